@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+# C is enabled because LLVM's package probes for its dependencies with the C compiler.
+project(shapejit VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "The Random Dilated Shapelet Transform on JIT-compiled vector kernels")
+
+option(SHAPEJIT_BUILD_TESTS "Build the tests" OFF)
+option(SHAPEJIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(SHAPEJIT_BUILD_PYTHON "Build the Python module" OFF)
+option(SHAPEJIT_WARNINGS_AS_ERRORS "Stop at the first compiler warning" OFF)
+set(SHAPEJIT_SANITIZERS "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(CompilerSettings)
+include(Dependencies)
+include(Layers)
+
+# One shared library holds every layer, with LLVM and OpenBLAS linked in and hidden, so that it can
+# share a process with numba's LLVM and NumPy's BLAS.
+add_library(shapejit SHARED)
+add_library(shapejit::shapejit ALIAS shapejit)
+target_include_directories(shapejit PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(shapejit PUBLIC cxx_std_20)
+target_link_options(shapejit PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+  LINKER:--gc-sections LINKER:-Bsymbolic-functions)
+set_target_properties(shapejit PROPERTIES
+  LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
+foreach(folder src/base kernels cache src/jit src/transform src/model src/io src/cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(SHAPEJIT_BUILD_PYTHON)
+  add_subdirectory(python_bindings)
+endif()
+if(SHAPEJIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SHAPEJIT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

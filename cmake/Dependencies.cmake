@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(SQLite3 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# xxHash is used as a header, so there is nothing to link.
+find_path(SHAPEJIT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+add_library(shapejit_xxhash INTERFACE)
+target_include_directories(shapejit_xxhash SYSTEM INTERFACE ${SHAPEJIT_XXHASH_INCLUDE_DIR})
+
+include(Llvm)
+include(Blas)

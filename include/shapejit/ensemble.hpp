@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shapejit/classifier.hpp"
+
+namespace shapejit {
+
+/// What a member of the ensemble sees of a series.
+enum class View { raw, difference, periodogram };
+
+std::string_view to_string(View view);
+
+struct EnsembleMember {
+  View view = View::raw;
+  Classifier classifier;
+  double weight = 0;
+};
+
+/// Classifiers on three views of the series, which vote by their leave-one-out accuracy.
+class EnsembleClassifier {
+ public:
+  static EnsembleClassifier fit(const Engine& engine, SeriesBatch series, const Labels& labels,
+                                const ClassifierOptions& options = {});
+
+  /// Throws InputError if the members do not fit together.
+  explicit EnsembleClassifier(std::vector<EnsembleMember> members);
+
+  std::span<const EnsembleMember> members() const { return members_; }
+  std::span<const std::string> class_names() const { return members_[0].classifier.class_names(); }
+
+  std::vector<std::uint32_t> predict(const Engine& engine, SeriesBatch series) const;
+  Matrix predict_proba(const Engine& engine, SeriesBatch series) const;
+  Explanation explain(const Engine& engine, SeriesView series) const;
+
+  /// The series as one member sees it, with a row for each channel.
+  Matrix view_of(std::size_t member, SeriesView series) const;
+
+ private:
+  std::vector<EnsembleMember> members_;
+};
+
+}  // namespace shapejit

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shapejit {
+
+/// The class of each series, as an index into the names of the classes.
+struct Labels {
+  std::vector<std::string> names;
+  std::vector<std::uint32_t> classes;
+
+  /// Labels that are the same number ("1", "1.0") form one class, spelled as its first member.
+  /// Classes are sorted: numbers by value, then the others by their bytes.
+  static Labels from_text(std::span<const std::string> labels);
+};
+
+/// Whether two labels name one class: they are the same text, or the same number.
+bool same_label(std::string_view a, std::string_view b);
+
+}  // namespace shapejit

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "shapejit/matrix.hpp"
+
+namespace shapejit {
+
+/// A fitted ridge model: score k = intercepts[k] + Σ_j weights(k, j) · (f_j − means[j]) /
+/// scales[j].
+struct LinearModel {
+  /// One row for each class; a single row for regression, and for two classes, where a positive
+  /// score means the second.
+  Matrix weights;
+  std::vector<double> intercepts;
+  std::vector<double> means;
+  std::vector<double> scales;  ///< Positive. A constant feature has scale 1 and weight 0.
+  double alpha = 0;
+
+  bool operator==(const LinearModel&) const = default;
+};
+
+}  // namespace shapejit

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string_view>
+
+namespace shapejit {
+
+/// A file that appears under its name whole or not at all. It is written beside that name as
+/// ".NAME.<32 hex digits>.tmp", and removed again unless it is committed. Failures throw Error.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path path, mode_t mode = 0666);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  /// Replaces bytes that were written before, such as a header whose counts are known only now.
+  void overwrite(off_t offset, std::string_view bytes);
+  /// Syncs, closes and renames, checking each step: quota errors arrive late.
+  void commit();
+
+ private:
+  [[noreturn]] void fail_with_errno() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+  off_t size_ = 0;
+  bool committed_ = false;
+};
+
+}  // namespace shapejit

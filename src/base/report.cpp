@@ -1,0 +1,20 @@
+#include "base/report.hpp"
+
+#include <cstdio>
+#include <utility>
+
+namespace shapejit {
+
+void warn(const RunOptions& run, Warning::Kind kind, std::string message) {
+  if (run.on_warning) {
+    run.on_warning({kind, std::move(message)});
+  } else {
+    std::fprintf(stderr, "shapejit: warning: %s\n", message.c_str());
+  }
+}
+
+void report_progress(const RunOptions& run, std::string_view stage, double fraction) {
+  if (run.on_progress) run.on_progress({stage, fraction});
+}
+
+}  // namespace shapejit
