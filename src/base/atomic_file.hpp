@@ -22,6 +22,8 @@ class AtomicFile {
   /// Syncs, closes and renames, checking each step: quota errors arrive late.
   void commit();
 
+  const std::filesystem::path& temporary_path() const { return temporary_; }
+
  private:
   [[noreturn]] void fail_with_errno() const;
 
