@@ -1,0 +1,4 @@
+shapejit_add_layer(io
+  SOURCES
+    dataset.cpp
+  USES base)

@@ -1,0 +1,104 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+#include "base/text.hpp"
+
+namespace shapejit::cli {
+namespace {
+
+constexpr std::string_view erase_line = "\r\x1b[K";
+bool progress_is_shown = false;
+
+void write_to_standard_error(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void print_message(std::string_view prefix, std::string_view message) {
+  clear_progress();
+  write_to_standard_error(fmt::format("{}{}\n", prefix, printable(message)));
+}
+
+/// In UTF-8 characters.
+std::size_t display_width(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
+}
+
+}  // namespace
+
+void print_error(std::string_view message) {
+  print_message("shapejit: error: ", message);
+}
+
+void print_warning(std::string_view message) {
+  print_message("shapejit: warning: ", message);
+}
+
+void print_note(std::string_view message) {
+  print_message("shapejit: ", message);
+}
+
+void show_progress(const Progress& progress) {
+  static const bool on_terminal =
+      isatty(STDERR_FILENO) == 1 && environment_variable("TERM") != "dumb";
+  static std::chrono::steady_clock::time_point last_drawn;
+  if (!on_terminal) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_drawn < std::chrono::milliseconds(80)) return;
+  last_drawn = now;
+
+  std::string line = fmt::format("{}{:<12}", erase_line, printable(progress.stage));
+  if (progress.fraction >= 0) {
+    constexpr std::size_t width = 30;
+    const double fraction = std::min(progress.fraction, 1.0);
+    const std::string done(static_cast<std::size_t>(fraction * width), '#');
+    line += fmt::format(" [{:.<{}}] {:3.0f}%", done, width, 100 * fraction);
+  }
+  write_to_standard_error(line);
+  progress_is_shown = true;
+}
+
+void clear_progress() {
+  if (progress_is_shown) write_to_standard_error(erase_line);
+  progress_is_shown = false;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || byte == 0x7f) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+std::string format_table(const Table& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+      widths[i] = std::max(widths[i], display_width(printable(row[i])));
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = printable(row[i]);
+      text += cell;
+      if (i + 1 < row.size()) text.append(widths[i] - display_width(cell) + 2, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace shapejit::cli

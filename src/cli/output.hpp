@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/atomic_file.hpp"
+
+namespace shapejit::cli {
+
+/// Where a command's result goes. A file appears whole or not at all; "-" (standard output), pipes
+/// and devices are written as the bytes come. Open it before the work, so that a bad path costs no
+/// time.
+class Output {
+ public:
+  /// Refuses to replace one of `inputs`.
+  explicit Output(const std::filesystem::path& path,
+                  std::initializer_list<std::string_view> inputs = {});
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  bool is_standard_output() const;
+  bool can_overwrite() const;
+
+  void write(std::string_view bytes);
+  /// Replaces the first bytes that were written.
+  void overwrite_start(std::string_view bytes);
+  void commit();
+
+ private:
+  void flush();
+  void write_through(std::string_view bytes);
+
+  std::string name_;
+  std::optional<AtomicFile> file_;
+  int descriptor_ = -1;  ///< In place of `file_`.
+  std::string buffer_;
+};
+
+/// Writes to standard output at once. Throws Error if it is closed or full.
+void print(std::string_view text);
+
+/// Call first. It makes a closed pipe or a file size limit an error and not a signal, has fatal
+/// signals remove an unfinished Output, and keeps files off closed standard descriptors.
+void guard_outputs();
+
+}  // namespace shapejit::cli
