@@ -1,0 +1,49 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+# The interpreter's own pybind11 comes first: before 2.12 it gives wrong arrays with NumPy 2.
+execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
+                OUTPUT_VARIABLE pybind11_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(pybind11 2.13 CONFIG QUIET HINTS ${pybind11_folder})
+if(NOT pybind11_FOUND)
+  message(FATAL_ERROR
+    "The Python module needs pybind11 2.13 or later. Run: ${Python_EXECUTABLE} -m pip install "
+    "pybind11. To build for another interpreter, set Python_EXECUTABLE.")
+endif()
+
+pybind11_add_module(shapejit_python MODULE NO_EXTRAS
+  native/arrays.cpp
+  native/data.cpp
+  native/explanations.cpp
+  native/fitting.cpp
+  native/model.cpp
+  native/module.cpp
+  native/options.cpp
+  native/run.cpp
+  native/runtime.cpp)
+# OpenMP is linked only to read the limit that threadpoolctl sets.
+target_link_libraries(shapejit_python PRIVATE shapejit shapejit_base_headers OpenMP::OpenMP_CXX)
+# Each file would spend most of its time on pybind11's headers, and none has a hot loop.
+target_compile_options(shapejit_python PRIVATE -O1)
+set(package ${PROJECT_BINARY_DIR}/python/shapejit)
+set_target_properties(shapejit_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+if(SKBUILD)
+  # The wheel holds the library once, for the module and the program alike.
+  set_target_properties(shapejit_python shapejit_cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+  set_target_properties(shapejit_python PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+  set_property(TARGET shapejit PROPERTY VERSION)
+  set_property(TARGET shapejit PROPERTY SOVERSION)
+  install(TARGETS shapejit_python LIBRARY DESTINATION shapejit)
+  install(TARGETS shapejit LIBRARY DESTINATION shapejit/lib)
+  install(TARGETS shapejit_cli RUNTIME DESTINATION shapejit/bin)
+else()
+  # With PYTHONPATH=build/python, the package runs from its sources.
+  file(GLOB sources CONFIGURE_DEPENDS shapejit/*.py shapejit/*.pyi shapejit/py.typed)
+  file(MAKE_DIRECTORY ${package}/bin)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  endforeach()
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/shapejit ${package}/bin/shapejit SYMBOLIC)
+endif()

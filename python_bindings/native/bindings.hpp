@@ -1,0 +1,24 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "shapejit/model_file.hpp"
+
+/// The module shapejit._core. It is private to the package, and shapejit/_core.pyi describes it.
+namespace shapejit::python {
+
+namespace py = pybind11;
+
+using ModelClass = py::class_<SavedModel>;
+
+void bind_run(py::module_& module);
+void bind_runtime(py::module_& module);
+void bind_data(py::module_& module);
+void bind_fitting(py::module_& module);
+void bind_model(py::module_& module, ModelClass& model);
+void bind_explanations(ModelClass& model);
+
+}  // namespace shapejit::python

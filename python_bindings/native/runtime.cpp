@@ -1,0 +1,54 @@
+// The kernels and their cache.
+#include <string>
+#include <vector>
+
+#include "arrays.hpp"
+#include "members.hpp"
+#include "options.hpp"
+#include "run.hpp"
+#include "shapejit/cache.hpp"
+#include "shapejit/warmup.hpp"
+
+namespace shapejit::python {
+namespace {
+
+using Cpus = std::vector<std::string>;
+
+py::tuple to_tuple(const EngineStatistics& statistics) {
+  return py::make_tuple(statistics.kernels_compiled, statistics.kernels_loaded,
+                        statistics.cache_faults);
+}
+
+py::dict describe_cache() {
+  using namespace py::literals;
+  const CacheInfo info = [] {
+    const py::gil_scoped_release released;
+    return cache_info();
+  }();
+  return py::dict(
+      "enabled"_a = info.enabled,
+      "directory"_a = info.directory.empty() ? py::none() : py::cast(info.directory),
+      "problem"_a = info.problem.empty() ? py::none() : py::object(to_text(info.problem)),
+      "read_only"_a = info.read_only, "entries"_a = info.entries, "bytes"_a = info.bytes,
+      "max_bytes"_a = info.max_bytes, "warnings"_a = to_texts(info.warnings));
+}
+
+}  // namespace
+
+void bind_runtime(py::module_& module) {
+  module.def("version", &version);
+  module.def("set_cache_enabled", &set_cache_enabled);
+  module.def("cache_info", &describe_cache);
+  module.def("statistics", [] { return to_tuple(process_statistics()); });
+  module.def("warm_up_options", [](const Run& run, const py::dict& fields, const Cpus& cpus) {
+    const TransformOptions options = options_from(fields);
+    return to_tuple(run([&](const Engine& engine) { return warm_up(engine, options, cpus); }));
+  });
+  module.def("warm_up_model", [](const Run& run, const SavedModel& saved, std::size_t member,
+                                 const Cpus& cpus) {
+    const ShapeletTransform& transform = transform_of(saved, member);
+    return to_tuple(run([&](const Engine& engine) { return warm_up(engine, transform, cpus); }));
+  });
+}
+
+}  // namespace shapejit::python

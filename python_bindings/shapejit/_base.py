@@ -1,0 +1,207 @@
+"""What all estimators share: the fitted model, its shapelets, and saving it."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from shapejit import _checks, _core, _from_aeon, _labels, _parameters
+from shapejit._run import make_run, public, warn
+from shapejit._series import Batch, as_batch, as_single
+from shapejit._shapelets import Shapelet, ShapeletList
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_Class = TypeVar("_Class", bound=type)
+
+FEATURES = ("distance", "position", "count")
+_CLASSES_KEY = "python.classes"
+_CLASS_WEIGHT_KEY = "python.class_weight"
+_SLOTS_KEY = "python.aeon_slots"
+_PICKLE_VERSION = 1
+
+
+def public_estimator(cls: _Class) -> _Class:
+    """Name the class as users import it, and fill the shared parameters into its docstring."""
+    if cls.__doc__:
+        cls.__doc__ = cls.__doc__.format(
+            common=_parameters.COMMON_HELP,
+            estimator=_parameters.ESTIMATOR_HELP,
+            class_weight=_parameters.CLASS_WEIGHT_HELP,
+        )
+    return public(cls)
+
+
+class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
+    """All that is learned lies in `_model` and `_classes`; the attributes are read from them."""
+
+    _kind: ClassVar[str]
+    n_jobs: int | None
+    random_state: _parameters.RandomState
+    _model: _core.Model
+    _classes: NDArray[Any] | None
+    # Of a transform taken over from aeon: which of its slots hold shapelets.
+    _slots: NDArray[np.bool_] | None = None
+
+    @property
+    def shapelets_(self) -> Sequence[Shapelet]:
+        """The shapelets. Shapelet i gives the features 3i, 3i + 1 and 3i + 2."""
+        return self._shapelets()
+
+    @property
+    def n_shapelets_(self) -> int:
+        """The number of shapelets, which can be less than `max_shapelets`."""
+        return len(self._shapelets())
+
+    @property
+    def n_channels_(self) -> int:
+        """The number of channels that a series must have."""
+        return self._fitted().channels
+
+    def distance_profile(self, shapelet: int, x: ArrayLike) -> NDArray[np.float64]:
+        """The distance from one shapelet, given by its index, to each window of one series."""
+        member, index = self._shapelets().locate(shapelet)
+        series = self._model.seen_by(member, as_single(x))
+        return self._model.distance_profile(self._run(), member, index, series)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The names of the features: "shapelet0_distance", "shapelet0_position" and so on."""
+        stems = [f"shapelet{i}" for i in range(self.n_shapelets_)]
+        if self._slots is not None:
+            filled = iter(stems)
+            stems = [next(filled) if full else f"empty{i}" for i, full in enumerate(self._slots)]
+        return np.array([f"{stem}_{name}" for stem in stems for name in FEATURES], dtype=object)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model to a file that `load`, the program and the C++ API read.
+
+        The file appears whole or not at all.
+        """
+        model = self._fitted()
+        if model.kind != self._kind:
+            raise ValueError(
+                "a model file cannot hold a scikit-learn estimator: pickle this model, or save "
+                "its transformer_ alone"
+            )
+        model.save(path, self._metadata())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Self":
+        """Read a model file of this kind. `shapejit.load` reads any kind."""
+        model = read_model(path)
+        if model.kind != cls._kind:
+            raise ValueError(
+                f"{os.fsdecode(path)} holds a model of the kind {model.kind!r}, not "
+                f"{cls._kind!r}: open it with shapejit.load"
+            )
+        return cls._restore(model)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in self.__dict__
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(self.__dict__, _pickle_version=_PICKLE_VERSION)
+        if "_model" in state:
+            state["_model"] = self._model.serialize()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if state.pop("_pickle_version") > _PICKLE_VERSION:
+            raise ValueError("this pickle was made by a newer shapejit: upgrade to open it")
+        if "_model" in state:
+            state["_model"] = _core.deserialize(state["_model"])
+        self.__dict__.update(state)
+
+    def _fitted(self) -> _core.Model:
+        if "_model" not in self.__dict__:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
+        return self._model
+
+    def _shapelets(self) -> ShapeletList:
+        return ShapeletList(self._fitted(), self._classes)
+
+    def _run(self) -> _core.Run:
+        return make_run(self.n_jobs, self.memory_limit, self.verbose)
+
+    def _features(self, X: Any) -> NDArray[Any]:
+        features = self._fitted().transform(self._run(), as_batch(X))
+        return features if self._slots is None else _from_aeon.spread(features, self._slots)
+
+    def _options(self) -> dict[str, Any]:
+        """Each call draws a new seed, unless `random_state` is an integer."""
+        return _parameters.to_options(self, _checks.seed(self.random_state))
+
+    def _adopt(
+        self,
+        model: _core.Model,
+        classes: NDArray[Any] | None = None,
+        series: Batch | None = None,
+        **attributes: Any,
+    ) -> "Self":
+        """Replace all that was learned at once, so that a failed fit leaves the last one whole."""
+        # scikit-learn's count of columns means something only for a table.
+        if isinstance(series, np.ndarray) and series.shape[1] == 1:
+            attributes["n_features_in_"] = series.shape[2]
+        for name in [name for name in self.__dict__ if name.endswith("_") or name == "_slots"]:
+            delattr(self, name)
+        self.__dict__.update(attributes, _model=model, _classes=classes)
+        return self
+
+    def _metadata(self) -> dict[str, str]:
+        """What only Python needs from a model file."""
+        metadata = {}
+        if self._slots is not None:
+            metadata[_SLOTS_KEY] = "".join("01"[full] for full in self._slots.tolist())
+        if self._classes is not None:
+            classes = _labels.classes_to_json(self._classes)
+            if classes is None:
+                warn("these labels are saved as text; a pickle would keep their type")
+                classes = _labels.classes_to_json(np.array(_labels.class_names(self._classes)))
+            metadata[_CLASSES_KEY] = str(classes)
+            weight = getattr(self, "class_weight", None)
+            if weight is not None:
+                if not isinstance(weight, str):
+                    weight = [float(weight.get(label, 1)) for label in self._classes]
+                metadata[_CLASS_WEIGHT_KEY] = json.dumps(weight)
+        return metadata
+
+    @classmethod
+    def _restore(cls, model: _core.Model) -> "Self":
+        parameters = _parameters.from_options(model.options)
+        names = model.class_names if model.kind in ("classifier", "ensemble") else None
+        classes = None if names is None else np.array(names)
+        try:
+            if text := model.metadata(_CLASSES_KEY):
+                classes = _labels.classes_from_json(text)
+            if names is not None and classes is not None:
+                if len(classes) != len(names):
+                    raise ValueError("their number is not the model's")
+                weight = json.loads(model.metadata(_CLASS_WEIGHT_KEY) or "null")
+                if isinstance(weight, list):
+                    weight = dict(zip(classes.tolist(), weight, strict=True))
+                parameters["class_weight"] = weight
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+            raise ValueError(f"the labels in the model file are damaged: {error}") from error
+        estimator = cls(**parameters)._adopt(model, classes)
+        if text := model.metadata(_SLOTS_KEY):
+            if text.count("1") != estimator.n_shapelets_:
+                raise ValueError("the list of aeon's slots in the model file is damaged")
+            estimator._slots = np.array([digit == "1" for digit in text])
+        return estimator
+
+
+def read_model(path: str | os.PathLike[str]) -> _core.Model:
+    os.stat(path)  # A missing file is a FileNotFoundError, as everywhere in Python.
+    return _core.load(path)

@@ -1,0 +1,167 @@
+"""The classifier and the ensemble."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+
+from shapejit import _core, _labels
+from shapejit._base import public_estimator
+from shapejit._parameters import ClassifierParameters, ClassWeight, EnsembleParameters
+from shapejit._predictor import PlainPredictor, Predictor, vote_shares
+from shapejit._series import as_batch
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class _Classifier(ClassifierMixin, Predictor):
+    class_weight: ClassWeight
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The labels, in the order of the columns of `predict_proba`."""
+        self._fitted()
+        assert self._classes is not None
+        return self._classes
+
+    @property
+    def n_classes_(self) -> int:
+        """The number of classes."""
+        return len(self.classes_)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each series, of the type that `fit` was given."""
+        return self.classes_.take(self._predict_indices(X))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The probability of each class, of shape (n_series, n_classes_)."""
+        return self._fitted().predict_proba(self._run(), as_batch(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the series whose label is predicted.
+
+        Text labels that are the same number match, as they do in the program: "1" and "1.0".
+        """
+        predicted = self.predict(X)
+        labels = _labels.as_column(y, len(predicted))
+        if self.classes_.dtype.kind == "U":
+            labels = _labels.respelled(labels, self.classes_)
+        elif self.classes_.dtype.kind in "biuf" and isinstance(labels[0], str):
+            raise ValueError("y holds text, but the model was fitted on numbers")
+        return float(np.average(predicted == labels, weights=sample_weight))
+
+    def _predict_indices(self, X: Any) -> NDArray[Any]:
+        return self._fitted().predict_classes(self._run(), as_batch(X))
+
+    def _label_arguments(self, labels: _labels.Labels) -> tuple[Any, list[str], list[float]]:
+        """The class indices, names and weights, as the library takes them."""
+        weights = _labels.class_weights(self.class_weight, labels)
+        return labels.indices, _labels.class_names(labels.classes), weights
+
+
+def _has_decision_function(model: "RDSTClassifier") -> bool:
+    estimator = model.__dict__.get("estimator_", model.estimator)
+    return estimator is None or hasattr(estimator, "decision_function")
+
+
+@public_estimator
+@dataclass(repr=False, eq=False)
+class RDSTClassifier(ClassifierParameters, _Classifier, PlainPredictor):
+    """The Random Dilated Shapelet Transform in front of a ridge classifier.
+
+    The ridge is scikit-learn's RidgeClassifierCV on standardized features. Probabilities are the
+    softmax of its scores, at a temperature that is fitted on held-out scores.
+
+    Parameters
+    ----------
+    {common}
+    {estimator}
+    {class_weight}
+    """
+
+    _kind = "classifier"
+
+    def fit(self, X: Any, y: Any) -> "Self":
+        """Fit on series and their labels, which may be of any type.
+
+        X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
+        series of any lengths, or a DataFrame.
+        """
+        options, series = self._options(), as_batch(X)
+        labels = _labels.as_labels(y, len(series))
+        if self._check_estimator():
+            model = _core.fit_transform(self._run(), series, labels.indices, options)
+        else:
+            arguments = self._label_arguments(labels)
+            model = _core.fit_classifier(self._run(), series, *arguments, options)
+        y = _for_scikit_learn(labels.classes)[labels.indices]
+        return self._finish_fit(model, labels.classes, series, y, options["seed"])
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The probability of each class, of shape (n_series, n_classes_).
+
+        With an `estimator` that has no probabilities, the predicted class gets 1.
+        """
+        if self._uses_ridge():
+            return super().predict_proba(X)
+        if hasattr(self.estimator_, "predict_proba"):
+            return np.asarray(self.estimator_.predict_proba(self._features(X)))
+        return np.eye(self.n_classes_).take(self._predict_indices(X), axis=0)
+
+    @available_if(_has_decision_function)  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The scores, of shape (n_series, n_classes_); for two classes, those of the second."""
+        if not self._uses_ridge():
+            return np.asarray(self.estimator_.decision_function(self._features(X)))
+        scores = self._model.decision_function(self._run(), as_batch(X))
+        return scores[:, 1].copy() if self.n_classes_ == 2 else scores
+
+    def _predict_indices(self, X: Any) -> NDArray[Any]:
+        if self._uses_ridge():
+            return super()._predict_indices(X)
+        predicted = np.ravel(self.estimator_.predict(self._features(X)))
+        return np.asarray(np.searchsorted(_for_scikit_learn(self.classes_), predicted))
+
+
+@public_estimator
+@dataclass(repr=False, eq=False)
+class RDSTEnsembleClassifier(EnsembleParameters, _Classifier):
+    """Three RDST classifiers: on the raw series, its first difference and its periodogram.
+
+    They vote with their held-out accuracy to the fourth power. Each has up to `max_shapelets`.
+
+    Parameters
+    ----------
+    {common}
+    {class_weight}
+    """
+
+    _kind = "ensemble"
+
+    @property
+    def view_weights_(self) -> dict[str, float]:
+        """The share of the vote that each view has."""
+        views = [view for view, *_ in self._fitted().members()]
+        return dict(zip(views, vote_shares(self._model).tolist(), strict=True))
+
+    def fit(self, X: Any, y: Any) -> "Self":
+        """Fit on series and their labels, as `RDSTClassifier.fit` takes them."""
+        options, series = self._options(), as_batch(X)
+        labels = _labels.as_labels(y, len(series))
+        model = _core.fit_ensemble(self._run(), series, *self._label_arguments(labels), options)
+        return self._adopt(model, labels.classes, series)
+
+
+def _for_scikit_learn(classes: NDArray[Any]) -> NDArray[Any]:
+    """The labels if scikit-learn takes them as classes, or else their indices.
+
+    An estimator's own parameters, such as its class_weight, may name the labels.
+    """
+    kind = classes.dtype.kind
+    whole = kind in "biu" or (kind == "f" and not np.any(classes % 1))
+    text = all(isinstance(label, str) for label in classes)
+    return classes if whole or text else np.arange(len(classes))

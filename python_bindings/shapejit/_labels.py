@@ -1,0 +1,193 @@
+"""Class labels and regression targets, on their way into the library and back."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.exceptions import DataConversionWarning
+
+from shapejit import _checks, _core
+from shapejit._run import warn
+
+_PLAIN_TYPES = (str, bool, int, float)
+
+
+class Labels(NamedTuple):
+    classes: NDArray[Any]
+    indices: NDArray[np.intp]
+
+
+def as_labels(y: Any, n_series: int) -> Labels:
+    """Find the classes, sorted where they can be."""
+    labels = _encode(as_column(y, n_series))
+    if _looks_continuous(labels):
+        raise ValueError(
+            "Unknown label type: continuous. y holds measurements rather than classes; "
+            "use RDSTRegressor for them"
+        )
+    return labels
+
+
+def as_optional_labels(y: Any, n_series: int) -> Labels | None:
+    """For the transform, which also stands in front of regressors and multi-output models."""
+    if y is None or _as_array(y).shape[1:] not in ((), (1,)):
+        return None
+    labels = _encode(as_column(_as_array(y).reshape(-1), n_series))
+    return None if _looks_continuous(labels) else labels
+
+
+def as_targets(y: Any, n_series: int) -> NDArray[np.float64]:
+    column = as_column(y, n_series)
+    try:
+        targets = column.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"y must hold numbers: {error}") from error
+    _refuse_first(~np.isfinite(targets), column)
+    return targets
+
+
+def class_names(classes: NDArray[Any]) -> list[str]:
+    """The labels as the program prints them."""
+    names = [
+        (label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label))
+        .encode(errors="backslashreplace")
+        .decode()
+        for label in classes
+    ]
+    # Python tells 1 from "1", and "1" from "1.0". In a model file they would be one class.
+    if _core.count_classes(names) < len(names):
+        return [f"{name} (class {i})" for i, name in enumerate(names)]
+    return names
+
+
+def class_index(classes: NDArray[Any], label: object) -> int:
+    for index, known in enumerate(_objects(classes)):
+        if known == label:
+            return index
+    raise ValueError(f"{label!r} is not one of the classes {classes.tolist()}")
+
+
+def respelled(y: Any, classes: NDArray[Any]) -> NDArray[Any]:
+    """Spell labels as the text classes that are the same number: "1.0" and 1 become "1"."""
+    texts, indices = np.unique(_as_array(y).astype(str), return_inverse=True)
+    known = classes.tolist()
+    names = [
+        text if text in known else next((k for k in known if _core.same_label(k, text)), text)
+        for text in texts.tolist()
+    ]
+    return np.array(names)[indices]
+
+
+def class_weights(class_weight: Any, labels: Labels) -> list[float]:
+    """One for each class, or none where all are equal."""
+    if class_weight is None:
+        return []
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        sizes = np.bincount(labels.indices)
+        return [len(labels.indices) / (len(sizes) * int(size)) for size in sizes]
+    if not isinstance(class_weight, Mapping):
+        _checks.reject(
+            "class_weight", '"balanced", a dict from label to weight, or None', class_weight
+        )
+    classes = _objects(labels.classes)
+    # A fold of a cross-validation may lack a class, so spare keys alone are no error.
+    unknown = [key for key in class_weight if key not in classes]
+    if unknown and any(label not in class_weight for label in classes):
+        raise ValueError(f"class_weight names {unknown}, but the classes are {classes}")
+    return [_checks.number(f"class_weight[{c!r}]", class_weight.get(c, 1)) for c in classes]
+
+
+def classes_to_json(classes: NDArray[Any]) -> str | None:
+    """None for labels that only a pickle can hold: loading a model file never runs code."""
+    values = classes.tolist()
+    if classes.dtype.kind in "mM":
+        values = classes.astype(np.int64).tolist()
+    elif classes.dtype.kind == "S":
+        values = [label.decode("latin-1") for label in values]
+    values = [label.item() if isinstance(label, np.generic) else label for label in values]
+    if not all(type(label) in _PLAIN_TYPES for label in values):
+        return None
+    # Text is as wide as it needs to be, so that a file cannot ask for a huge array.
+    dtype = classes.dtype.kind if classes.dtype.kind in "SU" else classes.dtype.str
+    return json.dumps({"dtype": dtype, "values": values})
+
+
+def classes_from_json(text: str) -> NDArray[Any]:
+    stored = json.loads(text)
+    dtype, values = np.dtype(stored["dtype"]), stored["values"]
+    if dtype.itemsize > 16 or not all(type(label) in _PLAIN_TYPES for label in values):
+        raise ValueError("a label has an unknown type")
+    if dtype.kind == "S":
+        values = [label.encode("latin-1") for label in values]
+    return np.array(values, dtype=dtype)
+
+
+def _objects(classes: NDArray[Any]) -> list[Any]:
+    # tolist() would turn nanosecond times into plain integers.
+    return list(classes) if classes.dtype.kind in "mM" else list(classes.tolist())
+
+
+def _as_array(y: Any) -> NDArray[Any]:
+    if isinstance(y, Sequence) and not isinstance(y, str):
+        types = {type(label) for label in y}
+        has_text = any(issubclass(kind, (str, bytes)) for kind in types)
+        # NumPy would turn these into text, into columns or into their enumeration's numbers.
+        if (has_text and len(types) > 1) or any(
+            issubclass(kind, tuple) or hasattr(kind, "__members__") for kind in types
+        ):
+            return np.fromiter(y, dtype=object, count=len(y))
+    return np.asarray(y)
+
+
+def as_column(y: Any, n_series: int) -> NDArray[Any]:
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None")
+    column = _as_array(y)
+    if column.ndim == 2 and column.shape[1] == 1:
+        warn("A column-vector y was passed when a 1d array was expected.", DataConversionWarning)
+        column = column[:, 0]
+    if column.ndim != 1:
+        raise ValueError(f"y should be a 1d array, but its shape is {column.shape}")
+    if column.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: y has the type {column.dtype}")
+    if len(column) != n_series:
+        raise ValueError(f"X has {n_series} series, but y has {len(column)} values")
+    return column
+
+
+def _refuse_first(bad: NDArray[np.bool_], column: NDArray[Any]) -> None:
+    if bad.any():
+        index = int(bad.argmax())
+        raise ValueError(f"y[{index}] is {column[index]}, but y may hold no NaN, None or infinity")
+
+
+def _is_missing(label: Any) -> bool:
+    try:
+        return label is None or bool(label != label)
+    except TypeError:  # pandas.NA has no truth value.
+        return True
+
+
+def _encode(column: NDArray[Any]) -> Labels:
+    if column.dtype != object:
+        if column.dtype.kind in "fmM":
+            _refuse_first(~np.isfinite(column), column)
+        return Labels(*np.unique(column, return_inverse=True))
+    _refuse_first(np.array([_is_missing(label) for label in column]), column)
+    classes = list(dict.fromkeys(column))
+    try:
+        classes = sorted(classes)
+    except TypeError:
+        classes.sort(key=repr)
+    places = {label: index for index, label in enumerate(classes)}
+    indices = np.array([places[label] for label in column], dtype=np.intp)
+    return Labels(np.fromiter(classes, dtype=object, count=len(classes)), indices)
+
+
+def _looks_continuous(labels: Labels) -> bool:
+    """Grades such as 0.5 and 1.5 are classes; fractions that hardly ever repeat are not."""
+    classes, indices = labels
+    fractional = classes.dtype.kind == "f" and bool(np.any(classes % 1))
+    return fractional and len(classes) > max(2, len(indices) // 2)

@@ -1,0 +1,156 @@
+"""What the classifiers and the regressor share: explanations, and the user's own estimator."""
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+
+from shapejit import _checks, _core, _from_aeon, _labels
+from shapejit._base import FEATURES, ShapeletEstimator
+from shapejit._parameters import TransformParameters
+from shapejit._series import Batch, as_single
+from shapejit._shapelets import Contribution, Explanation
+from shapejit._transform import RandomDilatedShapeletTransform
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Predictor(ShapeletEstimator):
+    def importance(self, label: object = None) -> NDArray[np.float64]:
+        """The ridge weights of each shapelet's standardized distance, position and count.
+
+        The shape is (n_shapelets_, 3) for a regressor or for the class `label`, and otherwise
+        (n_classes_, n_shapelets_, 3). An ensemble's weights are scaled by their member's vote.
+        """
+        model = self._ridge()
+        votes = vote_shares(model)
+        weights = np.hstack([vote * model.importance(i) for i, vote in enumerate(votes)])
+        weights = weights.reshape(len(weights), -1, len(FEATURES))
+        if self._classes is None:
+            if label is not None:
+                raise ValueError("a regressor has no classes, so label must be None")
+            return np.asarray(weights[0])
+        if label is None:
+            return weights
+        return np.asarray(weights[_labels.class_index(self._classes, label)])
+
+    def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:
+        """The indices of the n shapelets whose presence speaks most for the class `label`.
+
+        A shapelet is present where its distance is small and its count is large. Without a label,
+        they are the shapelets whose presence matters most, whichever way.
+        """
+        weights = self.importance(label)
+        presence = weights[..., FEATURES.index("count")] - weights[..., FEATURES.index("distance")]
+        if label is None:
+            presence = np.abs(np.atleast_2d(presence)).max(axis=0)
+        return np.argsort(-presence, kind="stable")[: _checks.count("n", n)]
+
+    def explain(self, x: ArrayLike, top: int | None = 10) -> Explanation:
+        """The shapelets that drove the prediction for one series, and where they matched.
+
+        x has the shape (length,) or (n_channels, length). `top=None` lists every shapelet.
+        """
+        model, top = self._ridge(), _checks.optional_count("top", top)
+        index, score, baseline, rows = model.explain(self._run(), as_single(x), top)
+        offsets = self._shapelets().offsets
+        listed = tuple(Contribution(offsets[row[0]] + row[1], *row[2:]) for row in rows)
+        complete = len(listed) == offsets[-1]
+        remainder = 0.0 if complete else score - baseline - sum(c.score for c in listed)
+        prediction = score if index is None or self._classes is None else self._classes[index]
+        return Explanation(prediction, score, baseline, listed, remainder)
+
+    def _ridge(self) -> _core.Model:
+        model = self._fitted()
+        if model.kind == "transform":
+            raise ValueError(
+                "weights and explanations need the built-in ridge (estimator=None); "
+                "ask estimator_ for its own"
+            )
+        return model
+
+
+class PlainPredictor(Predictor):
+    """One transform in front of the built-in ridge or, as `estimator_`, of the user's estimator."""
+
+    estimator: Any
+    save_transformed_data: bool
+    estimator_: Any
+    transformed_data_: NDArray[Any]
+
+    @property
+    def transformer_(self) -> RandomDilatedShapeletTransform:
+        """The fitted transform on its own."""
+        model = self._fitted().transform_alone()
+        parameters = {
+            field.name: getattr(self, field.name) for field in fields(TransformParameters)
+        }
+        transformer = RandomDilatedShapeletTransform(**parameters)
+        return transformer._adopt(model, self._classes, _slots=self._slots)
+
+    @property
+    def alpha_(self) -> float:
+        """The strength of the penalty that the built-in ridge chose."""
+        if self._fitted().kind == "transform":
+            raise AttributeError("only the built-in ridge has an alpha_")
+        return self._model.alpha()
+
+    @classmethod
+    def from_aeon(cls, fitted: Any) -> "Self":
+        """Take over a model that aeon fitted, which then predicts the same with no retraining."""
+        model, classes, attributes = _from_aeon.take_predictor(fitted, cls._kind)
+        return cls(**fitted.get_params(deep=False))._adopt(model, classes, **attributes)
+
+    def _uses_ridge(self) -> bool:
+        return self._fitted().kind != "transform"
+
+    def _finish_fit(
+        self,
+        model: _core.Model,
+        classes: NDArray[Any] | None,
+        series: Batch,
+        y: NDArray[Any],
+        seed: int,
+    ) -> "Self":
+        """Fit the user's estimator and keep the features, where the parameters ask for that."""
+        keep = _checks.flag("save_transformed_data", self.save_transformed_data)
+        attributes: dict[str, Any] = {}
+        if keep or self.estimator is not None:
+            features = model.transform(self._run(), series)
+            if keep:
+                # An estimator may be set to overwrite its input.
+                attributes["transformed_data_"] = (
+                    features if self.estimator is None else features.copy()
+                )
+            if self.estimator is not None:
+                attributes["estimator_"] = _seeded_clone(self.estimator, seed)
+                attributes["estimator_"].fit(features, y)
+        return self._adopt(model, classes, series, **attributes)
+
+    def _check_estimator(self) -> bool:
+        """Whether the user has given one."""
+        if self.estimator is None:
+            return False
+        if not all(hasattr(self.estimator, name) for name in ("fit", "predict", "get_params")):
+            _checks.reject("estimator", "a scikit-learn estimator or None", self.estimator)
+        return True
+
+
+def vote_shares(model: _core.Model) -> NDArray[np.float64]:
+    votes = np.array([weight for _, weight, _, _ in model.members()])
+    return votes / votes.sum() if votes.any() else np.full(len(votes), 1 / len(votes))
+
+
+def _seeded_clone(estimator: Any, seed: int) -> Any:
+    """Seed whatever the user left unseeded, so that `random_state` fixes the whole model."""
+    copy = clone(estimator)
+    unseeded = [
+        name
+        for name, value in copy.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    copy.set_params(**{name: (seed + i) % 2**32 for i, name in enumerate(unseeded)})
+    return copy

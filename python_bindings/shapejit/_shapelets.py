@@ -1,0 +1,164 @@
+"""Shapelets and explanations, as plain data."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shapejit import _core
+from shapejit._run import public
+
+
+@public
+@dataclass(frozen=True, eq=False)
+class Shapelet:
+    """A pattern that series are compared with.
+
+    Attributes
+    ----------
+    values : array of shape (len(channels), length)
+        Z-normalized if `normalized`.
+    channels : tuple of int
+        The channels of the series that it looks at.
+    dilation : int
+        The step between the points of a window.
+    threshold : float
+        Windows that are closer than this count as occurrences.
+    normalized : bool
+        Whether it is compared with z-normalized windows.
+    series, start : int or None
+        The training series and the point in it that the shapelet was taken from.
+    label : object
+        The class of that series, or None where there are no classes.
+    view : {"raw", "difference", "periodogram"}
+        What it sees of a series. Only the ensemble has other views than "raw".
+    """
+
+    values: NDArray[np.float64]
+    channels: tuple[int, ...]
+    dilation: int
+    threshold: float
+    normalized: bool
+    series: int | None
+    start: int | None
+    label: Any
+    view: str
+
+    @property
+    def length(self) -> int:
+        """The number of values on each channel."""
+        return int(self.values.shape[1])
+
+    @property
+    def span(self) -> int:
+        """The number of points from a window's first to its last."""
+        return (self.length - 1) * self.dilation + 1
+
+
+@public
+@dataclass(frozen=True)
+class Contribution:
+    """What one shapelet did for one prediction.
+
+    Attributes
+    ----------
+    shapelet : int
+        An index into the model's `shapelets_`.
+    score : float
+        What its three features add to the score of the prediction.
+    distance, position : float, int
+        The distance to its best match, and where that starts.
+    count : int
+        The number of windows that are closer than its threshold.
+    """
+
+    shapelet: int
+    score: float
+    distance: float
+    position: int
+    count: int
+
+
+@public
+@dataclass(frozen=True)
+class Explanation:
+    """Why a model made one prediction.
+
+    Attributes
+    ----------
+    prediction : object
+        The predicted label, or the predicted number.
+    score : float
+        `baseline`, plus the scores of `contributions`, plus `remainder`.
+    baseline : float
+        The score of a series with average features.
+    contributions : tuple of Contribution
+        The strongest first.
+    remainder : float
+        The sum of the contributions that are not listed.
+    """
+
+    prediction: Any
+    score: float
+    baseline: float
+    contributions: tuple[Contribution, ...]
+    remainder: float
+
+
+class ShapeletList(Sequence[Shapelet]):
+    """The shapelets of a model, made on demand. An ensemble's follow each other view by view."""
+
+    def __init__(self, model: _core.Model, classes: NDArray[Any] | None) -> None:
+        self._model = model
+        self._classes = classes
+        self._members = model.members()
+        self.offsets = [0]
+        for _, _, size, _ in self._members:
+            self.offsets.append(self.offsets[-1] + size)
+
+    def __len__(self) -> int:
+        return self.offsets[-1]
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} shapelets>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+    @overload
+    def __getitem__(self, index: int) -> Shapelet: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Shapelet]: ...
+    def __getitem__(self, index: int | slice) -> Shapelet | list[Shapelet]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        member, place = self.locate(index)
+        values, channels, dilation, threshold, normalized, origin = self._model.shapelet(
+            member, place
+        )
+        series, start, label = origin or (None, None, None)
+        if label is not None and self._classes is not None:
+            label = self._classes[label]
+        values = values.reshape(len(channels), -1)
+        view = self._members[member][0]
+        return Shapelet(
+            values, tuple(channels), dilation, threshold, normalized, series, start, label, view
+        )
+
+    def locate(self, index: int) -> tuple[int, int]:
+        """The member that has the shapelet, and its index there."""
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no shapelet {index}: the model has {len(self)}")
+        index = operator.index(index) % len(self)
+        member = sum(offset <= index for offset in self.offsets) - 1
+        return member, index - self.offsets[member]
+
+    def seen_by(self, index: int, series: NDArray[Any]) -> NDArray[Any]:
+        """A series as the shapelet sees it: in its view, and extended if it is short."""
+        member, _ = self.locate(index)
+        seen = self._model.seen_by(member, series)
+        lacking = max(0, self._members[member][3] - seen.shape[1])
+        return np.pad(seen, ((0, 0), (0, lacking)), mode="edge")

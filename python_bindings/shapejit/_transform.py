@@ -1,0 +1,65 @@
+"""The transform on its own."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+
+from shapejit import _core, _from_aeon
+from shapejit._base import ShapeletEstimator, public_estimator
+from shapejit._labels import as_optional_labels
+from shapejit._parameters import TransformParameters
+from shapejit._series import as_batch
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+@public_estimator
+@dataclass(repr=False, eq=False)
+class RandomDilatedShapeletTransform(TransformParameters, TransformerMixin, ShapeletEstimator):
+    """The Random Dilated Shapelet Transform (Guillaume, Vrain and Elloumi, 2022).
+
+    Each shapelet gives three features of a series: the least distance to one of its windows, the
+    first position that has it, and the number of windows closer than the shapelet's threshold.
+
+    Parameters
+    ----------
+    {common}
+    """
+
+    _kind = "transform"
+
+    def fit(self, X: Any, y: Any = None) -> "Self":
+        """Sample shapelets from X. Where y holds classes, they guide the thresholds.
+
+        X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
+        series of any lengths, or a DataFrame.
+        """
+        options, series = self._options(), as_batch(X)
+        classes, indices = as_optional_labels(y, len(series)) or (None, [])
+        model = _core.fit_transform(self._run(), series, indices, options)
+        return self._adopt(model, classes, series)
+
+    def transform(self, X: Any) -> NDArray[Any]:
+        """The features, of shape (n_series, 3 * n_shapelets_).
+
+        They are float64 if the distances are computed in float64, and float32 otherwise.
+        """
+        return self._features(X)
+
+    @classmethod
+    def from_aeon(cls, fitted: Any) -> "Self":
+        """Take over the shapelets of a transform that aeon fitted.
+
+        `transform` gives aeon's columns, also the zeros where aeon found no room for a shapelet,
+        so whatever was fitted on aeon's features keeps working.
+        """
+        model, slots = _from_aeon.take_transform(fitted)
+        return cls(**fitted.get_params(deep=False))._adopt(model, _slots=slots)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,122 @@
+"""The estimators on aeon's base classes, for aeon's pipelines and for tsml-eval.
+
+They take the parameters of their namesakes in `shapejit`, and keep the fitted namesake as `model_`,
+which explains, plots and saves.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+import shapejit
+from shapejit import _parameters
+from shapejit._run import thread_count
+
+try:
+    from aeon.classification import BaseClassifier
+    from aeon.regression import BaseRegressor
+    from aeon.transformations.collection import BaseCollectionTransformer
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f"shapejit.aeon needs aeon: pip install 'shapejit[aeon]' ({error})", name=error.name
+    ) from error
+
+__all__ = [
+    "RDSTClassifier",
+    "RDSTEnsembleClassifier",
+    "RDSTRegressor",
+    "RandomDilatedShapeletTransform",
+]
+
+_TAGS = {
+    "X_inner_type": ["numpy3D", "np-list"],
+    "algorithm_type": "shapelet",
+    "capability:multithreading": True,
+    "capability:multivariate": True,
+    "capability:unequal_length": True,
+}
+
+
+class _Adapter:
+    _namesake: ClassVar[Any]
+    n_jobs: int | None
+    get_params: Any
+
+    def _fit(self, X: Any, y: Any = None) -> "_Adapter":
+        self.model_ = self._namesake(**self.get_params(deep=False)).fit(X, y)
+        self.n_shapelets_ = self.model_.n_shapelets_
+        if hasattr(self.model_, "transformed_data_"):
+            self.transformed_data_ = self.model_.transformed_data_
+        self._n_jobs = thread_count(self.n_jobs)
+        return self
+
+    def _current_model(self) -> Any:
+        """These parameters say how calls run, so they may be set after fitting."""
+        for name in ("n_jobs", "memory_limit", "verbose"):
+            setattr(self.model_, name, getattr(self, name))
+        return self.model_
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
+        return {"max_shapelets": 20}
+
+
+class _PredictorAdapter(_Adapter):
+    def _predict(self, X: Any) -> NDArray[Any]:
+        return np.asarray(self._current_model().predict(X))
+
+
+class _ClassifierAdapter(_PredictorAdapter):
+    def _predict_proba(self, X: Any) -> NDArray[np.float64]:
+        return np.asarray(self._current_model().predict_proba(X))
+
+
+@dataclass(repr=False, eq=False)
+class RandomDilatedShapeletTransform(
+    _parameters.TransformParameters, _Adapter, BaseCollectionTransformer
+):
+    """`shapejit.RandomDilatedShapeletTransform` as a collection transformer of aeon."""
+
+    _namesake = shapejit.RandomDilatedShapeletTransform
+    _tags = _TAGS | {"output_data_type": "Tabular"}
+
+    def __post_init__(self) -> None:
+        BaseCollectionTransformer.__init__(self)
+
+    def _transform(self, X: Any, y: Any = None) -> NDArray[Any]:
+        return np.asarray(self._current_model().transform(X))
+
+
+@dataclass(repr=False, eq=False)
+class RDSTClassifier(_parameters.ClassifierParameters, _ClassifierAdapter, BaseClassifier):
+    """`shapejit.RDSTClassifier` as a classifier of aeon."""
+
+    _namesake = shapejit.RDSTClassifier
+    _tags = _TAGS
+
+    def __post_init__(self) -> None:
+        BaseClassifier.__init__(self)
+
+
+@dataclass(repr=False, eq=False)
+class RDSTEnsembleClassifier(_parameters.EnsembleParameters, _ClassifierAdapter, BaseClassifier):
+    """`shapejit.RDSTEnsembleClassifier` as a classifier of aeon."""
+
+    _namesake = shapejit.RDSTEnsembleClassifier
+    _tags = _TAGS
+
+    def __post_init__(self) -> None:
+        BaseClassifier.__init__(self)
+
+
+@dataclass(repr=False, eq=False)
+class RDSTRegressor(_parameters.RegressorParameters, _PredictorAdapter, BaseRegressor):
+    """`shapejit.RDSTRegressor` as a regressor of aeon."""
+
+    _namesake = shapejit.RDSTRegressor
+    _tags = _TAGS
+
+    def __post_init__(self) -> None:
+        BaseRegressor.__init__(self)

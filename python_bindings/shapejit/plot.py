@@ -1,0 +1,170 @@
+"""Pictures of shapelets and predictions. Each function returns its matplotlib figure.
+
+`model` is a fitted estimator, `shapelet` an index into its `shapelets_`, and `x` one series. Of a
+shapelet with many channels, the first six are drawn.
+"""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+try:
+    import matplotlib.pyplot as plt
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f"shapejit.plot needs matplotlib: pip install 'shapejit[plot]' ({error})", name=error.name
+    ) from error
+
+from shapejit import _drawing, _labels
+from shapejit._drawing import ACCENTS, MUTED, Match, find_match, literal, tidy
+from shapejit._series import as_batch
+
+__all__ = ["best_match", "distance_profile", "explanation", "top_shapelets"]
+
+_MOST_CLASSES = 8
+
+
+def best_match(
+    model: Any,
+    shapelet: int,
+    x: Any,
+    *,
+    channels: Sequence[int] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw a shapelet on the window of x that is nearest to it."""
+    match = find_match(model, shapelet, x)
+    figure, ax = _canvas(ax, _row_height([match], channels) + 0.8)
+    _drawing.draw_match(ax, match, ACCENTS[0], channels)
+    tidy(ax, f"{match.name}: {_summary(match)}")
+    return figure
+
+
+def distance_profile(model: Any, shapelet: int, x: Any, *, ax: Axes | None = None) -> Figure:
+    """Draw the distance from a shapelet to each window of x, with its threshold."""
+    match = find_match(model, shapelet, x)
+    figure, ax = _canvas(ax, 3)
+    _drawing.draw_profile(ax, match, ACCENTS[0])
+    tidy(ax, f"Distance profile of {match.name.lower()}")
+    return figure
+
+
+def top_shapelets(model: Any, X: Any, y: Any, label: object = None, *, n: int = 3) -> Figure:
+    """Draw the n shapelets that speak most for a class, and their features in each class of X.
+
+    Each lies on its best match among the series of that class. Without a label, they are the
+    shapelets that matter most overall. For a regressor, the features are drawn against y.
+    """
+    numbers, series = model.top_shapelets(label, n), as_batch(X)
+    classifies = hasattr(model, "classes_")
+    y = _labels.as_column(y, len(series)) if classifies else _labels.as_targets(y, len(series))
+    own = np.array([label is None or value == label for value in y])
+    if not own.any():
+        raise ValueError(f"y has no series of the class {label!r}")
+
+    features = [_features_of(model, number, series) for number in numbers]
+    nearest = [np.where(own, values[:, 0], np.inf).argmin() for values in features]
+    matches = [find_match(model, i, series[j]) for i, j in zip(numbers, nearest, strict=True)]
+    figure = plt.figure(
+        figsize=(12, 0.5 + len(matches) * _row_height(matches)), layout="constrained"
+    )
+    rows = figure.subplots(len(matches), 4, squeeze=False, width_ratios=[2.4, 1, 1, 1])
+    for row, match, index, values, color in zip(rows, matches, nearest, features, cycle(ACCENTS)):
+        _drawing.draw_match(row[0], match, color)
+        tidy(row[0], f"{match.name} on series {index}")
+        if classifies:
+            _draw_by_class(row[1:], values, y, y[index], color)
+        else:
+            for ax, column in zip(row[1:], values.T, strict=True):
+                ax.plot(column, y, ".", color=color, alpha=0.6)
+            row[1].set_ylabel("target")
+        for ax, name in zip(row[1:], ("least distance", "position", "occurrences"), strict=True):
+            tidy(ax)
+            ax.set_xlabel(name)
+    title = "The top shapelets" + ("" if label is None else f" of the class {literal(label)}")
+    figure.suptitle(title, fontweight="bold")
+    return figure
+
+
+def explanation(model: Any, x: Any, *, n: int = 3) -> Figure:
+    """Draw the n shapelets that did most for the prediction of x, and what each added to it."""
+    explained = model.explain(x, top=max(n, 10))
+    contributions = explained.contributions
+    matches = [find_match(model, part.shapelet, x) for part in contributions[:n]]
+    if not matches:
+        raise ValueError(f"n must be at least 1, not {n}")
+    colors = [color for _, color in zip(matches, cycle(ACCENTS))]
+
+    height = max(3, 0.6 + len(matches) * _row_height(matches))
+    figure = plt.figure(figsize=(10, height), layout="constrained")
+    grid = figure.add_gridspec(len(matches), 2, width_ratios=[2.6, 1])
+    for row, (match, color) in enumerate(zip(matches, colors, strict=True)):
+        ax = figure.add_subplot(grid[row, 0])
+        _drawing.draw_match(ax, match, color)
+        tidy(ax, f"{match.name}: {_summary(match)}")
+        if row + 1 < len(matches) and matches[row + 1].shapelet.view == match.shapelet.view:
+            ax.set_xlabel("")
+
+    ax = figure.add_subplot(grid[:, 1])
+    colors += [MUTED] * (len(contributions) - len(colors))
+    ax.barh(
+        [str(c.shapelet) for c in contributions], [c.score for c in contributions], color=colors
+    )
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.invert_yaxis()
+    ax.locator_params(axis="x", nbins=3)
+    ax.set(xlabel="added to the score", ylabel="shapelet")
+    tidy(ax, f"The strongest of {model.n_shapelets_:,} shapelets")
+    if hasattr(model, "classes_"):
+        title = f"Predicted class: {literal(explained.prediction)} (score {explained.score:.2f})"
+    else:
+        title = f"Prediction: {explained.score:.4g} (baseline {explained.baseline:.4g})"
+    figure.suptitle(title, fontweight="bold")
+    return figure
+
+
+def _canvas(ax: Axes | None, height: float) -> tuple[Figure, Axes]:
+    if ax is None:
+        return plt.subplots(figsize=(8, height), layout="constrained")
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure, ax
+
+
+def _row_height(matches: list[Match], channels: Sequence[int] | None = None) -> float:
+    lanes = max(len(_drawing.lanes_of(match.shapelet, channels)) for match in matches)
+    return 1.4 + 0.35 * lanes
+
+
+def _summary(match: Match) -> str:
+    count = int(match.occurs.sum())
+    return (
+        f"dilation {match.shapelet.dilation}, distance {match.profile.min():.3g} at "
+        f"{match.position}, {count} occurrence{'' if count == 1 else 's'}"
+    )
+
+
+def _features_of(model: Any, number: int, series: Any) -> NDArray[np.float64]:
+    """The three features of one shapelet, without paying for those of all the others."""
+    threshold = model.shapelets_[number].threshold
+    profiles = (model.distance_profile(number, x) for x in series)
+    return np.array([(p.min(), p.argmin(), np.sum(p < threshold)) for p in profiles])
+
+
+def _draw_by_class(
+    axes: Sequence[Axes], features: NDArray[Any], y: NDArray[Any], own: object, color: str
+) -> None:
+    classes, indices = _labels.as_labels(y, len(y))
+    place = _labels.class_index(classes, own)
+    names = [literal(name) for name in _labels.class_names(classes)]
+    if len(classes) > _MOST_CLASSES:
+        names, indices, place = [names[place], "all others"], (indices != place).astype(np.intp), 0
+    colors = [color if i == place else MUTED for i in range(len(names))]
+    for ax, column in zip(axes, features.T, strict=True):
+        _drawing.draw_distributions(ax, [column[indices == i] for i in range(len(names))], colors)
+        ax.set_yticklabels(names if ax is axes[0] else [""] * len(names))

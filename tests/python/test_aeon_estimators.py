@@ -1,0 +1,47 @@
+import pytest
+from aeon.classification.compose import ClassifierPipeline
+from aeon.testing.estimator_checking import parametrize_with_checks
+from numpy.testing import assert_array_equal
+from sklearn.linear_model import RidgeClassifier
+from support import outputs
+
+import shapejit.aeon
+
+ESTIMATORS = [getattr(shapejit.aeon, name) for name in shapejit.aeon.__all__]
+EXCEPTIONS = {
+    "check_classifier_against_expected_results": "RDSTClassifier",
+    "check_regressor_against_expected_results": "RDSTRegressor",
+}
+
+
+@parametrize_with_checks(ESTIMATORS)
+def test_estimator_checks(check, request):
+    if (
+        EXCEPTIONS.get(check.func.__name__, "?")
+        == check.keywords.get("estimator_class", int).__name__
+    ):
+        reason = "aeon finds stored results by class name, and they come from its random numbers"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+    check()
+
+
+@pytest.mark.parametrize("adapter", ESTIMATORS)
+def test_an_adapter_gives_the_results_of_its_namesake(adapter, cbf_channels):
+    X, y = cbf_channels
+    X = [x[:, : 64 - i % 3] for i, x in enumerate(X)]
+    if adapter is shapejit.aeon.RDSTRegressor:
+        y = cbf_channels[0].mean(axis=(1, 2))
+    settings = {"max_shapelets": 30, "max_channels": 2, "random_state": 0}
+    namesake = getattr(shapejit, adapter.__name__)(**settings).fit(X, y)
+    model = adapter(**settings).fit(X, y)
+    assert model.get_params() == model.model_.get_params() == namesake.get_params()
+    assert_array_equal(outputs(model, X), outputs(namesake, X))
+    outputs(model.set_params(n_jobs=2), X)
+    assert model.model_.n_jobs == 2
+
+
+def test_a_pipeline_of_aeon(cbf):
+    X, y, X_test, y_test = cbf
+    transform = shapejit.aeon.RandomDilatedShapeletTransform(150, random_state=0)
+    pipeline = ClassifierPipeline(transform, RidgeClassifier()).fit(X, y)
+    assert pipeline.score(X_test, y_test) > 0.8

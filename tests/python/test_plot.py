@@ -1,0 +1,88 @@
+import io
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from shapejit import RandomDilatedShapeletTransform, RDSTClassifier, generate_cbf, plot
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def titles(figure):
+    return [ax.get_title(loc="left") for ax in figure.axes]
+
+
+@pytest.mark.parametrize("phase_invariance", [False, True])
+def test_a_shapelet_lies_exactly_on_the_series_that_it_came_from(cbf, phase_invariance):
+    model = RandomDilatedShapeletTransform(30, phase_invariance=phase_invariance, random_state=0)
+    wrapped = 0
+    for i, shapelet in enumerate(model.fit(cbf[0]).shapelets_[:10]):
+        x = cbf[0][shapelet.series]
+        series, *runs = plot.best_match(model, i, x).axes[0].lines
+        points, values = np.concatenate([run.get_xydata() for run in runs]).T
+        assert_array_equal(series.get_ydata(), x[0])
+        assert_array_equal(points, (shapelet.start + shapelet.dilation * np.arange(11)) % 64)
+        assert_allclose(values, x[0, points.astype(int)], atol=1e-9)
+        wrapped += len(runs) > 1
+    assert bool(wrapped) == phase_invariance
+
+
+def test_a_profile_has_its_threshold(any_model, cbf):
+    x, last = cbf[2][0], any_model.n_shapelets_ - 1
+    figure, ax = plt.subplots()
+    assert plot.distance_profile(any_model, last, x, ax=ax) is figure
+    assert_array_equal(ax.lines[0].get_ydata(), any_model.distance_profile(last, x))
+    assert ax.lines[1].get_ydata()[0] == any_model.shapelets_[last].threshold
+
+
+def test_channels_lie_in_lanes():
+    X, y = generate_cbf(9, 64, n_channels=8, random_state=0)
+    model = RandomDilatedShapeletTransform(5).fit(X, y)
+
+    def lanes(**settings):
+        labels = plot.best_match(model, 0, X[0], **settings).axes[0].get_yticklabels()
+        return [label.get_text() for label in labels]
+
+    assert lanes() == [f"channel {i}" for i in range(6)]
+    assert lanes(channels=[7, 2]) == ["channel 7", "channel 2"]
+    with pytest.raises(ValueError, match="from 0 to 7"):
+        lanes(channels=[8])
+
+
+def test_an_explanation_shows_the_strongest_shapelets(predictor, cbf):
+    figure = plot.explanation(predictor, cbf[2][0], n=2)
+    parts = predictor.explain(cbf[2][0]).contributions
+    for title, part in zip(titles(figure)[:-1], parts[:2], strict=True):
+        assert title.startswith(f"Shapelet {part.shapelet}")
+        assert f"at {part.position}," in title
+    assert [bar.get_width() for bar in figure.axes[-1].patches] == [part.score for part in parts]
+
+
+def test_top_shapelets_of_every_kind(predictor, cbf):
+    X, y, _, _ = cbf
+    label = y[0] if hasattr(predictor, "classes_") else None
+    figure = plot.top_shapelets(predictor, X, y if label else X.mean(axis=(1, 2)), label, n=2)
+    for title, index in zip(titles(figure)[::4], predictor.top_shapelets(label, 2), strict=True):
+        assert title.startswith(f"Shapelet {index} ")
+        assert label is None or y[int(title.split()[-1])] == label
+
+
+def test_labels_are_no_formulas_and_many_classes_are_pooled(cbf_channels):
+    X, y = cbf_channels[0], np.array([rf"$\nonsense{{{i % 10}$" for i in range(30)])
+    model = RDSTClassifier(30, max_channels=2, random_state=0).fit(X, y)
+    figure = plot.top_shapelets(model, X, y, y[0], n=1)
+    assert figure.axes[1].get_yticklabels()[1].get_text() == "all others"
+    for drawn in (figure, plot.explanation(model, X[0], n=1)):
+        drawn.savefig(io.BytesIO(), dpi=20)
+
+
+def test_a_short_series_is_drawn_extended(models, cbf):
+    with pytest.warns(UserWarning, match="extended"):
+        figure = plot.best_match(models["classifier"], 0, cbf[2][0, 0, :5])
+    assert len(figure.axes[0].lines[0].get_ydata()) == 64

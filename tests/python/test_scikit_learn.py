@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from shapejit import (
+    RandomDilatedShapeletTransform,
+    RDSTClassifier,
+    RDSTEnsembleClassifier,
+    RDSTRegressor,
+)
+
+ESTIMATORS = [
+    RandomDilatedShapeletTransform(50),
+    RDSTClassifier(200),
+    RDSTRegressor(200),
+    RDSTEnsembleClassifier(200),
+]
+ANY_LENGTH = "a series to predict may have another length than those in training"
+EXCEPTIONS = {}
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXCEPTIONS)
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_transform_in_a_pipeline(cbf):
+    X, y, X_test, y_test = cbf
+    transform = RandomDilatedShapeletTransform(150, random_state=0)
+    pipeline = make_pipeline(transform, StandardScaler(), RidgeClassifier()).fit(X, y)
+    assert pipeline.score(X_test, y_test) > 0.9
+    assert_array_equal(pipeline[:-1].get_feature_names_out(), transform.get_feature_names_out())
+
+
+@pytest.mark.parametrize("shape", [(30,), (30, 2)])
+def test_targets_are_no_classes_to_the_transform(cbf, shape):
+    X, y = cbf[0], np.random.default_rng(0).random(shape)
+    transform = RandomDilatedShapeletTransform(20, random_state=0)
+    make_pipeline(transform, Ridge()).fit(X, y)
+    assert_array_equal(transform.transform(X), clone(transform).fit_transform(X))
+
+
+def test_pandas_output(cbf):
+    transform = RandomDilatedShapeletTransform(5).set_output(transform="pandas")
+    assert list(transform.fit_transform(cbf[0]).columns) == list(transform.get_feature_names_out())
+
+
+def test_a_grid_search_in_two_processes_equals_one_in_this(cbf):
+    def scores(n_jobs):
+        model, grid = RDSTClassifier(random_state=0, n_jobs=2), {"max_shapelets": [1, 100]}
+        search = GridSearchCV(model, grid, cv=2, n_jobs=n_jobs, scoring="neg_log_loss")
+        search.fit(cbf[0], cbf[1])
+        assert search.best_params_ == {"max_shapelets": 100}
+        return search.cv_results_["mean_test_score"]
+
+    assert scores(2) == pytest.approx(scores(1))
+
+
+def test_cross_validation_of_unequal_lengths(cbf):
+    ragged = [x[:, : 64 - i % 3] for i, x in enumerate(cbf[0])]
+    assert cross_val_score(RDSTClassifier(100, random_state=0), ragged, cbf[1], cv=2).mean() > 0.8
+
+
+def test_a_clone_has_the_parameters_alone(any_model):
+    copy = clone(any_model)
+    assert vars(copy) == any_model.get_params()
+    assert repr(copy) == f"{type(copy).__name__}(max_shapelets=150, random_state=0)"
