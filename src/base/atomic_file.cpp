@@ -1,6 +1,8 @@
 #include "base/atomic_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "base/fail.hpp"
+#include "base/size_limit_guard.hpp"
 
 namespace shapejit {
 namespace {
@@ -33,7 +35,7 @@ AtomicFile::AtomicFile(std::filesystem::path path, mode_t mode)
 
 AtomicFile::~AtomicFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (!committed_) ::unlink(temporary_.c_str());
+  if (!renamed_) ::unlink(temporary_.c_str());
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -42,25 +44,54 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::overwrite(off_t offset, std::string_view bytes) {
+  const SizeLimitGuard guard;
   while (!bytes.empty()) {
     const ssize_t written =
         TEMP_FAILURE_RETRY(::pwrite(descriptor_, bytes.data(), bytes.size(), offset));
-    if (written < 0) fail_with_errno();
+    if (written == 0) errno = ENOSPC;
+    if (written <= 0) fail_with_errno();
     bytes.remove_prefix(static_cast<std::size_t>(written));
     offset += written;
   }
 }
 
 void AtomicFile::commit() {
-  if (TEMP_FAILURE_RETRY(::fsync(descriptor_)) != 0) fail_with_errno();
+  sync_and_close();
+  rename();
+}
+
+void AtomicFile::commit_unless_present() {
+  sync_and_close();
+  if (TEMP_FAILURE_RETRY(::link(temporary_.c_str(), path_.c_str())) == 0 || errno == EEXIST) return;
+  rename();  // Some file systems have no hard links.
+}
+
+void AtomicFile::sync_and_close() {
+  // EINVAL means a file system that has nothing to sync.
+  if (TEMP_FAILURE_RETRY(::fsync(descriptor_)) != 0 && errno != EINVAL) fail_with_errno();
   if (::close(std::exchange(descriptor_, -1)) != 0) fail_with_errno();
-  if (::rename(temporary_.c_str(), path_.c_str()) != 0) fail_with_errno();
-  committed_ = true;
+}
+
+void AtomicFile::rename() {
+  struct stat written{};
+  if (TEMP_FAILURE_RETRY(::lstat(temporary_.c_str(), &written)) != 0) fail_with_errno();
+  if (TEMP_FAILURE_RETRY(::rename(temporary_.c_str(), path_.c_str())) != 0) {
+    // NFS repeats a request whose reply was lost, and reports how the repeat failed.
+    const int cause = errno;
+    struct stat named{};
+    if (::lstat(path_.c_str(), &named) != 0 || named.st_ino != written.st_ino) {
+      errno = cause;
+      fail_with_errno();
+    }
+    return;
+  }
+  renamed_ = true;
 }
 
 void AtomicFile::fail_with_errno() const {
   const std::error_code cause(errno, std::generic_category());
-  fail("cannot write {}: {}", path_.string(), cause.message());
+  throw WriteError(fmt::format("cannot write {}: {}", path_.string(), cause.message()),
+                   cause.value());
 }
 
 }  // namespace shapejit

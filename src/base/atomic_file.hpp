@@ -3,12 +3,26 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+
+#include "shapejit/error.hpp"
 
 namespace shapejit {
 
+class WriteError : public Error {
+ public:
+  WriteError(const std::string& message, int number) : Error(message), number_(number) {}
+  /// The value of errno.
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
 /// A file that appears under its name whole or not at all. It is written beside that name as
-/// ".NAME.<32 hex digits>.tmp", and removed again unless it is committed. Failures throw Error.
+/// ".NAME.<32 hex digits>.tmp", and removed again unless it is committed. Failures throw
+/// WriteError.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path, mode_t mode = 0666);
@@ -21,17 +35,22 @@ class AtomicFile {
   void overwrite(off_t offset, std::string_view bytes);
   /// Syncs, closes and renames, checking each step: quota errors arrive late.
   void commit();
+  /// The same, but a file that already has the name stays, and that is a success too. On NFS,
+  /// replacing a file fails the reads of other hosts that have it open.
+  void commit_unless_present();
 
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
  private:
+  void sync_and_close();
+  void rename();
   [[noreturn]] void fail_with_errno() const;
 
   std::filesystem::path path_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
   off_t size_ = 0;
-  bool committed_ = false;
+  bool renamed_ = false;
 };
 
 }  // namespace shapejit
