@@ -65,11 +65,17 @@ std::uint64_t affinity_cpus() {
   return CPU_COUNT_S(bytes, mask.data());
 }
 
-std::uint64_t free_memory() {
-  std::ifstream file("/proc/meminfo");
+/// The size on a line such as "MemAvailable: 1024 kB".
+std::optional<std::uint64_t> size_in_file(const char* path, std::string_view key) {
+  std::ifstream file(path);
   for (std::string word; file >> word;) {
-    if (word == "MemAvailable:" && file >> word) return parse_unsigned(word).value_or(0) * 1024;
+    if (word == key && file >> word) return parse_unsigned(word).value_or(0) * 1024;
   }
+  return std::nullopt;
+}
+
+std::uint64_t free_memory() {
+  if (const auto bytes = size_in_file("/proc/meminfo", "MemAvailable:")) return *bytes;
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
 }
 
@@ -117,6 +123,17 @@ unsigned available_threads() {
   tighten(cpus, number_in_variable("SLURM_CPUS_PER_TASK"));
   tighten(cpus, number_in_variable("OMP_NUM_THREADS"));
   return static_cast<unsigned>(std::clamp<std::uint64_t>(*cpus, 1, limits::max_threads));
+}
+
+std::uint64_t resident_memory() {
+  return size_in_file("/proc/self/status", "RssAnon:").value_or(0);
+}
+
+std::uint64_t unused_memory() {
+  std::optional<std::uint64_t> limit = read_cgroup_limits().memory;
+  tighten(limit, slurm_memory());
+  if (!limit) return free_memory();
+  return std::min(free_memory(), *limit - std::min(*limit, resident_memory()));
 }
 
 std::uint64_t available_memory() {

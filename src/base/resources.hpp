@@ -15,4 +15,10 @@ struct CgroupLimits {
 /// `root` is the folder that holds proc/ and sys/.
 CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 
+/// The bytes that this process holds and the system cannot take back, as it can mapped files.
+std::uint64_t resident_memory();
+
+/// What this process can still allocate: available_memory(), less its own share of a limit.
+std::uint64_t unused_memory();
+
 }  // namespace shapejit
