@@ -13,6 +13,10 @@
 
 namespace shapejit {
 
+namespace detail {
+struct ClassifierState;
+}
+
 struct ClassifierOptions {
   TransformOptions transform;
   /// One for each class, as scikit-learn's class_weight. Empty means equal weights.
@@ -43,7 +47,7 @@ class Classifier {
 
   /// Indices into class_names().
   std::vector<std::uint32_t> predict(const Engine& engine, SeriesBatch series) const;
-  /// One column for each class.
+  /// One column for each class. Of two classes, the first has the negated score of the second.
   Matrix decision_function(const Engine& engine, SeriesBatch series) const;
   Matrix predict_proba(const Engine& engine, SeriesBatch series) const;
 
@@ -52,8 +56,8 @@ class Classifier {
   Explanation explain(const Engine& engine, SeriesView series) const;
 
  private:
-  struct State;
-  std::shared_ptr<const State> state_;
+  friend struct detail::ClassifierState;
+  std::shared_ptr<const detail::ClassifierState> state_;
 };
 
 }  // namespace shapejit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -15,10 +16,22 @@ enum class View { raw, difference, periodogram };
 
 std::string_view to_string(View view);
 
+/// What makes the periodograms of all series comparable. Fitting chooses it.
+struct PeriodogramScale {
+  /// Bin k is the frequency k / segment_length. A shorter series is padded with zeros, and a longer
+  /// one is averaged over segments of this many points.
+  std::size_t segment_length = 0;
+  /// Values are divided by this, so that their squares neither overflow nor vanish.
+  double unit = 1;
+
+  bool operator==(const PeriodogramScale&) const = default;
+};
+
 struct EnsembleMember {
   View view = View::raw;
   Classifier classifier;
   double weight = 0;
+  PeriodogramScale periodogram;  ///< For that view only.
 };
 
 /// Classifiers on three views of the series, which vote by their leave-one-out accuracy.
@@ -35,6 +48,7 @@ class EnsembleClassifier {
 
   std::vector<std::uint32_t> predict(const Engine& engine, SeriesBatch series) const;
   Matrix predict_proba(const Engine& engine, SeriesBatch series) const;
+  /// The score is the mean of the members' scores for the predicted class, by their weights.
   Explanation explain(const Engine& engine, SeriesView series) const;
 
   /// The series as one member sees it, with a row for each channel.

@@ -1,0 +1,265 @@
+// With the rows of X and Y centered and multiplied by the roots of their weights, and u the unit
+// vector of those roots, the leave-one-out residual of row i is e_i / d_i, where
+//
+//   dual (rows ≤ columns):  G = (X·Xᵀ + αI)⁻¹ apart from u,  e = G·Y,  d_i = G_ii
+//   primal:                 G = (Xᵀ·X + αI)⁻¹,  e = Y − X·G·Xᵀ·Y,  d_i = 1 − u_i² − x_iᵀ·G·x_i
+//
+// Both need zᵀ·G·z and zᵀ·G·S, for a probe z of each row (a unit vector, or x_i) and sides S (Y, or
+// Xᵀ·Y). With G = Q·L⁻ᵀ·L⁻¹·Qᵀ these are inner products of vectors that L⁻¹·Qᵀ has whitened.
+
+#include "model/exact_ridge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "model/band_form.hpp"
+#include "model/products.hpp"
+#include "model/scaling.hpp"
+
+namespace shapejit::model {
+namespace {
+
+constexpr std::size_t probes_per_task = 128;
+
+SHAPEJIT_VECTORIZED void rescale_rows(Dense<double> features, const double* __restrict centers,
+                                      const double* __restrict factors, const double* roots) {
+  for (std::size_t i = 0; i < features.rows; ++i) {
+    double* row = features.row(i);
+    const double root = roots[i];
+    for (std::size_t j = 0; j < features.columns; ++j) {
+      row[j] = (row[j] - centers[j]) * factors[j] * root;
+    }
+  }
+}
+
+class ExactRidge {
+ public:
+  ExactRidge(Dense<double> features, const RidgeProblem& problem)
+      : problem_(problem),
+        x_(features),
+        y_(problem.targets),
+        dual_(features.rows <= features.columns),
+        total_weight_(std::reduce(problem.row_weights.begin(), problem.row_weights.end())),
+        denominators_(features.rows, ridge_alphas.size()) {
+    linear_.intercepts = target_means(problem);
+    for (std::size_t i = 0; i < y_.rows(); ++i) {
+      roots_.push_back(std::sqrt(problem.row_weights[i]));
+      for (std::size_t k = 0; k < y_.columns(); ++k) {
+        y_(i, k) = (y_(i, k) - linear_.intercepts[k]) * roots_[i];
+      }
+    }
+  }
+
+  RidgeFit fit(const Stage& stage) && {
+    // Shares of the arithmetic, for each entry of the Gram matrix.
+    const auto depth = static_cast<double>(std::max(x_.rows, x_.columns));
+    const auto edge = static_cast<double>(std::min(x_.rows, x_.columns));
+    const double total = depth + 2 * edge + 3 * (dual_ ? edge : depth);
+    const Stage main = stage.part(0.04, 0.98);
+    const double gram_done = depth / total;
+    const double band_done = gram_done + 2 * edge / total;
+
+    standardize(stage.part(0, 0.04));
+    const BandForm form(main.part(gram_done, band_done), gram(main.part(0, gram_done)));
+    sides_ = dual_ ? y_ : Matrix(x_.columns, y_.columns());
+    if (!dual_)
+      tiled_multiply(main.part(band_done, band_done), transposed(x_), dense(y_), dense(sides_));
+    const std::size_t best = choose_alpha(main.part(band_done, 1), form);
+    return solve(stage.part(0.98, 1), form, best);
+  }
+
+ private:
+  struct Candidate {
+    std::optional<BandFactor> factor;
+    Matrix whitened_sides;
+  };
+
+  void standardize(const Stage& stage) {
+    linear_.means.resize(x_.columns);
+    linear_.scales.resize(x_.columns);
+    std::vector<double>& centers = standardization_.centers;
+    std::vector<double>& factors = standardization_.factors;
+    centers.resize(x_.columns);
+    factors.resize(x_.columns);
+    const std::vector<double>& weights = problem_.row_weights;
+    const bool weighted = problem_.is_weighted();
+    // A strip stays in the cache between its two passes.
+    const Pieces strips(x_.columns, std::clamp<std::size_t>((1 << 19) / x_.rows, 16, 512));
+    const Task task = [&](std::size_t strip, unsigned) {
+      const Dense<double> part = strips.columns_of(x_, strip);
+      const std::size_t first = strips.first(strip);
+      const double* means = &linear_.means[first];
+      measure_columns(part, &linear_.means[first], &linear_.scales[first]);
+      for (std::size_t i = 0; weighted && i < part.rows; ++i) {
+        const double share = weights[i] / total_weight_;
+        for (std::size_t j = 0; j < part.columns; ++j) {
+          centers[first + j] += share * (part(i, j) - means[j]);
+        }
+      }
+      for (std::size_t j = first; j < first + part.columns; ++j) {
+        factors[j] =
+            settle_scale(linear_.means[j], linear_.scales[j], x_.rows, problem_.noise_level(j));
+        centers[j] += linear_.means[j];
+      }
+      rescale_rows(part, &centers[first], &factors[first], roots_.data());
+    };
+    stage.sized_for(20 * static_cast<double>(x_.rows * x_.columns)).for_each(strips.count(), task);
+  }
+
+  DenseBuffer<double> gram(const Stage& stage) {
+    if (!dual_) return gram_matrix(stage, transposed(x_));
+    DenseBuffer<double> matrix = gram_matrix(stage, Factor<double>(x_));
+    // Centering gave u the eigenvalue 0, whose 1/α would swamp d_i. It gets a large one instead.
+    for (std::size_t i = 0; i < matrix.rows; ++i)
+      lift_ += matrix(i, i) / static_cast<double>(matrix.rows);
+    for (std::size_t i = 0; i < matrix.rows; ++i) {
+      const double scaled = lift_ * roots_[i] / total_weight_;
+      for (std::size_t j = i; j < matrix.rows; ++j) matrix(i, j) += scaled * roots_[j];
+    }
+    return matrix;
+  }
+
+  std::vector<Candidate> candidates(const Stage& stage, const BandForm& form) const {
+    Matrix rotated = sides_;
+    const Pieces pieces(rotated.columns(), probes_per_task);
+    stage.for_each(pieces.count(), [&](std::size_t piece, unsigned) {
+      form.rotate(pieces.columns_of(dense(rotated), piece));
+    });
+    std::vector<Candidate> all(ridge_alphas.size());
+    const Task task = [&](std::size_t a, unsigned) {
+      all[a] = {form.factorize(ridge_alphas[a]), rotated};
+      if (all[a].factor) all[a].factor->forward(dense(rotated), dense(all[a].whitened_sides));
+    };
+    stage.sized_for(2e4 * static_cast<double>(form.size())).for_each(all.size(), task);
+    return all;
+  }
+
+  /// Adds the squared leave-one-out residuals of some rows to `errors`, for each alpha.
+  void score_rows(const BandForm& form, const std::vector<Candidate>& all, std::size_t first,
+                  std::size_t count, std::span<double> errors) {
+    // The padding keeps a row's stride off the powers of two, which would share a few cache sets.
+    const DenseBuffer<double> buffer(form.size(), 2 * count + 8);
+    const Dense<double> probes = buffer.column_range(0, count);
+    const Dense<double> whitened = buffer.column_range(count, count);
+    for (std::size_t j = 0; j < probes.rows; ++j) {
+      for (std::size_t i = 0; i < count; ++i) {
+        probes(j, i) = dual_ ? static_cast<double>(j == first + i) : x_(first + i, j);
+      }
+    }
+    form.rotate(probes);
+
+    Matrix products(count, y_.columns());
+    std::vector<double> squares(count);
+    for (std::size_t a = 0; a < all.size(); ++a) {
+      if (!all[a].factor) continue;
+      all[a].factor->forward(probes, whitened);
+      multiply(transposed(whitened), dense(all[a].whitened_sides), dense(products));
+      std::ranges::fill(squares, 0.0);
+      for (std::size_t j = 0; j < whitened.rows; ++j) {
+        for (std::size_t i = 0; i < count; ++i) squares[i] += whitened(j, i) * whitened(j, i);
+      }
+      for (std::size_t i = 0, row = first; i < count; ++i, ++row) {
+        const double share = problem_.row_weights[row] / total_weight_;
+        const double d =
+            dual_ ? squares[i] - share / (lift_ + ridge_alphas[a]) : 1 - share - squares[i];
+        denominators_(row, a) = d;
+        for (std::size_t k = 0; k < y_.columns(); ++k) {
+          const double residual = (dual_ ? products(i, k) : y_(row, k) - products(i, k)) / d;
+          errors[a] += residual * residual;
+        }
+      }
+    }
+  }
+
+  std::size_t choose_alpha(const Stage& stage, const BandForm& form) {
+    const std::vector<Candidate> all = candidates(stage.part(0, 0), form);
+    const std::size_t tasks = Pieces(x_.rows, probes_per_task).count();
+    Matrix errors(tasks, all.size());
+    stage.for_each(tasks, [&](std::size_t task, unsigned) {
+      const std::size_t first = task * probes_per_task;
+      score_rows(form, all, first, std::min(probes_per_task, x_.rows - first), errors.row(task));
+    });
+    // With a single series, no error is defined.
+    std::size_t best = all.size() - 1;
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t a = 0; a < all.size(); ++a) {
+      double error = 0;
+      for (std::size_t task = 0; task < tasks; ++task) error += errors(task, a);
+      if (all[a].factor && error < least) {
+        least = error;
+        best = a;
+      }
+    }
+    return best;
+  }
+
+  RidgeFit solve(const Stage& stage, const BandForm& form, std::size_t best) {
+    linear_.alpha = ridge_alphas[best];
+    const auto factor = form.factorize(linear_.alpha);
+    if (!factor) reject("ridge cannot be solved with weights this large; scale the weights down");
+    form.solve(stage.part(0, 0.2), *factor, dense(sides_));
+
+    linear_.weights = Matrix(y_.columns(), x_.columns);
+    if (dual_) {
+      tiled_multiply(stage.part(0.2, 1), transposed(dense(sides_)), x_, dense(linear_.weights));
+    } else {
+      tiled_multiply(stage.part(0.2, 1), x_, dense(sides_), dense(y_), -1, 1);
+    }
+    for (std::size_t k = 0; k < y_.columns(); ++k) {
+      for (std::size_t j = 0; !dual_ && j < x_.columns; ++j) linear_.weights(k, j) = sides_(j, k);
+      recenter(linear_, k, standardization_);
+    }
+
+    RidgeFit fit{std::move(linear_)};
+    for (std::size_t i = 0; i < x_.rows; ++i) {
+      if (roots_[i] > 0 && denominators_(i, best) > 0) fit.held_out_rows.push_back(i);
+    }
+    const Matrix& numerators = dual_ ? sides_ : y_;
+    fit.held_out_scores = Matrix(fit.held_out_rows.size(), y_.columns());
+    for (std::size_t at = 0; at < fit.held_out_rows.size(); ++at) {
+      const std::size_t i = fit.held_out_rows[at];
+      for (std::size_t k = 0; k < y_.columns(); ++k) {
+        fit.held_out_scores(at, k) =
+            problem_.targets(i, k) - numerators(i, k) / denominators_(i, best) / roots_[i];
+      }
+    }
+    return fit;
+  }
+
+  const RidgeProblem& problem_;
+  Dense<double> x_;
+  Matrix y_;
+  bool dual_;
+  double total_weight_;
+  Matrix denominators_;  ///< d, for each row and alpha.
+  Matrix sides_;
+  double lift_ = 1;
+  std::vector<double> roots_;
+  Standardization standardization_;
+  LinearModel linear_;
+};
+
+}  // namespace
+
+RidgeFit fit_exact_ridge(const Stage& stage, Dense<double> features, const RidgeProblem& problem) {
+  return ExactRidge(features, problem).fit(stage);
+}
+
+std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets,
+                                unsigned threads) {
+  const std::size_t edge = std::min(rows, columns);
+  const std::size_t alphas = ridge_alphas.size();
+  const std::size_t workers = std::min<std::size_t>(threads, Pieces(rows, probes_per_task).count());
+  const std::size_t for_each_edge = (alphas + 5) * (BandForm::bandwidth_for(edge) + 1 + targets) +
+                                    workers * (2 * probes_per_task + 8);
+  return gram_matrix_bytes(edge) +
+         sizeof(double) * (rows * (columns + alphas + 3 * targets) + edge * for_each_edge +
+                           columns * (2 * targets + 6));
+}
+
+}  // namespace shapejit::model

@@ -1,0 +1,91 @@
+#include "model/learning.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "model/probabilities.hpp"
+#include "shapejit/limits.hpp"
+
+namespace shapejit::model {
+namespace {
+
+void check_labels(const Labels& labels) {
+  if (labels.classes.empty()) reject("there are no training series");
+  for (std::size_t i = 0; i < labels.classes.size(); ++i) {
+    if (labels.classes[i] >= labels.names.size()) {
+      reject("series {} has the class index {}, but there are {} class names", i, labels.classes[i],
+             labels.names.size());
+    }
+  }
+  if (std::ranges::min(labels.classes) == std::ranges::max(labels.classes)) {
+    reject("the training series have only one class, \"{}\"; a classifier needs at least 2 classes",
+           labels.names[labels.classes[0]]);
+  }
+}
+
+void check_class_weights(const Labels& labels, std::span<const double> weights) {
+  if (weights.empty()) return;
+  if (weights.size() != labels.names.size()) {
+    reject("there are {} class weights for {} classes", weights.size(), labels.names.size());
+  }
+  constexpr double max_weight = 1e12;
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    if (!(weights[k] >= 0 && weights[k] <= max_weight)) {
+      reject("the weight of class \"{}\" is {}; it must be from 0 to {:g}", labels.names[k],
+             weights[k], max_weight);
+    }
+  }
+  if (std::ranges::none_of(labels.classes, [&](std::uint32_t k) { return weights[k] > 0; })) {
+    reject("the class weights are zero for all training series");
+  }
+}
+
+}  // namespace
+
+RidgeProblem classification_problem(const Labels& labels, std::span<const double> class_weights) {
+  check_labels(labels);
+  check_class_weights(labels, class_weights);
+  const bool binary = labels.names.size() == 2;
+  RidgeProblem problem{Matrix(labels.classes.size(), binary ? 1 : labels.names.size())};
+  std::ranges::fill(problem.targets.values(), -1.0);
+  for (std::size_t i = 0; i < labels.classes.size(); ++i) {
+    const std::uint32_t k = labels.classes[i];
+    if (!binary || k == 1) problem.targets(i, binary ? 0 : k) = 1;
+    problem.row_weights.push_back(class_weights.empty() ? 1 : class_weights[k]);
+  }
+  return problem;
+}
+
+RidgeProblem regression_problem(std::span<const double> targets) {
+  if (targets.empty()) reject("there are no training series");
+  RidgeProblem problem{Matrix(targets.size(), 1), std::vector<double>(targets.size(), 1)};
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (!(std::abs(targets[i]) <= limits::max_value_float64)) {
+      reject("the target of series {} is {}; it must be finite, and at most {:g} in magnitude", i,
+             targets[i], limits::max_value_float64);
+    }
+    problem.targets(i, 0) = targets[i];
+  }
+  return problem;
+}
+
+Classifier make_classifier(ShapeletTransform transform, const Labels& labels,
+                           const RidgeProblem& problem, RidgeFit fit) {
+  const Matrix scores = class_scores(std::move(fit.held_out_scores));
+  const std::vector<std::uint32_t> predicted = best_classes(scores);
+  std::vector<std::uint32_t> classes;
+  std::vector<double> weights;
+  double right = 0;
+  for (const std::size_t row : fit.held_out_rows) {
+    if (predicted[classes.size()] == labels.classes[row]) ++right;
+    classes.push_back(labels.classes[row]);
+    weights.push_back(problem.row_weights[row]);
+  }
+  return Classifier({std::move(transform), std::move(fit.linear), labels.names,
+                     fit_temperature(scores, classes, weights),
+                     classes.empty() ? 0 : right / static_cast<double>(classes.size())});
+}
+
+}  // namespace shapejit::model

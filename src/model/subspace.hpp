@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "model/dense.hpp"
+#include "model/stage.hpp"
+
+namespace shapejit::model {
+
+/// Series that a fit leaves out. Their features and targets are centered, and multiplied by the
+/// roots of their weights.
+struct HeldOut {
+  Dense<const float> features;
+  Matrix targets;
+};
+
+/// Ridge within the span of an orthonormal basis S that grows. With A = Zᵀ·W·Z and S·A known, the
+/// best weights in that span take no pass over the features, for any alpha. Z includes the held-out
+/// series, whose part is subtracted here, so that one pass can serve fits with and without them.
+/// Vectors are rows.
+class Subspace {
+ public:
+  struct Solution {
+    double alpha = 0;
+    Matrix coordinates;      ///< In the basis, a row for each target.
+    double gain = 0;         ///< How far ridge's objective is below its value at zero.
+    Matrix held_out_scores;  ///< A row for each held-out series.
+    double held_out_error = 0;
+  };
+
+  /// `sides` is Yᵀ·W·Z. It must outlive the subspace, as must the held-out features.
+  Subspace(std::size_t capacity, Dense<const float> sides, HeldOut held_out);
+
+  std::size_t size() const { return size_; }
+  bool is_full() const { return size_ + sides_.rows > basis_.rows; }
+
+  /// Reduces the directions to an orthonormal basis of what is new in them, in their first rows.
+  Dense<float> keep_new(const Stage& stage, Dense<float> directions) const;
+  /// Takes in what keep_new() returned, with its product with A.
+  void expand(const Stage& stage, Dense<const float> directions, Dense<const float> products);
+
+  /// Keeps only the span of a solution and an earlier one, which is all that conjugate gradients
+  /// remember. Solutions from before are no longer valid.
+  void shrink_to(const Stage& stage, const Solution& latest, const Solution& earlier);
+
+  /// Unset if alpha is so small that rounding leaves the system indefinite.
+  std::optional<Solution> solve(double alpha) const;
+
+  void write_weights(const Stage& stage, const Solution& solution, Dense<float> weights) const;
+  /// The direction of steepest descent from the solution.
+  void write_residuals(const Stage& stage, const Solution& solution, Dense<float> residuals) const;
+
+ private:
+  /// Computes what solve() needs for the basis vectors from `first` on.
+  void project(const Stage& stage, std::size_t first);
+
+  Dense<const float> sides_;
+  HeldOut held_out_;
+  std::size_t size_ = 0;
+  DenseBuffer<float> basis_;
+  DenseBuffer<float> images_;  ///< S·A
+  Matrix held_out_basis_;      ///< S·Hᵀ, where H is the held-out features.
+  Matrix normal_;              ///< S·(A − Hᵀ·H)·Sᵀ, in its upper triangle.
+  Matrix projected_sides_;     ///< Yᵀ·W·Z·Sᵀ, less the part of the held-out series.
+};
+
+}  // namespace shapejit::model
