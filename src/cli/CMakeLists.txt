@@ -1,8 +1,8 @@
 add_executable(shapejit_cli
-  command.cpp command_line.cpp console.cpp fitting.cpp flags.cpp json.cpp main.cpp models.cpp
-  output.cpp places.cpp
+  command.cpp command_line.cpp console.cpp csv.cpp fitting.cpp flags.cpp json.cpp main.cpp
+  models.cpp output.cpp places.cpp streaming.cpp summary.cpp
 
-  info.cpp
+  evaluate.cpp fit.cpp generate.cpp info.cpp inspect.cpp predict.cpp transform.cpp
 )
 set_target_properties(shapejit_cli PROPERTIES
   OUTPUT_NAME shapejit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

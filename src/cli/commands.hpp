@@ -5,6 +5,12 @@
 namespace shapejit::cli {
 
 // Each is defined in the file of its name, and listed in main.cpp.
+Command evaluate_command();
+Command fit_command();
+Command predict_command();
+Command transform_command();
+Command inspect_command();
+Command generate_command();
 Command info_command();
 
 }  // namespace shapejit::cli

@@ -71,7 +71,10 @@ std::vector<double> targets_of(const Dataset& data) {
 
 void require_labels(const Dataset& data) {
   if (data.labels.empty()) {
-    reject("{}: the series have no labels, which fitting and evaluating need", data.source);
+    reject(
+        "{}: no labels were found, and fitting and evaluating need them; for a table, "
+        "--label-column says where they are",
+        data.source);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
+#include "cli/summary.hpp"
 #include "shapejit/cache.hpp"
 
 namespace shapejit::cli {
@@ -17,11 +18,21 @@ struct InfoArguments {
   bool json = false;
 };
 
+std::string describe_cache(const CacheInfo& cache) {
+  if (!cache.enabled) return "off";
+  if (!cache.problem.empty()) return "unusable: " + cache.problem;
+  return fmt::format("{}{}, {} in {}", cache.directory.string(),
+                     cache.read_only ? " (read-only)" : "", counted(cache.entries, "kernel"),
+                     format_byte_size(cache.bytes));
+}
+
 int run_info(const InfoArguments& arguments) {
   const Engine engine = arguments.engine.make_engine();
   const TargetInfo target = engine.target();
   const RunOptions& run = engine.run_options();
   const std::uint64_t memory = run.memory_limit != 0 ? run.memory_limit : available_memory();
+  const CacheInfo cache = cache_info();
+  for (const std::string& warning : cache.warnings) print_warning(warning);
   if (arguments.json) {
     print(Json::object({{"version", version()},
                         {"cpu", target.host_cpu},
@@ -31,7 +42,9 @@ int run_info(const InfoArguments& arguments) {
                         {"llvm_version", target.llvm_version},
                         {"threads", run.threads},
                         {"memory_bytes", memory},
-                        {"cache_enabled", cache_enabled()}})
+                        {"cache_enabled", cache.enabled},
+                        {"cache_directory", cache.directory.string()},
+                        {"cache_entries", cache.entries}})
               .dump());
     return exit_success;
   }
@@ -45,7 +58,7 @@ int run_info(const InfoArguments& arguments) {
       {"LLVM", target.llvm_version},
       {"Threads", std::to_string(run.threads)},
       {"Memory", format_byte_size(memory)},
-      {"Cache", cache_enabled() ? "on" : "off"},
+      {"Cache", describe_cache(cache)},
   }));
   return exit_success;
 }

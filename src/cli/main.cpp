@@ -18,6 +18,12 @@ Command program() {
                    "shapejit fit train.ts -o model.sjit", "shapejit predict model.sjit test.ts",
                    "shapejit evaluate --help"},
       .subcommands = {
+          evaluate_command(),
+          fit_command(),
+          predict_command(),
+          transform_command(),
+          inspect_command(),
+          generate_command(),
           info_command(),
       }};
 }
@@ -29,7 +35,9 @@ int main(int argc, char** argv) {
   using namespace shapejit::cli;
   try {
     guard_outputs();
-    return run_command_line(program(), {argv + 1, argv + argc});
+    const int status = run_command_line(program(), {argv + 1, argv + argc});
+    clear_progress();
+    return status;
   } catch (const shapejit::InputError& error) {
     print_error(error.what());
     return exit_bad_input;

@@ -1,0 +1,68 @@
+#include <memory>
+
+#include "base/fail.hpp"
+#include "cli/commands.hpp"
+#include "cli/flags.hpp"
+#include "cli/output.hpp"
+#include "cli/streaming.hpp"
+#include "cli/summary.hpp"
+
+namespace shapejit::cli {
+namespace {
+
+struct FitArguments {
+  std::string train;
+  std::string output;
+  bool json = false;
+  FitSettings fit;
+  ReadOptions read;
+  EngineSettings engine;
+};
+
+int run_fit(const FitArguments& arguments) {
+  arguments.fit.validate();
+  Output output(arguments.output, {arguments.train});
+  if (output.is_standard_output() && arguments.json) {
+    reject("the model and --json cannot both go to standard output");
+  }
+  const Engine engine = arguments.engine.make_engine();
+  const Dataset train = read_dataset(arguments.train, arguments.read);
+
+  const Stopwatch fitting;
+  SavedModel saved{fit_model(engine, train, arguments.fit), arguments.fit.transform};
+  const double fit_seconds = fitting.seconds();
+  remember_training_layout(saved, train, arguments.read);
+  output.write(serialize_model(saved));
+  output.commit();
+
+  Summary summary;
+  summary.add_data("Train", "n_train", train);
+  summary.add_model(saved.model);
+  summary.add_seconds("Fit", "fit_seconds", fit_seconds);
+  summary.add_engine(engine);
+  if (!output.is_standard_output()) print(summary.text(arguments.json));
+  return exit_success;
+}
+
+}  // namespace
+
+Command fit_command() {
+  const auto arguments = std::make_shared<FitArguments>();
+  Command command{.name = "fit",
+                  .summary = "Fit a model and save it",
+                  .examples = {"shapejit fit train.ts -o model.sjit",
+                               "shapejit fit prices.csv -o model.sjit --regression",
+                               "shapejit fit train.ts -o model.sjit --shapelet-lengths 7,9,11"},
+                  .run = [arguments] { return run_fit(*arguments); }};
+  command.positional("TRAIN", "A .ts, .arff, CSV or TSV file; - is standard input",
+                     arguments->train);
+  command.option("-o,--output", "MODEL", "The model file to write", store(arguments->output))
+      .required = true;
+  add_json_flag(command, arguments->json);
+  add_fit_flags(command, arguments->fit);
+  add_read_flags(command, arguments->read);
+  add_engine_flags(command, arguments->engine);
+  return command;
+}
+
+}  // namespace shapejit::cli

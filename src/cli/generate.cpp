@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <memory>
+
+#include "base/fail.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/csv.hpp"
+#include "cli/output.hpp"
+#include "shapejit/dataset.hpp"
+#include "shapejit/limits.hpp"
+
+namespace shapejit::cli {
+namespace {
+
+/// A value takes at most nine bytes, as "-10.1234," does, and the line must be readable again.
+constexpr std::size_t most_values_in_a_line = limits::max_line_bytes / 10;
+
+struct GenerateArguments {
+  std::string output = "-";
+  std::uint64_t count = 300;
+  std::uint64_t length = 128;
+  std::uint64_t channels = 1;
+  std::uint64_t seed = 0;
+};
+
+std::string cbf_ts_header(const GenerateArguments& arguments) {
+  return fmt::format(
+      "# The Cylinder-Bell-Funnel problem (Saito, 1994), generated with seed {}\n"
+      "@problemName CBF\n@timeStamps false\n@missing false\n@univariate {}\n@dimensions {}\n"
+      "@equalLength true\n@seriesLength {}\n@classLabel true bell cylinder funnel\n@data\n",
+      arguments.seed, arguments.channels == 1, arguments.channels, arguments.length);
+}
+
+int run_generate(const GenerateArguments& arguments) {
+  const bool is_tsv = has_extension(arguments.output, ".tsv");
+  const bool is_table = is_tsv || has_extension(arguments.output, ".csv");
+  const char separator = is_tsv ? '\t' : ',';
+  const std::size_t size = arguments.length * arguments.channels;
+  if (is_table && arguments.channels > 1) reject("a table holds one channel; name a .ts file");
+  if (const auto most = is_table ? limits::max_columns - 1 : most_values_in_a_line; size > most) {
+    reject("a series of {} values is over the limit of {}", size, most);
+  }
+
+  Output output(arguments.output);
+  if (!is_table) output.write(cbf_ts_header(arguments));
+  const std::size_t block_size = std::max<std::size_t>(1, (1 << 16) / size);
+  std::string line;
+  for (std::size_t first = 0; first < arguments.count; first += block_size) {
+    const Dataset block = generate_cbf(std::min(block_size, arguments.count - first),
+                                       arguments.length, arguments.channels, arguments.seed, first);
+    std::span<const double> values = block.values;
+    for (const std::string& label : block.labels) {
+      line = is_table ? label + separator : "";
+      for (std::size_t channel = 0; channel < block.channels; ++channel) {
+        append_numbers(line, values.first(arguments.length), separator);
+        values = values.subspan(arguments.length);
+        if (!is_table) line += ':';
+      }
+      output.write(line += is_table ? "\n" : label + '\n');
+    }
+    show_progress(
+        {"generating", static_cast<double>(first) / static_cast<double>(arguments.count)});
+  }
+  output.commit();
+  return exit_success;
+}
+
+Assign store_from_one(std::uint64_t& target, std::uint64_t most) {
+  return [&target, most](const std::string& value) { target = to_count(value, 1, most); };
+}
+
+}  // namespace
+
+Command generate_command() {
+  const auto arguments = std::make_shared<GenerateArguments>();
+  Command command{.name = "generate",
+                  .summary = "Write the Cylinder-Bell-Funnel problem at any size",
+                  .examples = {"shapejit generate -o train.ts --seed 1",
+                               "shapejit generate -o test.ts --seed 2 --count 50000 --channels 3"},
+                  .run = [arguments] { return run_generate(*arguments); }};
+  command.option("-o,--output", "FILE",
+                 "A .tsv or .csv file, or else .ts (default: standard output)",
+                 store(arguments->output));
+  command.option("-n,--count", "N", "The number of series (default: 300)",
+                 store_from_one(arguments->count, INT64_MAX));
+  command.option("--length", "N", "The points of each (default: 128)",
+                 store_from_one(arguments->length, most_values_in_a_line));
+  command.option("--channels", "N", "The channels of each (default: 1)",
+                 store_from_one(arguments->channels, limits::max_channels));
+  command.option("--seed", "N", "Use one for training and another for testing (default: 0)",
+                 store(arguments->seed));
+  return command;
+}
+
+}  // namespace shapejit::cli

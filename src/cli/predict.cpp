@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <memory>
+
+#include "base/fail.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/csv.hpp"
+#include "cli/flags.hpp"
+#include "cli/models.hpp"
+#include "cli/output.hpp"
+#include "cli/streaming.hpp"
+
+namespace shapejit::cli {
+namespace {
+
+struct PredictArguments {
+  std::string model;
+  std::string data;
+  std::string output = "-";
+  bool probabilities = false;
+  bool csv = false;
+  bool json = false;
+  ReadOptions read;
+  EngineSettings engine;
+};
+
+/// Writes one prediction after another, as plain lines, as CSV or as a JSON array.
+class PredictionWriter {
+ public:
+  PredictionWriter(const PredictArguments& arguments, std::span<const std::string> classes)
+      : output_(arguments.output, {arguments.model, arguments.data}), classes_(classes) {
+    const bool is_named = !arguments.csv && !arguments.json;
+    json_ = arguments.json || (is_named && has_extension(arguments.output, ".json"));
+    csv_ = !json_ &&
+           (arguments.csv || arguments.probabilities || has_extension(arguments.output, ".csv"));
+    if (!csv_) return;
+    output_.write(csv_text("prediction"));
+    if (arguments.probabilities) {
+      for (const std::string& name : classes) output_.write("," + csv_text(name));
+    }
+    output_.write("\n");
+  }
+
+  void write_class(std::size_t index, std::span<const double> probabilities = {}) {
+    const std::string& label = classes_[index];
+    if (json_) {
+      Json item = Json::object({{"prediction", label}});
+      Json by_class = Json::object();
+      for (std::size_t i = 0; i < probabilities.size(); ++i)
+        by_class.set(classes_[i], probabilities[i]);
+      if (!probabilities.empty()) item.set("probabilities", std::move(by_class));
+      write_item(item);
+      return;
+    }
+    std::string line = csv_ ? csv_text(label) : printable(label);
+    if (!probabilities.empty()) line += ',';
+    append_numbers(line, probabilities);
+    output_.write(line + '\n');
+  }
+
+  void write_number(double value) {
+    if (json_) {
+      write_item(Json::object({{"prediction", value}}));
+      return;
+    }
+    std::string line;
+    append_numbers(line, {&value, 1});
+    output_.write(line + '\n');
+  }
+
+  void commit() {
+    if (json_) output_.write("\n]\n");
+    output_.commit();
+  }
+
+ private:
+  void write_item(const Json& item) {
+    output_.write((std::exchange(has_items_, true) ? ",\n  " : "[\n  ") + item.dump_compact());
+  }
+
+  Output output_;
+  std::span<const std::string> classes_;
+  bool json_ = false;
+  bool csv_ = false;
+  bool has_items_ = false;
+};
+
+int run_predict(const PredictArguments& arguments) {
+  if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
+  const SavedModel saved = load_model(arguments.model);
+  const Model& model = saved.model;
+  const auto classes = class_names_of(model);
+  const auto* regressor = std::get_if<Regressor>(&model);
+  if (classes.empty() && regressor == nullptr) {
+    reject("{} holds only a transform, which predicts nothing; use 'shapejit transform'",
+           arguments.model);
+  }
+  if (regressor != nullptr && arguments.probabilities) {
+    reject("--probabilities needs a classifier, but {} holds a regressor", arguments.model);
+  }
+
+  PredictionWriter writer(arguments, classes);
+  const auto predict_block = [&](const Engine& engine, SeriesBatch series) {
+    if (regressor != nullptr) {
+      for (const double value : regressor->predict(engine, series)) writer.write_number(value);
+    } else if (arguments.probabilities) {
+      const Matrix probabilities = predict_probabilities(model, engine, series);
+      for (std::size_t i = 0; i < probabilities.rows(); ++i) {
+        const auto row = probabilities.row(i);
+        writer.write_class(std::ranges::max_element(row) - row.begin(), row);
+      }
+    } else {
+      for (const auto index : predict_classes(model, engine, series)) writer.write_class(index);
+    }
+  };
+  for_each_block(arguments.engine.make_engine(), saved, arguments.data, arguments.read,
+                 classes.size(), predict_block);
+  writer.commit();
+  return exit_success;
+}
+
+}  // namespace
+
+Command predict_command() {
+  const auto arguments = std::make_shared<PredictArguments>();
+  Command command{
+      .name = "predict",
+      .summary = "Print a model's label or number for each series of a file of any size",
+      .examples = {"shapejit predict model.sjit test.ts",
+                   "shapejit predict model.sjit new.csv --probabilities -o result.csv",
+                   "zcat large.tsv.gz | shapejit predict model.sjit -"},
+      .run = [arguments] { return run_predict(*arguments); }};
+  command.positional("MODEL", "A model file", arguments->model);
+  command.positional("DATA", "Series with or without labels; - is standard input", arguments->data);
+  command.option("-o,--output", "FILE",
+                 "In place of standard output; .csv and .json set the format",
+                 store(arguments->output));
+  command.flag("--probabilities", "Add each class's probability, as CSV unless --json is given",
+               arguments->probabilities);
+  command.flag("--csv", "Print the result as CSV that is safe in a spreadsheet", arguments->csv);
+  add_json_flag(command, arguments->json);
+  add_read_flags(command, arguments->read);
+  add_engine_flags(command, arguments->engine);
+  return command;
+}
+
+}  // namespace shapejit::cli

@@ -1,0 +1,97 @@
+#include "cli/streaming.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/report.hpp"
+#include "base/text.hpp"
+#include "cli/models.hpp"
+#include "cli/places.hpp"
+
+namespace shapejit::cli {
+namespace {
+
+constexpr const char* series_length_key = "series_length";
+constexpr const char* label_column_key = "label_column";
+
+TrainingHints hints_from(const SavedModel& saved, std::size_t min_length) {
+  const auto names = class_names_of(saved.model);
+  // A model from elsewhere knows only its shortest training series.
+  TrainingHints hints{.class_names = {names.begin(), names.end()}, .length = min_length};
+  if (const auto found = saved.metadata.find(series_length_key); found != saved.metadata.end()) {
+    hints.length = parse_unsigned(found->second).value_or(0);
+  }
+  if (const auto found = saved.metadata.find(label_column_key); found != saved.metadata.end()) {
+    hints.label_column = found->second;
+  }
+  return hints;
+}
+
+}  // namespace
+
+void remember_training_layout(SavedModel& saved, const Dataset& train, const ReadOptions& options) {
+  const auto [shortest, longest] = std::ranges::minmax(train.lengths);
+  saved.metadata[series_length_key] = std::to_string(shortest == longest ? shortest : 0);
+  if (!options.label_column.empty()) saved.metadata[label_column_key] = options.label_column;
+}
+
+void require_channels(const Dataset& data, std::size_t channels, std::string_view other) {
+  if (data.channels == channels) return;
+  reject("{}:{}: the series has {} channel(s), but {} has {}", data.source, data.lines.front(),
+         data.channels, other, channels);
+}
+
+void for_each_block(const Engine& engine, const SavedModel& saved, const std::string& path,
+                    ReadOptions options, std::size_t results_per_series, const BlockWork& work) {
+  const ShapeletTransform transform = transforms_of(saved.model).front();
+  const std::size_t min_length = transform.parts().min_length;
+  options.to_predict = hints_from(saved, min_length);
+  DatasetReader reader(path, options);
+
+  // A block's values and its results each take at most a sixteenth of the memory.
+  const RunOptions& outer = engine.run_options();
+  const std::uint64_t memory = outer.memory_limit != 0 ? outer.memory_limit : available_memory();
+  const std::size_t max_values = std::min<std::uint64_t>(memory / 16 / sizeof(double), 1 << 22);
+  const std::size_t max_series =
+      std::clamp<std::size_t>(max_values / std::max<std::size_t>(results_per_series, 1), 1, 1024);
+
+  std::size_t count = 0;
+  std::size_t short_count = 0;
+  std::string first_short;
+  double fraction_before = 0;
+  RunOptions run = outer;
+  run.memory_limit = memory - memory / 8;
+  run.on_progress = [&](const Progress& block) {
+    if (const auto after = reader.fraction_read()) {
+      report_progress(outer, "working", std::lerp(fraction_before, *after, block.fraction));
+    } else {
+      report_progress(outer, fmt::format("{} series", count), -1);
+    }
+  };
+  // The only warning about data here is that of short series, which are counted below.
+  run.on_warning = [&outer](const Warning& warning) {
+    if (warning.kind != Warning::Kind::data) warn(outer, warning.kind, warning.message);
+  };
+  const Engine block_engine = engine.with(run);
+
+  for (Dataset block; (block = reader.read(max_series, max_values)).size() > 0;) {
+    require_channels(block, transform.channels(), "the model");
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      if (block.lengths[i] < min_length && short_count++ == 0) {
+        first_short = fmt::format("{}:{}", block.source, block.lines[i]);
+      }
+    }
+    with_places_of(block, [&] { work(block_engine, block.series()); });
+    count += block.size();
+    fraction_before = reader.fraction_read().value_or(0);
+  }
+  if (short_count > 0) {
+    warn(outer, Warning::Kind::data,
+         fmt::format("{} of {} series are shorter than {} points and were extended by their last "
+                     "value; the first is at {}",
+                     short_count, count, min_length, first_short));
+  }
+}
+
+}  // namespace shapejit::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "cli/console.hpp"
+#include "cli/json.hpp"
+#include "shapejit/dataset.hpp"
+#include "shapejit/model_file.hpp"
+
+namespace shapejit::cli {
+
+/// A command's result, as lines to read and as JSON.
+struct Summary {
+  Table lines;
+  Json json = Json::object();
+
+  /// `key` names the number of series in the JSON.
+  void add_data(std::string title, std::string key, const Dataset& data);
+  void add_model(const Model& model);
+  void add_seconds(std::string title, std::string key, double seconds);
+  void add_engine(const Engine& engine);
+
+  std::string text(bool as_json) const { return as_json ? json.dump() : format_table(lines); }
+};
+
+/// Such as "1 channel" or "3 channels".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Such as "11", or "7 to 11".
+std::string range_text(std::size_t least, std::size_t most);
+
+}  // namespace shapejit::cli
