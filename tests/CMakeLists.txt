@@ -19,3 +19,4 @@ function(shapejit_add_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(io)

@@ -18,12 +18,12 @@ bool is_digit(char c) {
 }
 
 /// Reads a finite number in the usual spelling from the front, and returns where it ends; or null.
-const char* read_plain(const char* first, const char* last, double& value) {
+const char* read_plain(const char* first, const char* last, double& value, char separator = ',') {
   // Short whole numbers make the most values per byte, and from_chars is slow to get going.
   const char* end = first;
   int whole = 0;
   for (; end != last && end - first < 6 && is_digit(*end); ++end) whole = 10 * whole + (*end - '0');
-  if (end != first && (end == last || *end == ',')) {
+  if (end != first && (end == last || *end == separator)) {
     value = whole;
     return end;
   }
@@ -139,6 +139,26 @@ double parse_value(std::string_view text, Decimal decimal, std::string_view noun
            decimal == Decimal::comma ? "comma" : "point");
   }
   reject("{} is not a number", place);
+}
+
+bool append_plain_values(std::string_view list, char separator, Decimal decimal,
+                         std::vector<double>& values) {
+  if (decimal == Decimal::comma) return false;
+  if (decimal == Decimal::automatic && list.find('.') != std::string_view::npos) return false;
+  const char* next = std::to_address(list.begin());
+  const char* const last = next + list.size();
+  while (next != last) {
+    double value = 0;
+    const char* end = read_plain(next, last, value, separator);
+    if (end == nullptr && std::string_view(next, last).starts_with("NaN")) {
+      value = std::numeric_limits<double>::quiet_NaN();
+      end = next + 3;
+    }
+    if (end == nullptr || (end != last && *end != separator)) return false;
+    values.push_back(value);
+    next = end == last ? last : end + 1;
+  }
+  return true;
 }
 
 void append_values(std::string_view list, std::vector<double>& values) {

@@ -29,6 +29,11 @@ Decimal decimal_mark_of(std::string_view text);
 double parse_value(std::string_view text, Decimal decimal, std::string_view noun,
                    std::size_t position);
 
+/// The quick way for a list of nothing but numbers in the usual spelling and "NaN". For any other
+/// it returns false, and may have appended some.
+bool append_plain_values(std::string_view list, char separator, Decimal decimal,
+                         std::vector<double>& values);
+
 /// Appends the values of a list with commas, as .ts and .arff files have them.
 void append_values(std::string_view list, std::vector<double>& values);
 

@@ -50,7 +50,7 @@ class ColumnFinder {
     for (const TextRow& row : rows_) numbers.push_back(number_in(row, column).value_or(-1));
     std::ranges::sort(numbers);
     const auto is_index = [](double x) { return x >= 0 && x == std::floor(x); };
-    return std::ranges::all_of(numbers, is_index) &&
+    return numbers.size() >= 3 && std::ranges::all_of(numbers, is_index) &&
            std::ranges::adjacent_find(numbers) == numbers.end();
   }
 

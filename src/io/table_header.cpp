@@ -14,9 +14,8 @@ namespace {
 using Rows = std::span<const TextRow>;
 
 bool has_only_words(const TextRow& row) {
-  const auto is_number = [&row](std::size_t i) { return kind_of(row, i) == CellKind::number; };
   for (std::size_t i = 0; i < row.size(); ++i) {
-    if (is_number(i)) return false;
+    if (number_in(row, i)) return false;
   }
   return count_of(row, CellKind::text) > count_of(row, CellKind::missing);
 }
@@ -89,6 +88,12 @@ std::optional<std::size_t> find_names(Rows rows, std::size_t width, const ReadOp
   return found;
 }
 
+/// A header with too few names is still no title. Unquoted decimal commas make rows that wide.
+bool is_narrow_header(const TextRow& row) {
+  return row.size() >= 3 && count_of(row, CellKind::text) == row.size() &&
+         (is_label_name(row.front()) || stem_of(row[1]) == stem_of(row[2]));
+}
+
 }  // namespace
 
 TableHeader recognize_header(Rows rows, const ReadOptions& options) {
@@ -106,6 +111,7 @@ TableHeader recognize_header(Rows rows, const ReadOptions& options) {
     const bool is_forced = options.header == Header::present && !names;
     const bool is_numeric = !names && is_numeric_header(rows[end], rows.subspan(end + 1), options);
     if (is_forced || is_numeric) names = end;
+    if (!names && end > 0 && is_narrow_header(rows[end - 1])) names = end - 1;
   }
 
   TableHeader header{.rows = names ? *names + 1 : 0};

@@ -7,6 +7,7 @@
 #include "io/table_columns.hpp"
 #include "io/table_header.hpp"
 #include "io/table_sample.hpp"
+#include "shapejit/limits.hpp"
 
 namespace shapejit::io {
 namespace {
@@ -23,7 +24,8 @@ class TableParser : public RowParser {
     if (!series.empty()) columns_ = recognize_columns(header_.names, series, options);
     for (const TextRow& row : series) {
       for (std::size_t i = 0; i < row.size() && decimal_ == Decimal::automatic; ++i) {
-        if (i != label_in(row.size()) && !is_ignored(i, row.size())) {
+        const bool has_mark = row[i].find_first_of(".,") != std::string::npos;
+        if (has_mark && i != label_in(row.size()) && !is_ignored(i, row.size())) {
           decimal_ = decimal_mark_of(row[i]);
         }
       }
@@ -31,37 +33,55 @@ class TableParser : public RowParser {
   }
 
   bool parse(Row& row) override {
-    const Cells cells = next_series();
-    if (cells.empty()) return false;
+    while (const auto record = next_record(lines_, storage_)) {
+      if (is_table_comment(*record, delimiter_)) continue;
+      if (!parse_plain(*record, row)) {
+        row.clear();
+        const Cells cells = splitter_.split(*record);
+        if (cells.empty() || rows_seen_++ < header_.rows) continue;
+        // The header comes again in files that were joined.
+        if (std::ranges::equal(cells, header_.names)) continue;
+        parse_cells(cells, row);
+      }
+      row.channels = 1;
+      // A numeric label is the same label with either decimal mark.
+      if (decimal_ != Decimal::point && row.label.find('.') == std::string::npos &&
+          parse_number(row.label, Decimal::comma)) {
+        std::ranges::replace(row.label, ',', '.');
+      }
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  /// The usual row, a bare label and plain numbers, is read in one pass and not cut into cells.
+  bool parse_plain(std::string_view record, Row& row) const {
+    if (rows_seen_ <= header_.rows || columns_.label != 0 || !columns_.ignored.empty())
+      return false;
+    const std::size_t end = record.find(delimiter_);
+    if (end == std::string_view::npos || end == 0) return false;
+    row.label = stripped(record.substr(0, end));
+    if (row.label.find_first_of("\"\t") != std::string::npos) return false;
+    if (!append_plain_values(record.substr(end + 1), delimiter_, decimal_, row.values))
+      return false;
+    const TextRow& names = header_.names;
+    const std::size_t width = row.values.size() + 1;
+    return width > 1 && (names.empty() ? width <= limits::max_columns
+                                       : width <= names.size() && row.label != names[0]);
+  }
+
+  void parse_cells(Cells cells, Row& row) {
     if (!header_.names.empty() && cells.size() > header_.names.size()) {
       reject("the row has {} cells, but the header has {}", cells.size(), header_.names.size());
     }
     const std::size_t label = label_in(cells.size());
-    row.channels = 1;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (i == label || is_ignored(i, cells.size())) continue;
       if (decimal_ == Decimal::automatic) learn_decimal_mark(cells[i], i);
       row.values.push_back(parse_cell(cells[i], i, cells.size()));
     }
     if (label < cells.size()) row.label = cells[label];
-    // A numeric label is the same label with either decimal mark.
-    if (decimal_ != Decimal::point && decimal_mark_of(row.label) != Decimal::point &&
-        parse_number(row.label, Decimal::comma) && row.label.find('.') == std::string::npos) {
-      std::ranges::replace(row.label, ',', '.');
-    }
-    return true;
-  }
-
- private:
-  /// Empty at the end of the file. The header may come again in files that were joined.
-  Cells next_series() {
-    while (const auto record = next_record(lines_, storage_)) {
-      if (is_table_comment(*record, delimiter_)) continue;
-      const Cells cells = splitter_.split(*record);
-      if (cells.empty() || rows_seen_++ < header_.rows) continue;
-      if (!std::ranges::equal(cells, header_.names)) return cells;
-    }
-    return {};
   }
 
   /// `width` if the row has no label.

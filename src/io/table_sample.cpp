@@ -22,15 +22,17 @@ char recognize_delimiter(const std::vector<std::string>& records) {
     CellSplitter splitter(delimiter, Quoting::csv);
     std::pair<long, long> score(0, 0);
     for (const std::string_view record : records) {
-      for (const std::string_view cell : splitter.split(record.substr(0, bytes_of_each))) {
+      const Cells cells = splitter.split(record.substr(0, bytes_of_each));
+      for (const std::string_view cell : cells) {
         const CellKind kind = kind_of_cell(cell);
         if (kind == CellKind::text) --score.second;
-        if (kind == CellKind::number || kind == CellKind::missing) ++score.first;
+        const bool is_value = kind == CellKind::number || kind == CellKind::missing;
+        if (is_value && cells.size() > 1) ++score.first;
       }
     }
-    // "1, 2, 3" and "1 000;2 000" also fall apart at their spaces, but leave more text behind.
+    // "Class 1,2,3" has more values by spaces too, so they must also leave less text behind.
     const bool has_other = best_score.first > 0;
-    if (delimiter == ' ' && has_other && score.second < best_score.second) continue;
+    if (delimiter == ' ' && has_other && score.second <= best_score.second) continue;
     if (score.first == 0 || score <= best_score) continue;
     best = delimiter;
     best_score = score;

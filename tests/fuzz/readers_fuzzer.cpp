@@ -1,0 +1,76 @@
+// One target serves all formats, because the reader recognizes them by content. The input is a
+// file, whose last byte picks the options.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+#include "io/encoding.hpp"
+#include "shapejit/dataset.hpp"
+#include "shapejit/error.hpp"
+
+namespace {
+
+using namespace shapejit;
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+/// A newline, with which most files end, gives the defaults.
+ReadOptions options_from(unsigned byte) {
+  constexpr std::array<const char*, 4> label_columns = {"", "last", "none", "label"};
+  const unsigned bits = byte ^ '\n';
+  ReadOptions options{.label_column = label_columns[bits & 3]};
+  if (bits & 4) options.missing = ReadOptions::Missing::interpolate;
+  if (bits & 8) options.to_predict = {{"1", "2"}, 3, bits & 16 ? "last" : ""};
+  if (bits & 16) options.ignore_columns = {"2"};
+  if (bits & 32) options.decimal = ReadOptions::Decimal::comma;
+  options.header = static_cast<ReadOptions::Header>((bits >> 6) % 3);
+  return options;
+}
+
+void check(const Dataset& data) {
+  const std::size_t points =
+      std::accumulate(data.lengths.begin(), data.lengths.end(), std::size_t{0});
+  require(data.size() > 0 && data.channels > 0 && std::ranges::min(data.lengths) > 0);
+  require(data.values.size() == points * data.channels && data.lines.size() == data.size());
+  require(data.labels.empty() || data.labels.size() == data.size());
+  require(data.targets.empty() || data.targets.size() == data.size());
+  for (const double value : data.values) require(std::isfinite(value));
+  for (const std::string& label : data.labels)
+    require(!label.empty() && io::to_utf8(label) == label);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  static const int file = memfd_create("input", 0);
+  static const std::string path = "/proc/self/fd/" + std::to_string(file);
+  if (size == 0) return 0;
+  require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size - 1, 0) == ssize_t(size - 1));
+  const ReadOptions options = options_from(bytes[size - 1]);
+
+  Dataset data;
+  try {
+    data = read_dataset(path, options);
+  } catch (const InputError& error) {
+    const std::string message = error.what();
+    require(message.starts_with(path) && message.find('\n') == std::string::npos);
+    require(io::to_utf8(message) == message);
+    return 0;
+  }
+  check(data);
+
+  std::vector<double> values;
+  DatasetReader reader(path, options);
+  for (Dataset block; (block = reader.read(2)).size() > 0;) {
+    values.insert(values.end(), block.values.begin(), block.values.end());
+  }
+  require(values == data.values);
+  return 0;
+}
