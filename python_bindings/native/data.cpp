@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,16 +29,23 @@ py::tuple dataset_from(const Make& make) {
                         to_array(std::move(labels.classes)), to_array(std::move(data.targets)));
 }
 
+py::tuple read_file(const std::filesystem::path& path, bool interpolate, std::string label_column,
+                    std::vector<std::string> ignore_columns, std::optional<bool> header,
+                    std::optional<bool> decimal_comma) {
+  ReadOptions options{.label_column = std::move(label_column),
+                      .ignore_columns = std::move(ignore_columns)};
+  if (interpolate) options.missing = ReadOptions::Missing::interpolate;
+  if (header) options.header = *header ? ReadOptions::Header::present : ReadOptions::Header::absent;
+  if (decimal_comma) {
+    options.decimal = *decimal_comma ? ReadOptions::Decimal::comma : ReadOptions::Decimal::point;
+  }
+  return dataset_from([&] { return read_dataset(path, options); });
+}
+
 }  // namespace
 
 void bind_data(py::module_& module) {
-  module.def("read_dataset", [](const std::filesystem::path& path, bool interpolate,
-                                std::string label_column) {
-    using Missing = ReadOptions::Missing;
-    const ReadOptions options{.missing = interpolate ? Missing::interpolate : Missing::error,
-                              .label_column = std::move(label_column)};
-    return dataset_from([&] { return read_dataset(path, options); });
-  });
+  module.def("read_dataset", &read_file);
   module.def("generate_cbf",
              [](std::size_t count, std::size_t length, std::size_t channels, std::uint64_t seed) {
                return dataset_from([&] { return generate_cbf(count, length, channels, seed); });

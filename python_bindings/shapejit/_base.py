@@ -24,6 +24,8 @@ FEATURES = ("distance", "position", "count")
 _CLASSES_KEY = "python.classes"
 _CLASS_WEIGHT_KEY = "python.class_weight"
 _SLOTS_KEY = "python.aeon_slots"
+# By this, the program tells whether a table to predict has a column of labels. 0 means unknown.
+_LENGTH_KEY = "series_length"
 _PICKLE_VERSION = 1
 
 
@@ -160,8 +162,8 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
         return self
 
     def _metadata(self) -> dict[str, str]:
-        """What only Python needs from a model file."""
-        metadata = {}
+        """What a model file holds besides the model."""
+        metadata = {_LENGTH_KEY: str(getattr(self, "n_features_in_", 0))}
         if self._slots is not None:
             metadata[_SLOTS_KEY] = "".join("01"[full] for full in self._slots.tolist())
         if self._classes is not None:
@@ -195,6 +197,9 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise ValueError(f"the labels in the model file are damaged: {error}") from error
         estimator = cls(**parameters)._adopt(model, classes)
+        length = model.metadata(_LENGTH_KEY) or ""
+        if model.channels == 1 and length.isdecimal() and int(length) > 0:
+            estimator.n_features_in_ = int(length)
         if text := model.metadata(_SLOTS_KEY):
             if text.count("1") != estimator.n_shapelets_:
                 raise ValueError("the list of aeon's slots in the model file is damaged")

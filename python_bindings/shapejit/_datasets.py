@@ -1,6 +1,8 @@
 """Data sets, read from files or generated."""
 
 import os
+import re
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -8,12 +10,20 @@ from numpy.typing import NDArray
 
 from shapejit import _checks, _core
 
+# The readers' messages advise the program's flags.
+_FLAG = re.compile(
+    r"--(missing|label-column|ignore-columns|decimal)(?: (interpolate|comma|point|last|none|\d+))?"
+)
+
 
 def load_dataset(
     path: str | os.PathLike[str],
     *,
     missing: Literal["error", "interpolate"] = "error",
     label_column: str | int | None = None,
+    ignore_columns: Sequence[str | int] | str | int = (),
+    header: bool | None = None,
+    decimal: Literal["point", "comma"] | None = None,
 ) -> tuple[Any, Any]:
     """Read a .ts, .arff, UCR or CSV file, whose format is recognized by its content.
 
@@ -24,8 +34,14 @@ def load_dataset(
     missing : {"error", "interpolate"}, default="error"
         What to do about a missing value inside a series.
     label_column : str or int, default=None
-        For tables: the column's name, its number counted from 1, "last", or "none" if there are no
-        labels. None means the first.
+        For tables and .arff: the column's name, its number counted from 1, "first", "last", or
+        "none" if there are no labels. By default it is recognized.
+    ignore_columns : list of str or int, default=()
+        The names or numbers of columns that are neither labels nor values.
+    header : bool, default=None
+        Whether a table has a header row. By default it is recognized.
+    decimal : {"point", "comma"}, default=None
+        A table's decimal mark. By default it is recognized.
 
     Returns
     -------
@@ -36,11 +52,21 @@ def load_dataset(
     """
     if missing not in ("error", "interpolate"):
         _checks.reject("missing", '"error" or "interpolate"', missing)
-    if label_column is not None and not isinstance(label_column, str):
-        label_column = str(_checks.count("label_column", label_column))
+    if decimal not in (None, "point", "comma"):
+        _checks.reject("decimal", '"point", "comma" or None', decimal)
+    options = (
+        missing == "interpolate",
+        "" if label_column is None else _column("label_column", label_column),
+        [_column("ignore_columns", c) for c in np.asarray(ignore_columns, dtype=object).flat],
+        None if header is None else _checks.flag("header", header),
+        None if decimal is None else decimal == "comma",
+    )
     if os.fspath(path) != "-":
         os.stat(path)  # A missing file is a FileNotFoundError, as everywhere in Python.
-    return _arrange(*_core.read_dataset(path, missing == "interpolate", label_column or ""))
+    try:
+        return _arrange(*_core.read_dataset(path, *options))
+    except ValueError as error:
+        raise ValueError(_FLAG.sub(_as_argument, str(error))) from None
 
 
 def generate_cbf(
@@ -58,6 +84,17 @@ def generate_cbf(
             _checks.seed(random_state),
         )
     )
+
+
+def _column(name: str, column: object) -> str:
+    return column if isinstance(column, str) else str(_checks.count(name, column))
+
+
+def _as_argument(flag: re.Match[str]) -> str:
+    name, value = flag[1].replace("-", "_"), flag[2]
+    if value is None:
+        return name
+    return f"{name}={value}" if value.isdigit() else f'{name}="{value}"'
 
 
 def _arrange(

@@ -3,9 +3,9 @@ from aeon.classification.compose import ClassifierPipeline
 from aeon.testing.estimator_checking import parametrize_with_checks
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import RidgeClassifier
-from support import outputs
 
 import shapejit.aeon
+from support import outputs
 
 ESTIMATORS = [getattr(shapejit.aeon, name) for name in shapejit.aeon.__all__]
 EXCEPTIONS = {

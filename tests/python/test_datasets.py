@@ -40,6 +40,15 @@ def test_label_column(load, column):
     assert (X.tolist(), y.tolist()) == ([[[1, 2]], [[3, 4]]], ["a", "b"])
 
 
+def test_what_is_not_recognized_can_be_stated(load):
+    X, y = load(
+        "0\t1\t2\t3\na\t77\t1,500\t2,250\n", header=True, ignore_columns=[2], decimal="comma"
+    )
+    assert (X.tolist(), y.tolist()) == ([[[1.5, 2.25]]], ["a"])
+    with pytest.raises(ValueError, match='use decimal="comma" or decimal="point"'):
+        load("a\t1,500\t2,250\n")
+
+
 def test_no_labels(load):
     X, y = load("1,2,3\n4,5,6\n", label_column="none")
     assert (X.shape, y) == ((2, 1, 3), None)

@@ -8,10 +8,10 @@ from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV, RidgeCV
 from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import outputs
 
 import shapejit
 from shapejit import RDSTClassifier, RDSTEnsembleClassifier, RDSTRegressor
+from support import outputs
 
 ALPHAS = np.logspace(-4, 4, 20)
 # Series and shapelets: more series than features, then fewer.

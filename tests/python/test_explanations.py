@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import plain_profile
 
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier
+from support import plain_profile
 
 
 def test_a_shapelet_is_the_window_that_it_says_it_came_from(cbf_channels):

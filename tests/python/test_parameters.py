@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import outputs, plain_profile
 
 import shapejit
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier
+from support import outputs, plain_profile
 
 
 def fit(data, **settings):

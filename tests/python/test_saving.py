@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import RidgeClassifier
-from support import outputs, write_table
 
 import shapejit
 from shapejit import RDSTClassifier, RDSTRegressor
+from support import outputs, write_table
 
 DATA = Path(__file__).parent / "data"
 
@@ -26,6 +26,7 @@ def test_a_file_gives_back_the_model_and_its_parameters(any_model, cbf, tmp_path
     ):
         assert type(loaded) is type(any_model)
         assert loaded.get_params() == any_model.get_params()
+        assert loaded.n_features_in_ == 64
         assert loaded.shapelets_[3].label == any_model.shapelets_[3].label
         assert_array_equal(outputs(loaded, cbf[2]), outputs(any_model, cbf[2]))
 
@@ -51,11 +52,10 @@ def test_pickles_and_copies(any_model, cbf, tmp_path):
 
 
 def test_a_pickle_holds_the_model_file_and_names_no_private_module(models, tmp_path):
-    models["regressor"].save(tmp_path / "model")
-    pickled = pickle.dumps(models["regressor"])
-    assert (tmp_path / "model").read_bytes() in pickled
-    texts = [value for _, value, _ in pickletools.genops(pickled) if isinstance(value, str)]
-    assert [text for text in texts if "shapejit" in text] == ["shapejit"]
+    values = [value for _, value, _ in pickletools.genops(pickle.dumps(models["regressor"]))]
+    assert [v for v in values if isinstance(v, str) and "shapejit" in v] == ["shapejit"]
+    (tmp_path / "model").write_bytes(next(v for v in values if isinstance(v, bytes)))
+    assert shapejit.load(tmp_path / "model").alpha_ == models["regressor"].alpha_
 
 
 def test_version_1_pickles_open():
@@ -89,7 +89,7 @@ def test_bad_files(models, tmp_path):
     path = tmp_path / "model"
     with pytest.raises(FileNotFoundError):
         shapejit.load(path)
-    with pytest.raises((OSError, ValueError), match="absent"):
+    with pytest.raises(OSError, match="absent"):
         models["classifier"].save(tmp_path / "absent" / "model")
     models["classifier"].save(path)
     with pytest.raises(ValueError, match="'classifier', not 'regressor'"):

@@ -155,7 +155,7 @@ def test_a_frame_with_a_gap_or_a_text_column():
     frame.iloc[2, 3] = pd.NA
     with pytest.raises(ValueError, match="NaN"):
         fitted(frame)
-    with pytest.raises(ValueError, match="must hold numbers.*'walk'"):
+    with pytest.raises(ValueError, match=r"must hold numbers.*'walk'"):
         fitted(pd.DataFrame(X[:, 0]).assign(label="walk"))
 
 
