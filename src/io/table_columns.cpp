@@ -36,6 +36,7 @@ class ColumnFinder {
     if (columns_.label && columns_.is_ignored(*columns_.label)) {
       reject("the label's column is among --ignore-columns");
     }
+    reject_names_sorted_as_text();
     return columns_;
   }
 
@@ -134,6 +135,18 @@ class ColumnFinder {
           column + 1, excerpt(names_[column]), column + 1);
     }
     columns_.ignored.push_back(column);
+  }
+
+  /// Pivot tables put t10 between t1 and t2, which scrambles the series.
+  void reject_names_sorted_as_text() const {
+    for (std::size_t i = 2; i < names_.size(); ++i) {
+      const std::string& name = names_[i - 2];
+      if (!name.ends_with('1') || names_[i - 1] != name + '0' || stem_of(name).empty()) continue;
+      const std::string second = name.substr(0, name.size() - 1) + '2';
+      if (std::find(names_.begin() + i, names_.end(), second) == names_.end()) return;
+      reject("the column {} comes before {}; put the columns in the order of time",
+             excerpt(names_[i - 1]), excerpt(second));
+    }
   }
 
   const TextRow& names_;

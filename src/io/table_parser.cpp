@@ -1,7 +1,9 @@
 // Tables with one series a row: the UCR archive's, and those that spreadsheets save.
 #include <algorithm>
+#include <array>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "io/cells.hpp"
 #include "io/row_parser.hpp"
 #include "io/table_columns.hpp"
@@ -19,7 +21,8 @@ class TableParser : public RowParser {
         delimiter_(sample.delimiter),
         splitter_(sample.delimiter, Quoting::csv),
         header_(recognize_header(sample.rows, options)),
-        decimal_(options.decimal) {
+        decimal_(options.decimal),
+        refuses_summary_(options.label_column.empty() && !options.to_predict) {
     const auto series = std::span(sample.rows).subspan(header_.rows);
     if (!series.empty()) columns_ = recognize_columns(header_.names, series, options);
     for (const TextRow& row : series) {
@@ -49,7 +52,13 @@ class TableParser : public RowParser {
           parse_number(row.label, Decimal::comma)) {
         std::ranges::replace(row.label, ',', '.');
       }
+      note_label(row.label);
       return true;
+    }
+    if (ends_with_summary_ && refuses_summary_) {
+      reject(
+          "the last row looks like a sheet's total or average; remove it, or use --label-column if "
+          "it is a series");
     }
     return false;
   }
@@ -82,6 +91,17 @@ class TableParser : public RowParser {
       row.values.push_back(parse_cell(cells[i], i, cells.size()));
     }
     if (label < cells.size()) row.label = cells[label];
+  }
+
+  /// A class may be named "total" or "mean", but then more series than the last would have it.
+  void note_label(std::string_view label) {
+    constexpr std::array<std::string_view, 6> words = {"total", "totals", "grand total",
+                                                       "sum",   "mean",   "average"};
+    const bool is_word =
+        label.size() < 12 && std::ranges::find(words, lowered(label)) != words.end();
+    ends_with_summary_ = is_word && !has_summary_word_ && series_seen_ >= 3;
+    has_summary_word_ = has_summary_word_ || is_word;
+    ++series_seen_;
   }
 
   /// `width` if the row has no label.
@@ -128,8 +148,12 @@ class TableParser : public RowParser {
   CellSplitter splitter_;
   TableHeader header_;
   Decimal decimal_;
+  bool refuses_summary_;
   Columns columns_;
   std::size_t rows_seen_ = 0;
+  std::size_t series_seen_ = 0;
+  bool has_summary_word_ = false;
+  bool ends_with_summary_ = false;
   std::string storage_;
 };
 

@@ -107,6 +107,10 @@ TEST(TableParser, NamesTheLineAndCauseOfErrors) {
                      "input:2: the row has 5 cells, but the header has 3");
   EXPECT_INPUT_ERROR(read_text("a,1,2\n,1,2"), "input:2: the series has no label");
   EXPECT_INPUT_ERROR(read_text("a,1,2\n\"b,1,2\nc,1,2"), "the quote that was opened on line 2");
+  EXPECT_INPUT_ERROR(read_text(repeated("a,1,2\n", 3) + "Total,3,6"),
+                     "input:4: the last row looks like");
+  EXPECT_EQ(read_text(repeated("a,1,2\nmean,1,2\n", 2)).size(), 4U);
+  EXPECT_INPUT_ERROR(read_text("label,t1,t10,t2\na,1,2,3"), "'t10' comes before 't2'");
   EXPECT_INPUT_ERROR(read_text("1\n2\n3"), "input:1: the row has no values");
   EXPECT_INPUT_ERROR(read_text("label,t1,t2\n"), "the file has no series");
 }
