@@ -88,6 +88,8 @@ class ShapeletTransform {
 
  private:
   friend struct detail::TransformPlan;
+  ShapeletTransform() = default;
+
   std::shared_ptr<const detail::TransformPlan> plan_;
 };
 

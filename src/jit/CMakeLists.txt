@@ -1,0 +1,5 @@
+shapejit_add_layer(jit
+  SOURCES engine.cpp kernel_store.cpp linker.cpp
+  USES base kernels cache
+  LIBRARIES shapejit_llvm)
+target_compile_definitions(shapejit_jit PRIVATE SHAPEJIT_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "shapejit/transform.hpp"
@@ -18,10 +19,25 @@ void warn_of_short_series(const Engine& engine, SeriesBatch series, std::size_t 
 /// Both of the above, for one transform.
 void check_input(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series);
 
+/// How the work was done, in (window, shapelet) pairs.
+struct WorkCounts {
+  std::uint64_t screened16 = 0;  ///< Settled by the 16-bit screen and its exact distances.
+  std::uint64_t screened32 = 0;
+  std::uint64_t direct = 0;
+  std::uint64_t repeated = 0;  ///< Left out of a screen, as copies of an earlier window.
+
+  void operator+=(const WorkCounts& other) {
+    screened16 += other.screened16;
+    screened32 += other.screened32;
+    direct += other.direct;
+    repeated += other.repeated;
+  }
+};
+
 /// Writes a row of features for each series, which must have passed the checks.
-void compute_features(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series,
-                      std::span<double> features);
-void compute_features(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series,
-                      std::span<float> features);
+WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
+                            SeriesBatch series, std::span<double> features);
+WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
+                            SeriesBatch series, std::span<float> features);
 
 }  // namespace shapejit

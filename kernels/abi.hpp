@@ -1,0 +1,131 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+// How kernels are called. Every routine is `int64_t routine(const Arguments*)`. "Real" is the
+// signature's float or double. "Level" is a point of a screen's grid, an int16_t or int32_t. A
+// "cell" is 32 bits filled with a level, so that broadcasting it to a vector is a plain load.
+namespace shapejit::kernels {
+
+/// Routines work in whole vectors: every array has this many spare elements at its end.
+inline constexpr std::size_t array_padding = 64;
+
+/// The screens read shapelets from panels, which hold each term of this many shapelets in a row. It
+/// is the lane count of the widest target, so that one packing serves all.
+inline constexpr std::size_t panel_width = 32;
+
+/// The bits of a weight. It is stored in both halves of 32 bits, so that it suits either screen.
+inline constexpr std::uint32_t weight_mask = 0x7fff;
+inline constexpr std::uint32_t unit_weight = 0x10001;
+
+enum class Routine {
+  /// One channel's `windows` of `series` → `means`, `inverses` and `normalized`. The direct family
+  /// writes reals; a screen writes cells, rounding the values times `scale`.
+  normalize,
+  /// `values` and one shapelet → each window's distance in `distances`.
+  profile,
+  /// `values` and one shapelet → its `least`, `position` and `count`, updated.
+  scan,
+  /// One channel's `cells` → minus half of each window's sum, as cells in `biases`.
+  sum_windows,
+  /// `cells` and a vector of shapelets from `panel` → for each of `listed`, a vector in
+  /// `estimates`.
+  estimate_normalized,
+  /// The same, with `biases` added.
+  estimate_raw,
+  /// `estimates` → `count`, updated by the windows that are surely close, and `doubts`, the
+  /// (window, shapelet) pairs that need an exact distance. Returns the number of words in `doubts`,
+  /// or -1, having updated nothing, if more than `budget` pairs are in doubt.
+  sift,
+  /// The same, where a listed window stands for `weights` identical ones.
+  sift_weighted,
+  /// Takes `estimates` as the distances, in units of `scale` → `least`, `position` and `count`.
+  tally,
+  /// `doubts`, `series`, `means` and `inverses` → `least`, `position` and `count`, updated.
+  refine_normalized,
+  refine_raw,
+};
+
+inline constexpr std::array routine_names{
+    "normalize",    "profile", "scan",          "sum_windows", "estimate_normalized",
+    "estimate_raw", "sift",    "sift_weighted", "tally",       "refine_normalized",
+    "refine_raw"};
+
+/// Value j of window p on channel c is first[c · channel_stride + j · term_stride + p].
+struct Rows {
+  const void* first = nullptr;
+  std::int64_t term_stride = 0;
+  std::int64_t channel_stride = 0;
+};
+
+/// All routines share one block of arguments, so a caller sets only what changes between calls.
+struct Arguments {
+  std::int64_t length = 0;
+  const std::uint32_t* channels = nullptr;
+  std::int64_t channel_count = 0;
+
+  // A tile of windows.
+  std::int64_t first_position = 0;
+  std::int64_t windows = 0;
+  Rows series;  ///< Reals.
+  Rows values;  ///< Reals: the series itself, or its normalized windows.
+  Rows cells;
+  /// Arrays with an element for each window are this far apart: the terms in `normalized`, and the
+  /// channels in `means`, `inverses` and `biases`.
+  std::int64_t tile_stride = 0;
+  void* normalized = nullptr;
+  void* means = nullptr;
+  void* inverses = nullptr;
+  void* biases = nullptr;
+  double flat_limit = 0;
+  double scale = 0;
+
+  // The windows of the tile that a screen looks at, in ascending order. The padding repeats one.
+  const std::uint32_t* listed = nullptr;
+  const std::uint32_t* weights = nullptr;
+  std::int64_t listed_count = 0;
+
+  // Consecutive shapelets, one for each lane.
+  std::int64_t active_lanes = 0;
+  const void* shapelets = nullptr;   ///< Reals; each channel is zero-padded to a multiple of 4.
+  const void* thresholds = nullptr;  ///< Reals.
+  /// Levels, in rows of panel_width: see PanelRow.
+  const void* panel = nullptr;
+  std::int64_t margin = 0;  ///< An estimate this far above the least one is surely not the nearest.
+
+  // Results, one for each lane.
+  void* least = nullptr;  ///< Reals.
+  std::uint32_t* position = nullptr;
+  std::uint32_t* count = nullptr;
+
+  // What one routine leaves for the next.
+  void* distances = nullptr;
+  void* estimates = nullptr;  ///< Vectors of levels: the least of each lane, then each window's.
+  std::uint64_t* doubts = nullptr;       ///< The words of the bit matrix that are not zero,
+  std::uint32_t* doubt_words = nullptr;  ///< and which words they are.
+  std::int64_t doubt_count = 0;
+  std::int64_t lane_bits = 0;  ///< log2 of the number of lanes that `doubts` has for a window.
+  std::int64_t budget = 0;
+};
+
+/// The rows of a panel.
+enum PanelRow : std::int64_t {
+  origin_row,      ///< What an estimate starts from.
+  close_row,       ///< An estimate below this is surely below the threshold,
+  far_row,         ///< and one from this on is surely not.
+  first_term_row,  ///< Then the values, channel after channel.
+};
+
+/// The entry points of one compiled signature. Those of other families are null.
+struct Kernel {
+  using Entry = std::int64_t (*)(const Arguments*);
+  std::array<Entry, routine_names.size()> entries{};
+
+  std::int64_t operator()(Routine routine, const Arguments& arguments) const {
+    return entries[static_cast<std::size_t>(routine)](&arguments);
+  }
+};
+
+}  // namespace shapejit::kernels

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "kernels/abi.hpp"
+#include "kernels/ir.hpp"
+#include "kernels/signature.hpp"
+
+// Fields of Arguments, by name.
+#define INTEGER_ARGUMENT(field) ir::argument(offsetof(Arguments, field), ir::Scalar::i64)
+#define REAL_ARGUMENT(field, real) \
+  ir::convert(ir::argument(offsetof(Arguments, field), ir::Scalar::f64), real)
+#define ARRAY_ARGUMENT(field, element) ir::array_argument(offsetof(Arguments, field), element)
+#define ROWS_ARGUMENT(field, element)                                          \
+  RowsView {                                                                   \
+    ARRAY_ARGUMENT(field.first, element), INTEGER_ARGUMENT(field.term_stride), \
+        INTEGER_ARGUMENT(field.channel_stride)                                 \
+  }
+
+namespace shapejit::kernels {
+
+using ir::Array;
+using ir::Scalar;
+using ir::Value;
+using ir::Variable;
+
+/// One of a shapelet's channels.
+struct Channel {
+  Value rank;   ///< Its place among the shapelet's channels.
+  Value index;  ///< Its place among the series' channels.
+};
+
+/// One value of a window.
+struct Term {
+  Value j;
+  unsigned unrolled;  ///< Which of the written-out terms it is. Equal to j modulo 4.
+};
+
+/// Rows, inside a kernel.
+struct RowsView {
+  Array first;
+  Value term_stride;
+  Value channel_stride;
+
+  /// This term of every window.
+  Array row(Value channel, Value j) const {
+    return first + channel * channel_stride + j * term_stride;
+  }
+};
+
+/// A sum in the reference's order.
+class OrderedSum {
+ public:
+  explicit OrderedSum(ir::Type type);
+  void add(const Term& term, Value value) const;
+  Value total() const;
+
+ private:
+  std::vector<Variable> partial_;
+};
+
+/// What the routines of one kernel share: the types, and the loops over channels and terms. Make
+/// one at the start of each function.
+class Emitter {
+ public:
+  Emitter(const Signature& signature, unsigned vector_bits);
+
+  const Signature& signature() const { return signature_; }
+  Scalar real() const { return signature_.float32 ? Scalar::f32 : Scalar::f64; }
+  Scalar level() const { return signature_.family == Family::screen32 ? Scalar::i32 : Scalar::i16; }
+  /// A full vector.
+  ir::Type vector_of(Scalar scalar) const { return {scalar, vector_bits_ / bits_of(scalar)}; }
+
+  Value length() const { return length_; }
+  /// The distance between two channels of a shapelet in Arguments::shapelets.
+  Value padded_length() const;
+  Value channel_count() const { return channel_count_; }
+
+  void for_each_channel(const std::function<void(const Channel&)>& body) const;
+  /// Calls `body` with the first term of each group of four, and the number of terms in the group.
+  void for_each_quad(const std::function<void(const Term&, unsigned)>& body) const;
+  void for_each_term(const std::function<void(const Term&)>& body) const;
+
+  using PerTerm = std::function<Value(const Term&)>;
+  /// Evaluates `value` here, once for each term, if all terms are written out; else at each use.
+  PerTerm remembered(const PerTerm& value) const;
+
+ private:
+  Signature signature_;
+  unsigned vector_bits_;
+  Value length_;
+  Value channel_count_;
+  Array channels_;
+};
+
+// The routines, as abi.hpp describes them. Each returns the routine's result.
+Value emit_normalize(const Emitter& e);
+Value emit_sum_windows(const Emitter& e);
+Value emit_profile(const Emitter& e);
+Value emit_scan(const Emitter& e);
+Value emit_refine(const Emitter& e, bool normalized);
+Value emit_estimate(const Emitter& e, bool normalized);
+Value emit_sift(const Emitter& e, bool weighted);
+Value emit_tally(const Emitter& e);
+
+/// Updates Arguments::least, position and count from `first_lane` on. An earlier window wins a tie,
+/// as long as the updates come in the order of the windows.
+class Results {
+ public:
+  explicit Results(const Emitter& e);
+  void offer(Value first_lane, Value distance, Value window) const;
+  void count(Value first_lane, Value close_windows) const;
+
+ private:
+  Array least_;
+  Array position_;
+  Array count_;
+  Value first_position_;
+};
+
+}  // namespace shapejit::kernels

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <string>
+
+namespace shapejit::kernels {
+
+/// Every sum runs over this many interleaved partial sums: see reference.hpp.
+inline constexpr std::size_t partial_sums = 4;
+
+/// Longer shapelets loop over their terms, which bounds compile time and the number of kernels.
+inline constexpr std::size_t max_unrolled_length = 16;
+
+/// The routines that are compiled together. abi.hpp says what each does.
+enum class Family {
+  direct,    ///< normalize, profile, scan
+  refine,    ///< refine_normalized, refine_raw
+  screen16,  ///< normalize, sum_windows, estimate_*, sift*; for float32 also tally
+  screen32,  ///< The same on a 32-bit grid.
+};
+
+/// What a kernel computes. Dilation, channel count and series length are run-time arguments.
+struct Signature {
+  Family family = Family::direct;
+  bool float32 = false;
+  /// The terms that are written out. If `looped`, they follow a loop over whole groups of four.
+  unsigned unrolled = 0;
+  bool looped = false;
+  /// Shapelets have a list of channels. Otherwise they use channel 0.
+  bool multivariate = false;
+
+  static Signature of(Family family, bool float32, std::size_t length, bool multivariate);
+
+  /// Such as "screen16-f64-L11-univariate" or "direct-f32-L4n+2-multivariate".
+  std::string name() const;
+
+  auto operator<=>(const Signature&) const = default;
+};
+
+}  // namespace shapejit::kernels

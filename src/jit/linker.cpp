@@ -1,0 +1,69 @@
+#include "jit/linker.hpp"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/ExecutionEngine/Orc/Core.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#if LLVM_VERSION_MAJOR >= 21
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#endif
+#include <sys/mman.h>
+
+#include "base/fail.hpp"
+
+namespace shapejit::jit {
+namespace {
+
+template <class T>
+T value_or_fail(llvm::Expected<T> result) {
+  if (!result) fail("cannot load a kernel: {}", llvm::toString(result.takeError()));
+  return std::move(*result);
+}
+
+}  // namespace
+
+bool can_make_code() {
+  void* page = mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) return false;
+  const bool allowed = mprotect(page, 1, PROT_READ | PROT_EXEC) == 0;
+  munmap(page, 1);
+  return allowed;
+}
+
+struct Linker::Session {
+  // Linking stays on the calling thread: a pool of ORC's own would not survive a fork.
+  llvm::orc::ExecutionSession execution{value_or_fail(llvm::orc::SelfExecutorProcessControl::Create(
+      nullptr, std::make_unique<llvm::orc::InPlaceTaskDispatcher>()))};
+  llvm::orc::ObjectLinkingLayer layer{execution, execution.getExecutorProcessControl().getMemMgr()};
+  unsigned objects = 0;
+};
+
+Linker::Linker() : session_(std::make_unique<Session>()) {
+  // The lookup that set the work off fails too, so nothing is lost by keeping this off the
+  // terminal.
+  session_->execution.setErrorReporter(llvm::consumeError);
+}
+
+Linker::~Linker() {
+  llvm::consumeError(session_->execution.endSession());
+}
+
+kernels::Kernel Linker::link(std::string_view object, std::span<const kernels::Routine> routines) {
+  // Every object uses the same names, so each gets a library of its own.
+  llvm::orc::JITDylib& library =
+      session_->execution.createBareJITDylib(std::to_string(session_->objects++));
+  if (llvm::Error error =
+          session_->layer.add(library, llvm::MemoryBuffer::getMemBufferCopy(object))) {
+    fail("cannot load a kernel: {}", llvm::toString(std::move(error)));
+  }
+  kernels::Kernel kernel;
+  for (const kernels::Routine routine : routines) {
+    const auto index = static_cast<std::size_t>(routine);
+    kernel.entries.at(index) =
+        value_or_fail(session_->execution.lookup({&library}, kernels::routine_names.at(index)))
+            .getAddress()
+            .toPtr<kernels::Kernel::Entry>();
+  }
+  return kernel;
+}
+
+}  // namespace shapejit::jit

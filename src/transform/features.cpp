@@ -1,0 +1,114 @@
+// Cuts a transform into tasks: a slice of the shapelets against a run of series.
+#include "transform/features.hpp"
+
+#include <algorithm>
+
+#include "base/parallel.hpp"
+#include "transform/matcher.hpp"
+
+namespace shapejit {
+namespace {
+
+using detail::Panel;
+using detail::TransformPlan;
+
+/// A slice's shapelets stay in the CPU's cache while its task goes through the series.
+constexpr double slice_values = 16 * 1024;
+/// Terms. A task is long enough to hide its set-up, and short enough to notice a cancellation.
+constexpr double least_task = 1e6;
+constexpr double usual_task = 1e8;
+constexpr double greatest_task = 2e9;
+/// Enough for the threads to end together although tasks differ.
+constexpr double tasks_per_thread = 16;
+
+double values_in(const Panel& panel) {
+  return static_cast<double>(panel.size * panel.reals_each);
+}
+
+/// Slices end with their groups where they can, as each slice prepares its groups' windows anew.
+std::vector<std::span<const Panel>> slices_of(const TransformPlan& plan, double wanted_values) {
+  std::vector<std::span<const Panel>> slices;
+  auto first = plan.panels.begin();
+  double values = 0;
+  for (auto panel = first; panel != plan.panels.end();) {
+    values += values_in(*panel);
+    const std::size_t dilation = plan.groups[panel->group].dilation;
+    if (++panel == plan.panels.end() ||
+        values >= wanted_values * (plan.groups[panel->group].dilation == dilation ? 1 : 0.5)) {
+      slices.emplace_back(first, panel);
+      first = panel;
+      values = 0;
+    }
+  }
+  return slices;
+}
+
+template <class Real, class Feature>
+WorkCounts run_tasks(const Engine& engine, const TransformPlan& plan, SeriesBatch series,
+                     std::span<Feature> features) {
+  const auto points_of = [&](const SeriesView& view) {
+    return static_cast<double>(std::max(view.length(), plan.parts.min_length));
+  };
+  double points = 0;
+  double longest = 0;
+  for (const SeriesView& view : series) {
+    points += points_of(view);
+    longest = std::max(longest, points_of(view));
+  }
+  const auto values = static_cast<double>(plan.exact<Real>().values.size());
+  const unsigned threads = engine.run_options().threads;
+  const double share = values * points / (threads == 1 ? 1 : threads * tasks_per_thread);
+  const double task_terms = std::clamp(share, least_task, greatest_task);
+  const double channels = plan.parts.flat_limits.size();
+  const double wanted_values = std::min(slice_values * channels, task_terms / longest);
+  const auto slices = slices_of(plan, wanted_values);
+
+  std::vector<std::size_t> run_starts{0};
+  double run_points = 0;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    run_points += points_of(series[i]);
+    if (i + 1 == series.size() ||
+        run_points * std::min(wanted_values, values) >= std::min(task_terms, usual_task)) {
+      run_starts.push_back(i + 1);
+      run_points = 0;
+    }
+  }
+
+  const std::size_t columns = features.size() / series.size();
+  const std::size_t runs = run_starts.size() - 1;
+  detail::Matchers<Real> matchers(engine, plan);
+  parallel_for(engine.run_options(), "transform", runs * slices.size(),
+               [&](std::size_t task, unsigned worker) {
+                 detail::Matcher<Real>& matcher = matchers[worker];
+                 const std::size_t run = task % runs;
+                 for (std::size_t i = run_starts[run]; i < run_starts[run + 1]; ++i) {
+                   matcher.load(series[i]);
+                   matcher.match(slices[task / runs], features.data() + i * columns);
+                 }
+               });
+  return matchers.work();
+}
+
+template <class Feature>
+WorkCounts run_in_precision(const Engine& engine, const ShapeletTransform& transform,
+                            SeriesBatch series, std::span<Feature> features) {
+  if (series.empty()) return {};
+  const TransformPlan& plan = TransformPlan::of(transform);
+  features = features.first(series.size() * transform.feature_count());
+  return plan.single() ? run_tasks<float>(engine, plan, series, features)
+                       : run_tasks<double>(engine, plan, series, features);
+}
+
+}  // namespace
+
+WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
+                            SeriesBatch series, std::span<double> features) {
+  return run_in_precision(engine, transform, series, features);
+}
+
+WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
+                            SeriesBatch series, std::span<float> features) {
+  return run_in_precision(engine, transform, series, features);
+}
+
+}  // namespace shapejit

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "transform/features.hpp"
+#include "transform/repeats.hpp"
+#include "transform/tile.hpp"
+
+namespace shapejit::detail {
+
+/// Compares shapelets with one series at a time, by the cheapest kernel that settles the result:
+/// the 16-bit screen, else the 32-bit screen, else the direct kernel. One thread uses one matcher.
+template <class Real>
+class alignas(64) Matcher {
+ public:
+  Matcher(const TransformPlan& plan, const KernelSet& kernels);
+  Matcher(const Matcher&) = delete;
+  Matcher& operator=(const Matcher&) = delete;
+
+  void load(const SeriesView& series);
+
+  /// Writes the features of the shapelets in consecutive panels to their places in the series' row.
+  template <class Feature>
+  void match(std::span<const Panel> panels, Feature* row);
+
+  /// The distance from the shapelet in `slot` to each window. Valid until the next call.
+  std::span<Real> profile(const Panel& panel, std::size_t slot);
+
+  const WorkCounts& work() const { return work_; }
+
+ private:
+  /// Consecutive shapelets of a panel.
+  struct Lanes {
+    const Panel& panel;
+    std::size_t first;
+    std::size_t count;
+  };
+
+  void match_group(std::span<const Panel> panels);
+  void match_by_reference(std::span<const Panel> panels);
+  void settle(const Lanes& lanes);
+  /// False, with nothing updated, where the screen does not apply or does not pay.
+  template <class Level>
+  bool screen(const Lanes& lanes, double fallback_cost);
+  template <class Level>
+  void estimate(const Panel& panel, std::size_t first_lane);
+  void scan(const Lanes& lanes);
+  void profile_by_reference(const Panel& panel, std::size_t slot, std::span<Real> distances) const;
+
+  std::size_t enter_tile(const Group& group, std::size_t first);
+  void list(const WindowList& windows);
+  void set_shapelets(const Panel& panel, std::size_t lane);
+  /// Also sets the thresholds and results.
+  void aim_at(const Lanes& lanes);
+  template <class Level>
+  std::size_t lane_count() const {
+    return kernels_.vector_bits() / (8 * sizeof(Level));
+  }
+
+  const TransformPlan& plan_;
+  const KernelSet& kernels_;
+  kernels::Arguments arguments_;
+  Tile<Real> tile_;
+  const Group* group_ = nullptr;
+  /// Set while the tile holds all of this group's windows, so that profiles can share them.
+  const Group* whole_group_ = nullptr;
+  std::optional<bool> repetitive_;
+  RepeatFinder<Real> repeats_;
+
+  std::size_t first_slot_ = 0;  ///< Of the results.
+  std::vector<Real> least_;
+  std::vector<std::uint32_t> position_;
+  std::vector<std::uint32_t> count_;
+  Buffer<Real> distances_;
+  Buffer<std::byte> estimates_;
+  Buffer<std::uint64_t> doubts_;
+  Buffer<std::uint32_t> doubt_words_;
+  WorkCounts work_;
+};
+
+/// A matcher for each worker of a parallel loop, made when the worker first needs it.
+template <class Real>
+class Matchers {
+ public:
+  Matchers(const Engine& engine, const TransformPlan& plan)
+      : plan_(plan), kernels_(engine, plan), matchers_(engine.run_options().threads) {}
+
+  Matcher<Real>& operator[](unsigned worker) {
+    if (!matchers_[worker]) matchers_[worker] = std::make_unique<Matcher<Real>>(plan_, kernels_);
+    return *matchers_[worker];
+  }
+
+  WorkCounts work() const {
+    WorkCounts total;
+    for (const auto& matcher : matchers_) total += matcher ? matcher->work() : WorkCounts();
+    return total;
+  }
+
+ private:
+  const TransformPlan& plan_;
+  KernelSet kernels_;
+  std::vector<std::unique_ptr<Matcher<Real>>> matchers_;
+};
+
+}  // namespace shapejit::detail

@@ -1,0 +1,102 @@
+#include "transform/plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "kernels/abi.hpp"
+#include "kernels/reference.hpp"
+
+namespace shapejit::detail {
+namespace {
+
+std::size_t padded_length(std::size_t length) {
+  return (length + kernels::partial_sums - 1) / kernels::partial_sums * kernels::partial_sums;
+}
+
+void lay_out(TransformPlan& plan) {
+  const std::vector<Shapelet>& shapelets = plan.parts.shapelets;
+  plan.order.resize(shapelets.size());
+  std::iota(plan.order.begin(), plan.order.end(), 0U);
+  const auto key = [&](std::uint32_t i) { return packing_key(shapelets[i]); };
+  if (!std::ranges::is_sorted(plan.order, {}, key)) std::ranges::stable_sort(plan.order, {}, key);
+
+  std::size_t reals = 0;
+  for (std::size_t slot = 0; slot < shapelets.size(); ++slot) {
+    const Shapelet& shapelet = plan.in_slot(slot);
+    const std::size_t length = shapelet.length();
+    if (slot == 0 || plan.lengths.back() != length) plan.lengths.push_back(length);
+    const bool new_group = slot == 0 || plan.groups.back().length != length ||
+                           plan.groups.back().dilation != shapelet.dilation ||
+                           plan.groups.back().normalized != shapelet.normalized;
+    if (new_group) {
+      plan.groups.push_back(
+          {length, shapelet.dilation, shapelet.normalized, plan.lengths.size() - 1});
+      plan.longest_span = std::max(plan.longest_span, shapelet.span());
+    }
+    if (new_group || plan.panels.back().size == kernels::panel_width ||
+        !std::ranges::equal(plan.panels.back().channels, shapelet.channels)) {
+      plan.panels.push_back({.group = plan.groups.size() - 1,
+                             .first_slot = slot,
+                             .channels = shapelet.channels,
+                             .first_real = reals,
+                             .reals_each = shapelet.channels.size() * padded_length(length)});
+    }
+    ++plan.panels.back().size;
+    reals += plan.panels.back().reals_each;
+  }
+}
+
+template <class Real>
+void pack_exact(const TransformPlan& plan, Exact<Real>& exact) {
+  const Panel& last = plan.panels.back();
+  exact.values.resize(last.first_real + last.size * last.reals_each);
+  auto packed = exact.values.begin();
+  for (std::size_t slot = 0; slot < plan.order.size(); ++slot) {
+    const Shapelet& shapelet = plan.in_slot(slot);
+    const std::size_t length = shapelet.length();
+    for (auto channel = shapelet.values.begin(); channel != shapelet.values.end();
+         channel += length) {
+      std::copy_n(channel, length, packed);
+      packed += padded_length(length);
+    }
+  }
+  for (const double limit : plan.parts.flat_limits) {
+    exact.flat_limits.push_back(kernels::reference::flat_limit_from<Real>(limit));
+  }
+}
+
+template <class Action>
+void with_exact(TransformPlan& plan, const Action& action) {
+  plan.single() ? action(std::get<Exact<float>>(plan.exacts))
+                : action(std::get<Exact<double>>(plan.exacts));
+}
+
+}  // namespace
+
+TransformPlan::TransformPlan(TransformParts valid_parts) : parts(std::move(valid_parts)) {
+  lay_out(*this);
+  with_exact(*this, [this](auto& exact) { pack_exact(*this, exact); });
+  pack_screen_values(*this);
+}
+
+void TransformPlan::pack_thresholds() {
+  with_exact(*this, [this](auto& exact) {
+    exact.thresholds.resize(order.size());
+    for (std::size_t slot = 0; slot < order.size(); ++slot) {
+      exact.thresholds[slot] = in_slot(slot).threshold;
+    }
+  });
+  pack_screen_thresholds(*this);
+}
+
+const Panel& TransformPlan::panel_of(std::size_t slot) const {
+  return *(std::ranges::upper_bound(panels, slot, {}, &Panel::first_slot) - 1);
+}
+
+double TransformPlan::approximation(const Group& group) const {
+  if (parts.precision != Precision::int16 || !group.normalized) return 0;
+  return screen<std::int16_t>().grids[group.length_index].normalized_scale;
+}
+
+}  // namespace shapejit::detail

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "shapejit/transform.hpp"
+
+// A model's shapelets, packed for the kernels. A shapelet's "slot" is its place in the packed
+// order.
+namespace shapejit::detail {
+
+/// Shapelets that look at the same windows.
+struct Group {
+  std::size_t length = 0;
+  std::size_t dilation = 0;
+  bool normalized = false;
+  std::size_t length_index = 0;  ///< Into TransformPlan::lengths.
+
+  std::size_t span() const { return (length - 1) * dilation + 1; }
+};
+
+/// Up to kernels::panel_width shapelets of one group with the same channels, in consecutive slots.
+struct Panel {
+  std::size_t group = 0;
+  std::size_t first_slot = 0;
+  std::size_t size = 0;
+  std::span<const std::uint32_t> channels;
+  std::size_t first_real = 0;  ///< Into Exact::values.
+  std::size_t reals_each = 0;
+  bool screened = false;        ///< A screen has rows for it,
+  std::size_t first_level = 0;  ///< from here in Screen::panels.
+};
+
+template <class Real>
+struct Exact {
+  std::vector<Real> values;
+  std::vector<Real> thresholds;  ///< By slot.
+  std::vector<Real> flat_limits;
+};
+
+/// The grid for the shapelets of one length. A scale of 0 means that there is none.
+struct GridPlan {
+  double normalized_scale = 0;
+  double raw_scale = 0;
+  double error = 0;
+  /// For each channel, the range of raw values that the grid can take.
+  std::vector<double> lows;
+  std::vector<double> highs;
+
+  double scale(bool normalized) const { return normalized ? normalized_scale : raw_scale; }
+  double center(std::size_t channel) const { return (lows[channel] + highs[channel]) / 2; }
+};
+
+template <class Level>
+struct Screen {
+  std::vector<GridPlan> grids;  ///< By length index.
+  std::vector<Level> panels;
+};
+
+struct TransformPlan {
+  /// The parts must be valid. The plan is ready once pack_thresholds() has been called.
+  explicit TransformPlan(TransformParts parts);
+  TransformPlan(const TransformPlan&) = delete;
+  TransformPlan& operator=(const TransformPlan&) = delete;
+
+  /// Fitting finds the thresholds with the rest of the plan, so they are packed apart.
+  void pack_thresholds();
+
+  static const TransformPlan& of(const ShapeletTransform& transform) { return *transform.plan_; }
+
+  const Shapelet& in_slot(std::size_t slot) const { return parts.shapelets[order[slot]]; }
+  const Panel& panel_of(std::size_t slot) const;
+  bool single() const { return parts.precision != Precision::float64; }
+  bool multivariate() const { return parts.flat_limits.size() > 1; }
+  /// Under precision int16, the scale of the grid that stands in for the group's distances; else 0.
+  double approximation(const Group& group) const;
+
+  template <class Real>
+  const Exact<Real>& exact() const {
+    return std::get<Exact<Real>>(exacts);
+  }
+  template <class Level>
+  const Screen<Level>& screen() const {
+    return std::get<Screen<Level>>(screens);
+  }
+
+  TransformParts parts;
+  std::vector<std::uint32_t> order;  ///< The shapelet in each slot.
+  std::vector<std::size_t> lengths;  ///< Ascending.
+  std::vector<Group> groups;
+  std::vector<Panel> panels;
+  std::size_t longest_span = 0;
+  std::tuple<Exact<float>, Exact<double>> exacts;  ///< Only that of the precision is filled.
+  std::tuple<Screen<std::int16_t>, Screen<std::int32_t>> screens;
+};
+
+/// Orders shapelets so that those of one panel are neighbors.
+inline auto packing_key(const Shapelet& shapelet) {
+  return std::tuple<std::size_t, std::size_t, bool, const std::vector<std::uint32_t>&>(
+      shapelet.length(), shapelet.dilation, shapelet.normalized, shapelet.channels);
+}
+
+/// Whether the values keep the bounds of a z-normalized window, on which the grids rely.
+bool is_z_normalized(const Shapelet& shapelet);
+
+// The screens' part of packing.
+void pack_screen_values(TransformPlan& plan);
+void pack_screen_thresholds(TransformPlan& plan);
+
+}  // namespace shapejit::detail
