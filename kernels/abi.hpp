@@ -82,7 +82,7 @@ struct Arguments {
   double flat_limit = 0;
   double scale = 0;
 
-  // The windows of the tile that a screen looks at, in ascending order. The padding repeats one.
+  // The windows of the tile that a screen looks at, in ascending order.
   const std::uint32_t* listed = nullptr;
   const std::uint32_t* weights = nullptr;
   std::int64_t listed_count = 0;

@@ -79,7 +79,7 @@ Value emit_estimate(const Emitter& e, bool normalized) {
     std::vector<Value> windows;
     std::vector<Variable> sums;
     for (unsigned k = 0; k < together; ++k) {
-      windows.push_back(convert(listed[i + k], Scalar::i64));
+      windows.push_back(convert(listed[k == 0 ? i : min(i + k, count - 1)], Scalar::i64));
       sums.emplace_back(origin);
     }
     const auto add_to_each = [&](Array row, const std::function<Value(Value)>& term_of) {

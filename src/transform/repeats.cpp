@@ -76,7 +76,7 @@ WindowList RepeatFinder<Real>::distinct_windows(const Group& group, std::size_t 
   for (std::size_t j = 1; j < group.length; ++j) oldest_factor *= hash_base;
 
   hashes_.resize(count);
-  listed_.resize(count + kernels::array_padding);
+  listed_.resize(count);
   weights_.assign(count + kernels::array_padding, 0);
   IndexTable table(table_, count);
   std::uint32_t distinct = 0;
@@ -101,7 +101,6 @@ WindowList RepeatFinder<Real>::distinct_windows(const Group& group, std::size_t 
     weights_[index] += kernels::unit_weight;
     distinct += index == distinct;
   }
-  std::fill_n(listed_.begin() + distinct, kernels::array_padding, 0);
   return {listed_.data(), weights_.data(), distinct};
 }
 
