@@ -38,7 +38,7 @@ struct Run {
   std::optional<Folder> folder;  ///< Unset if it cannot be used.
   std::uint64_t max_bytes = 0;
   std::vector<Record> used;
-  std::set<std::string> to_replace;  ///< Entries that exist but could not be read.
+  std::set<std::string> to_replace;  ///< Entries that exist: a put means that they are no good.
   bool changed_folder = false;
 };
 
@@ -111,8 +111,10 @@ struct DiskCache::State {
       fail("{} is damaged ({}), so the kernel is compiled again", folder.entry_path(name).string(),
            damage.what());
     }
-    run->to_replace.erase(name);
-    if (!entry) return std::nullopt;
+    if (!entry) {
+      run->to_replace.erase(name);
+      return std::nullopt;
+    }
 
     run->used.push_back({name, key.signature, key.cpu, entry->file_size, Clock::now()});
     // The file's date is the last use that hosts with other indexes can see.

@@ -19,4 +19,6 @@ function(shapejit_add_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(cache)
+add_subdirectory(faults)
 add_subdirectory(io)

@@ -3,6 +3,7 @@ add_executable(shapejit_cli
   models.cpp output.cpp places.cpp streaming.cpp summary.cpp
 
   evaluate.cpp fit.cpp generate.cpp info.cpp inspect.cpp predict.cpp transform.cpp
+  cache.cpp warmup.cpp
 )
 set_target_properties(shapejit_cli PROPERTIES
   OUTPUT_NAME shapejit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -11,6 +11,8 @@ Command predict_command();
 Command transform_command();
 Command inspect_command();
 Command generate_command();
+Command warmup_command();
+Command cache_command();
 Command info_command();
 
 }  // namespace shapejit::cli

@@ -59,7 +59,7 @@ Engine EngineSettings::make_engine() const {
   RunOptions options = run;
   options.on_progress = show_progress;
   options.on_warning = [](const Warning& warning) { print_warning(warning.message); };
-  return Engine({}, std::move(options));
+  return Engine({.use_cache = !no_cache}, std::move(options));
 }
 
 void add_json_flag(Command& command, bool& json) {

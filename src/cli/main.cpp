@@ -24,6 +24,8 @@ Command program() {
           transform_command(),
           inspect_command(),
           generate_command(),
+          warmup_command(),
+          cache_command(),
           info_command(),
       }};
 }

@@ -1,0 +1,1 @@
+shapejit_add_test(cache SOURCES disk_cache_test.cpp USES cache)
