@@ -1,7 +1,3 @@
-if(NOT TARGET shapejit_transform_headers)
-  return()
-endif()
-
 shapejit_add_layer(model
   SOURCES band_form.cpp blas.cpp blas_kernels.cpp blas_workspace.cpp classifier.cpp davidson.cpp
           dense.cpp ensemble.cpp exact_ridge.cpp feature_block.cpp fit_ridge.cpp fourier.cpp
