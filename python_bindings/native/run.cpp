@@ -39,11 +39,7 @@ Engine Run::make_engine(Clock::time_point& last_check) const {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     if (verbose) on_progress(progress.stage, progress.fraction);
   };
-  if (process_engine == nullptr) {
-    const Engine made({}, run);
-    // A warning runs Python code, which may have let another thread get here first.
-    if (process_engine == nullptr) process_engine = new Engine(made.with({.threads = 1}));
-  }
+  if (process_engine == nullptr) process_engine = new Engine({}, {.threads = 1});
   return process_engine->with(std::move(run));
 }
 
