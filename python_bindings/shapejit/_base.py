@@ -154,8 +154,10 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
     ) -> "Self":
         """Replace all that was learned at once, so that a failed fit leaves the last one whole."""
         # scikit-learn's count of columns means something only for a table.
-        if isinstance(series, np.ndarray) and series.shape[1] == 1:
-            attributes["n_features_in_"] = series.shape[2]
+        if series is not None and model.channels == 1:
+            length = series[0].shape[1]
+            if not isinstance(series, list) or all(x.shape[1] == length for x in series):
+                attributes["n_features_in_"] = length
         for name in [name for name in self.__dict__ if name.endswith("_") or name == "_slots"]:
             delattr(self, name)
         self.__dict__.update(attributes, _model=model, _classes=classes)

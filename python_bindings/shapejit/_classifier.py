@@ -161,7 +161,9 @@ def _for_scikit_learn(classes: NDArray[Any]) -> NDArray[Any]:
 
     An estimator's own parameters, such as its class_weight, may name the labels.
     """
-    kind = classes.dtype.kind
-    whole = kind in "biu" or (kind == "f" and not np.any(classes % 1))
+    # scikit-learn computes with labels as floats, which merges very large integers.
+    whole = classes.dtype.kind in "biuf" and all(
+        abs(c) < 2**53 and c % 1 == 0 for c in classes.tolist()
+    )
     text = all(isinstance(label, str) for label in classes)
     return classes if whole or text else np.arange(len(classes))

@@ -24,7 +24,7 @@ def as_batch(X: Any) -> Batch:
             return _from_items(X)
     if X.dtype == object and X.size > 0 and X.ndim in (1, 2) and np.ndim(X.flat[0]) > 0:
         return _from_items(X if X.ndim == 1 else [list(channels) for channels in X])
-    if X.ndim not in (2, 3):
+    if X.ndim not in (2, 3) and X.shape != (0,):
         hint = ". Reshape your data with X[np.newaxis] if it is one series" if X.ndim == 1 else ""
         raise ValueError(f"X must have the shape {_SHAPES}, not {X.shape}{hint}")
     if X.size == 0:

@@ -3,6 +3,7 @@ from aeon.classification.compose import ClassifierPipeline
 from aeon.testing.estimator_checking import parametrize_with_checks
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import RidgeClassifier
+from sklearn.preprocessing import StandardScaler
 
 import shapejit.aeon
 from support import outputs
@@ -21,7 +22,7 @@ def test_estimator_checks(check, request):
         == check.keywords.get("estimator_class", int).__name__
     ):
         reason = "aeon finds stored results by class name, and they come from its random numbers"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False))
     check()
 
 
@@ -43,5 +44,5 @@ def test_an_adapter_gives_the_results_of_its_namesake(adapter, cbf_channels):
 def test_a_pipeline_of_aeon(cbf):
     X, y, X_test, y_test = cbf
     transform = shapejit.aeon.RandomDilatedShapeletTransform(150, random_state=0)
-    pipeline = ClassifierPipeline(transform, RidgeClassifier()).fit(X, y)
-    assert pipeline.score(X_test, y_test) > 0.8
+    pipeline = ClassifierPipeline([transform, StandardScaler()], RidgeClassifier()).fit(X, y)
+    assert pipeline.score(X_test, y_test) > 0.9

@@ -114,7 +114,7 @@ def test_a_second_fit_forgets_the_first(cbf):
     X, y, _, _ = cbf
     model = RDSTClassifier(20, estimator=RidgeClassifier(), save_transformed_data=True).fit(X, y)
     assert model.transformed_data_.shape == (30, 60)
-    model.set_params(estimator=None, save_transformed_data=False).fit(list(X), y)
+    model.set_params(estimator=None, save_transformed_data=False).fit([X[0, :, :50], *X[1:]], y)
     for name in ("estimator_", "transformed_data_", "n_features_in_"):
         assert not hasattr(model, name)
 

@@ -21,16 +21,15 @@ def titles(figure):
 @pytest.mark.parametrize("phase_invariance", [False, True])
 def test_a_shapelet_lies_exactly_on_the_series_that_it_came_from(cbf, phase_invariance):
     model = RandomDilatedShapeletTransform(30, phase_invariance=phase_invariance, random_state=0)
-    wrapped = 0
     for i, shapelet in enumerate(model.fit(cbf[0]).shapelets_[:10]):
-        x = cbf[0][shapelet.series]
+        start = 60 if phase_invariance else shapelet.start
+        x = np.roll(cbf[0][shapelet.series], start - shapelet.start)
         series, *runs = plot.best_match(model, i, x).axes[0].lines
         points, values = np.concatenate([run.get_xydata() for run in runs]).T
         assert_array_equal(series.get_ydata(), x[0])
-        assert_array_equal(points, (shapelet.start + shapelet.dilation * np.arange(11)) % 64)
+        assert_array_equal(points, (start + shapelet.dilation * np.arange(11)) % 64)
         assert_allclose(values, x[0, points.astype(int)], atol=1e-9)
-        wrapped += len(runs) > 1
-    assert bool(wrapped) == phase_invariance
+        assert len(runs) == (2 if phase_invariance else 1)
 
 
 def test_a_profile_has_its_threshold(any_model, cbf):

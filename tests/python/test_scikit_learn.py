@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator, parametrize_with_checks
 
 from shapejit import (
     RandomDilatedShapeletTransform,
@@ -21,12 +21,43 @@ ESTIMATORS = [
     RDSTRegressor(200),
     RDSTEnsembleClassifier(200),
 ]
-ANY_LENGTH = "a series to predict may have another length than those in training"
-EXCEPTIONS = {}
+EXCEPTIONS = dict.fromkeys(
+    ["check_n_features_in_after_fitting", "check_classifiers_train", "check_transformer_general"],
+    "a series to predict may have another length than those in training",
+)
 
 
+@pytest.mark.filterwarnings("ignore:.* were extended")
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXCEPTIONS)
 def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        pair
+        for estimator in ESTIMATORS
+        for pair in estimator_checks_generator(estimator)
+        if pair[1].func.__name__ in EXCEPTIONS
+    ],
+)
+def test_the_exceptions_fail_for_their_stated_reason_alone(estimator, check, monkeypatch):
+    def refusing_other_lengths(method):
+        def guarded(self, X):
+            if hasattr(self, "n_features_in_") and np.shape(X)[1] != self.n_features_in_:
+                raise ValueError(
+                    f"X has {np.shape(X)[1]} features, but {type(self).__name__} is expecting "
+                    f"{self.n_features_in_} features as input"
+                )
+            return method(self, X)
+
+        return guarded
+
+    cls = type(estimator)
+    for name in ("transform", "predict", "predict_proba", "decision_function"):
+        if hasattr(estimator, name):
+            monkeypatch.setattr(cls, name, refusing_other_lengths(getattr(cls, name)))
     check(estimator)
 
 
