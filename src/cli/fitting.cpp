@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/report.hpp"
 #include "base/text.hpp"
+#include "cli/flags.hpp"
 #include "cli/places.hpp"
 
 namespace shapejit::cli {
@@ -25,7 +26,11 @@ void warn_if_labels_look_like_targets(const Engine& engine, const Dataset& train
 void FitSettings::validate() const {
   if (regression && classification) reject("--regression and --classification exclude each other");
   if (regression && ensemble) reject("--ensemble classifies, so it excludes --regression");
-  transform.validate();
+  try {
+    transform.validate();
+  } catch (const InputError& error) {
+    throw InputError(with_flag_names(error.what()));
+  }
 }
 
 bool FitSettings::is_regression(const Dataset& train) const {

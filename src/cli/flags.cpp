@@ -1,5 +1,6 @@
 #include "cli/flags.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -166,6 +167,21 @@ Json to_json(const TransformOptions& options) {
       {"normalize_output", options.normalize_output},
       {"precision", to_string(options.precision)},
   });
+}
+
+std::string with_flag_names(std::string message) {
+  const Json options = to_json(TransformOptions());
+  for (const auto& [name, value] : std::get<Json::Object>(options.value())) {
+    std::string flag = "--" + name;
+    std::ranges::replace(flag, '_', '-');
+    // Names of one word, such as "precision", also occur as plain words.
+    for (auto at = message.find(name);
+         at != std::string::npos && name.find('_') != std::string::npos;
+         at = message.find(name, at + 1)) {
+      if (message[at + name.size()] != '_') message.replace(at, name.size(), flag);
+    }
+  }
+  return message;
 }
 
 }  // namespace shapejit::cli

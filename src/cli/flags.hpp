@@ -31,4 +31,7 @@ void add_engine_flags(Command& command, EngineSettings& settings);
 /// The options by their Python names.
 Json to_json(const TransformOptions& options);
 
+/// A message of the library, with flags (--max-shapelets) in place of those names (max_shapelets).
+std::string with_flag_names(std::string message);
+
 }  // namespace shapejit::cli

@@ -4,11 +4,13 @@
 #include <string_view>
 
 #include "base/fail.hpp"
+#include "cli/flags.hpp"
 
 namespace shapejit::cli {
 
 void rethrow_with_place(const InputError& error, const Dataset& data) {
-  const std::string_view message = error.what();
+  const std::string reworded = with_flag_names(error.what());
+  const std::string_view message = reworded;
   constexpr std::string_view marker = "series ";
   const char* end = std::to_address(message.end());
   for (std::size_t at = message.find(marker); at != std::string_view::npos;
