@@ -35,7 +35,8 @@ AtomicFile::AtomicFile(std::filesystem::path path, mode_t mode)
 
 AtomicFile::~AtomicFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (!renamed_) ::unlink(temporary_.c_str());
+  // Even a rename leaves this name if it was a link to its target.
+  ::unlink(temporary_.c_str());
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -83,9 +84,7 @@ void AtomicFile::rename() {
       errno = cause;
       fail_with_errno();
     }
-    return;
   }
-  renamed_ = true;
 }
 
 void AtomicFile::fail_with_errno() const {

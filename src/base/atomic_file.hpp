@@ -50,7 +50,6 @@ class AtomicFile {
   std::filesystem::path temporary_;
   int descriptor_ = -1;
   off_t size_ = 0;
-  bool renamed_ = false;
 };
 
 }  // namespace shapejit

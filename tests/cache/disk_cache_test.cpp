@@ -30,6 +30,12 @@ class DiskCacheTest : public testing::Test {
     return bytes;
   }
 
+  void replace_file(const std::string& name, std::string_view bytes) const {
+    // Truncating instead would make ext4 wait for the disk.
+    std::filesystem::remove(folder_.path() / name);
+    std::filesystem::permissions(folder_.write(name, bytes), std::filesystem::perms::owner_all);
+  }
+
   std::string listed() const {
     std::string names;
     for (const CacheEntry& entry : list_cache(folder_.path())) names += entry.signature;
@@ -59,12 +65,12 @@ TEST_F(DiskCacheTest, MissesOnEveryFlippedBitAndEveryTruncation) {
       std::string damaged = sound;
       damaged[i] = static_cast<char>(damaged[i] ^ (1 << bit));
       if (bit == 8) damaged.resize(i);
-      std::filesystem::permissions(folder_.write(file, damaged), std::filesystem::perms::owner_all);
+      replace_file(file, damaged);
       ASSERT_EQ(get("a"), std::nullopt) << "byte " << i << ", bit " << bit;
     }
   }
   EXPECT_EQ(cache_.faults(), 9 * sound.size());
-  folder_.write(file, sound);
+  replace_file(file, sound);
   EXPECT_EQ(get("a"), payload_);
 }
 
@@ -77,7 +83,7 @@ TEST_F(DiskCacheTest, SurvivesAFlipAnywhereInTheIndex) {
     if (sound[i] == 0 && !in_header) continue;
     std::string damaged = sound;
     damaged[i] = static_cast<char>(~damaged[i]);
-    folder_.write("index.sqlite", damaged);
+    replace_file("index.sqlite", damaged);
     ASSERT_EQ(get("a"), payload_) << "byte " << i;
     repair_cache(folder_.path());
     ASSERT_TRUE(verify_cache(folder_.path()).damage.empty()) << "byte " << i;

@@ -110,7 +110,7 @@ void flip_each_byte(int length, const char* entry) {
   for (std::size_t i = 0; i < sound.size(); ++i) {
     std::string damaged = sound;
     damaged[i] = static_cast<char>(damaged[i] ^ (1 << (i % 8)));
-    std::ofstream(entry, std::ios::binary) << damaged;
+    std::fstream(entry, std::ios::binary | std::ios::in | std::ios::out) << damaged;
     run_job(make_engine(1), length);
   }
 }

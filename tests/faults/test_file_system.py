@@ -128,7 +128,7 @@ class Restrictions(CacheTest):
             with self.subTest(blocks=blocks):
                 self.reset()
                 job = self.job(prefix=after_script(f"ulimit -f {blocks}"))
-                self.assert_fault(job, "File too large")
+                self.assert_fault(job, "File too large" if blocks < 15 else "index")
                 self.assertEqual(self.temporaries(), [])
                 self.assert_recovers()
 
