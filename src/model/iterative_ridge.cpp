@@ -15,7 +15,7 @@ namespace shapejit::model {
 namespace {
 
 /// A sample of the series with a weight, spread evenly over the classes or the range of the target.
-std::vector<std::size_t> choose_held_out(const RidgeProblem& problem, std::size_t wanted) {
+std::vector<std::size_t> choose_sample(const RidgeProblem& problem, std::size_t wanted) {
   std::vector<std::size_t> rows;
   for (std::size_t i = 0; i < problem.row_weights.size(); ++i) {
     if (problem.row_weights[i] > 0) rows.push_back(i);
@@ -24,7 +24,7 @@ std::vector<std::size_t> choose_held_out(const RidgeProblem& problem, std::size_
   std::ranges::stable_sort(rows, [&](std::size_t a, std::size_t b) {
     return std::ranges::lexicographical_compare(problem.targets.row(a), problem.targets.row(b));
   });
-  std::vector<std::size_t> chosen(std::clamp<std::size_t>(rows.size() / 2, 1, wanted));
+  std::vector<std::size_t> chosen(std::min(rows.size(), wanted));
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     chosen[i] = rows[(2 * i + 1) * rows.size() / (2 * chosen.size())];
   }
@@ -52,18 +52,23 @@ class IterativeRidge {
 
   RidgeFit fit(const Stage& stage) && {
     standardize(stage.part(0, 0.02));
-    const DenseBuffer<float> sample = gather_held_out(stage.part(0.02, 0.04));
-    const Preconditioner preconditioner(stage.part(0.04, 0.15), sample);
+    // Every other row of the sample is held out, and the rest make the preconditioner. One made of
+    // held-out rows would damp the very directions that decide their scores.
+    const DenseBuffer<float> sample = gather_sample(stage.part(0.02, 0.04));
+    const Dense<const float> held_out{sample.data, sample.rows / 2, sample.columns,
+                                      2 * sample.stride};
+    const Dense<const float> others{sample.row(1), held_out.rows, sample.columns, held_out.stride};
+    const Preconditioner preconditioner(stage.part(0.04, 0.15), others);
 
     const std::size_t targets = target_means_.size();
     fit_.linear.weights = Matrix(targets, sample.columns);
     fit_.linear.intercepts = target_means_;
-    fit_.held_out_scores = Matrix(sample.rows, targets);
+    fit_.held_out_scores = Matrix(held_out.rows, targets);
     const std::size_t groups = Pieces(targets, sizes_.group).count();
     for (std::size_t group = 0; group < groups; ++group) {
       std::vector<std::size_t> members;
       for (std::size_t k = group; k < targets; k += groups) members.push_back(k);
-      solve_group(stage.part(0.15, 1).step(group, groups), sample, preconditioner, members);
+      solve_group(stage.part(0.15, 1).step(group, groups), held_out, preconditioner, members);
     }
     stage.report(1);
     return std::move(fit_);
@@ -99,15 +104,20 @@ class IterativeRidge {
     }
   }
 
-  DenseBuffer<float> gather_held_out(const Stage& stage) {
-    fit_.held_out_rows = choose_held_out(problem_, sizes_.held_out);
-    DenseBuffer<float> sample(fit_.held_out_rows.size(), standardization_.centers.size());
-    source_.gather(stage, standardization_, fit_.held_out_rows, sample);
-    for (std::size_t at = 0; at < sample.rows; ++at) {
-      const double weight = problem_.row_weights[fit_.held_out_rows[at]];
+  DenseBuffer<float> gather_sample(const Stage& stage) {
+    std::vector<std::size_t> rows = choose_sample(problem_, 2 * sizes_.held_out);
+    if (rows.size() < 2) reject("the iterative solver needs at least 2 series with a weight");
+    rows.resize(rows.size() / 2 * 2);
+    DenseBuffer<float> sample(rows.size(), standardization_.centers.size());
+    source_.gather(stage, standardization_, rows, sample);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const double weight = problem_.row_weights[rows[at]];
+      const auto root = static_cast<float>(std::sqrt(weight));
+      for (float& value : sample.row_range(at, 1).values()) value *= root;
+      if (at % 2 != 0) continue;
+      fit_.held_out_rows.push_back(rows[at]);
       held_out_share_ += weight / total_weight_;
       roots_.push_back(std::sqrt(weight));
-      for (float& value : sample.row_range(at, 1).values()) value *= static_cast<float>(roots_[at]);
     }
     return sample;
   }
@@ -125,15 +135,15 @@ class IterativeRidge {
     return sides;
   }
 
-  void solve_group(const Stage& stage, Dense<const float> sample,
+  void solve_group(const Stage& stage, Dense<const float> held_out,
                    const Preconditioner& preconditioner, std::span<const std::size_t> members) {
     const DenseBuffer<float> sides = right_sides(stage.part(0, 0.03), members);
     const auto pass = [&](const Stage& part, Dense<const float> directions, Dense<float> products) {
       source_.normal_product(part, standardization_, problem_.row_weights, directions, products);
     };
     NormalEquations equations{
-        pass, sides, {sample, Matrix(sample.rows, members.size())}, held_out_share_};
-    for (std::size_t at = 0; at < sample.rows; ++at) {
+        pass, sides, {held_out, Matrix(held_out.rows, members.size())}, held_out_share_};
+    for (std::size_t at = 0; at < held_out.rows; ++at) {
       for (std::size_t m = 0; m < members.size(); ++m) {
         equations.held_out.targets(at, m) =
             roots_[at] * centered_target(fit_.held_out_rows[at], members[m]);
@@ -151,7 +161,7 @@ class IterativeRidge {
       for (std::size_t j = 0; j < sides.columns; ++j)
         linear.weights(k, j) = target_unit_ * result.weights(m, j);
       recenter(linear, k, standardization_);
-      for (std::size_t at = 0; at < sample.rows; ++at) {
+      for (std::size_t at = 0; at < held_out.rows; ++at) {
         fit_.held_out_scores(at, k) =
             target_means_[k] + target_unit_ * result.held_out_scores(at, m) / roots_[at];
       }
@@ -187,7 +197,7 @@ SolverSizes SolverSizes::within(std::uint64_t bytes, std::size_t rows, std::size
 
 std::uint64_t SolverSizes::bytes(std::size_t rows, std::size_t columns, std::size_t targets) const {
   const std::size_t alphas = ridge_alphas.size();
-  const std::size_t floats = columns * (held_out + 4 * basis + 7 * group) + rows * (group + 1);
+  const std::size_t floats = columns * (2 * held_out + 4 * basis + 7 * group) + rows * (group + 1);
   const std::size_t doubles = columns * (2 * targets + 8) + rows * (targets + 3) +
                               held_out * (basis + targets + alphas * group) +
                               (alphas + 2) * basis * (basis + group);

@@ -10,7 +10,7 @@ namespace shapejit::model {
 
 /// What the iterative solver keeps in memory. Larger sizes save passes over the features.
 struct SolverSizes {
-  std::size_t held_out = 0;  ///< Series that choose alpha and make the preconditioner.
+  std::size_t held_out = 0;  ///< Series that choose alpha. As many make the preconditioner.
   std::size_t group = 0;     ///< Targets that are solved together.
   std::size_t basis = 0;     ///< Directions that are remembered: at least 3 for each of a group.
 

@@ -11,7 +11,9 @@ namespace {
 /// The γ that is half the geometric mean of the eigenvalues of S·Sᵀ + γI: about their median.
 double unresolved_eigenvalue(const Stage& stage, const BandForm& form, Dense<const float> sample) {
   double trace = 1;
-  for (const float value : sample.values()) trace += value * value;
+  for (std::size_t i = 0; i < sample.rows; ++i) {
+    for (const float value : sample.row_range(i, 1).values()) trace += value * value;
+  }
   // Below this, float32 would lose the difference that the preconditioner takes.
   double low = 1e-6 * trace;
   double high = std::max(low, 2 * trace / static_cast<double>(sample.rows));

@@ -96,26 +96,27 @@ TEST(IterativeRidge, ReachesTheSolutionInFewPasses) {
   }
 }
 
+// With more features than series, any trace of the held-out series in the fit would show.
 TEST(IterativeRidge, HeldOutScoresAreThoseOfAFitWithoutThoseSeries) {
   const RunOptions run{.threads = 1};
-  // With more features than series and targets that are noise, a leak would show as skill.
   const Matrix features = test::feature_table(500, 1500, 2);
-  Random random(5);
-  std::vector<double> targets(500);
-  for (double& target : targets) target = random.uniform() - 0.5;
-  const RidgeProblem problem = regression_problem(targets);
+  RidgeProblem problem = classification_problem(test::labels_in_turn(500, 2), {});
   CountedFeatures source(run, features, {});
   const RidgeFit fit =
       fit_iterative_ridge({run, "ridge"}, source, problem, ample_sizes(features, problem));
   ASSERT_EQ(fit.held_out_rows.size(), 100U);
+
+  for (const std::size_t row : fit.held_out_rows) problem.row_weights[row] = 0;
+  const LinearModel without = test::exact_fit(features, problem).linear;
   double error = 0;
-  double spread = 0;
+  double difference = 0;
   for (std::size_t at = 0; at < 100; ++at) {
-    const double target = targets[fit.held_out_rows[at]];
-    error += std::pow(fit.held_out_scores(at, 0) - target, 2);
-    spread += target * target;
+    const std::size_t row = fit.held_out_rows[at];
+    const double expected = test::linear_score(without, features.row(row), 0);
+    error += std::pow(expected - problem.targets(row, 0), 2);
+    difference += std::pow(expected - fit.held_out_scores(at, 0), 2);
   }
-  EXPECT_GT(error, 0.93 * spread);
+  EXPECT_LT(difference, 0.02 * error);
 }
 
 TEST(IterativeRidge, SolvesInGroupsAndRestartsWhenMemoryIsShort) {
