@@ -50,9 +50,9 @@ Command fit_command() {
   const auto arguments = std::make_shared<FitArguments>();
   Command command{.name = "fit",
                   .summary = "Fit a model and save it",
-                  .examples = {"shapejit fit train.ts -o model.sjit",
-                               "shapejit fit prices.csv -o model.sjit --regression",
-                               "shapejit fit train.ts -o model.sjit --shapelet-lengths 7,9,11"},
+                  .examples = {"shapejit fit train.ts -o model.sjm",
+                               "shapejit fit prices.csv -o model.sjm --regression",
+                               "shapejit fit train.ts -o model.sjm --shapelet-lengths 7,9,11"},
                   .run = [arguments] { return run_fit(*arguments); }};
   command.positional("TRAIN", "A .ts, .arff, CSV or TSV file; - is standard input",
                      arguments->train);

@@ -187,7 +187,7 @@ Command inspect_command() {
   Command command{
       .name = "inspect",
       .summary = "Describe a model and its most important shapelets",
-      .examples = {"shapejit inspect model.sjit", "shapejit inspect model.sjit --top 100 --json"},
+      .examples = {"shapejit inspect model.sjm", "shapejit inspect model.sjm --top 100 --json"},
       .run = [arguments] { return run_inspect(*arguments); }};
   command.positional("MODEL", "A model file", arguments->model);
   command.option("--top", "N", "How many shapelets to list (default: 5)", store(arguments->top));

@@ -15,7 +15,7 @@ Command program() {
       .summary = "Classifies time series, or predicts numbers from them, with dilated shapelets.",
       .examples = {"shapejit generate -o train.ts --seed 1",
                    "shapejit generate -o test.ts --seed 2", "shapejit evaluate train.ts test.ts",
-                   "shapejit fit train.ts -o model.sjit", "shapejit predict model.sjit test.ts",
+                   "shapejit fit train.ts -o model.sjm", "shapejit predict model.sjm test.ts",
                    "shapejit evaluate --help"},
       .subcommands = {
           evaluate_command(),

@@ -126,9 +126,9 @@ Command predict_command() {
   Command command{
       .name = "predict",
       .summary = "Print a model's label or number for each series of a file of any size",
-      .examples = {"shapejit predict model.sjit test.ts",
-                   "shapejit predict model.sjit new.csv --probabilities -o result.csv",
-                   "zcat large.tsv.gz | shapejit predict model.sjit -"},
+      .examples = {"shapejit predict model.sjm test.ts",
+                   "shapejit predict model.sjm new.csv --probabilities -o result.csv",
+                   "zcat large.tsv.gz | shapejit predict model.sjm -"},
       .run = [arguments] { return run_predict(*arguments); }};
   command.positional("MODEL", "A model file", arguments->model);
   command.positional("DATA", "Series with or without labels; - is standard input", arguments->data);

@@ -108,8 +108,8 @@ Command transform_command() {
   const auto arguments = std::make_shared<TransformArguments>();
   Command command{.name = "transform",
                   .summary = "Write a model's features for each series of a file of any size",
-                  .examples = {"shapejit transform model.sjit test.ts -o features.npy",
-                               "shapejit transform model.sjit test.ts | gzip > features.csv.gz"},
+                  .examples = {"shapejit transform model.sjm test.ts -o features.npy",
+                               "shapejit transform model.sjm test.ts | gzip > features.csv.gz"},
                   .run = [arguments] { return run_transform(*arguments); }};
   command.positional("MODEL", "A model file", arguments->model);
   command.positional("DATA", "Series with or without labels; - is standard input", arguments->data);

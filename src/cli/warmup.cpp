@@ -79,7 +79,7 @@ Command warmup_command() {
       .summary = "Compile into the cache the kernels that a fit's options or a model need",
       .examples = {"shapejit warmup",
                    "shapejit warmup --shapelet-lengths 7,9,11 --precision float32",
-                   "shapejit warmup model.sjit --cpu haswell --cpu skylake-avx512"},
+                   "shapejit warmup model.sjm --cpu haswell --cpu skylake-avx512"},
       .run = [arguments] { return run_warmup(*arguments); }};
   command.positional("MODEL", "A model file, in place of the options of a fit", arguments->model)
       .required = false;
