@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t output_buffer_bytes = 1 << 16;
+constexpr std::array fatal_signals = {SIGINT, SIGTERM, SIGHUP};
 
 /// No command has two unfinished files at once.
 std::atomic<const char*> unfinished_file = nullptr;
@@ -26,6 +28,22 @@ void remove_unfinished_file_and_die(int signal) {
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
+
+class FatalSignalsHeld {
+ public:
+  FatalSignalsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : fatal_signals) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  FatalSignalsHeld(const FatalSignalsHeld&) = delete;
+  FatalSignalsHeld& operator=(const FatalSignalsHeld&) = delete;
+  ~FatalSignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
 
 [[noreturn]] void fail_to_write(std::string_view name) {
   const std::error_code cause(errno, std::generic_category());
@@ -77,6 +95,7 @@ Output::Output(const fs::path& path, std::initializer_list<std::string_view> inp
   for (const std::string_view input : inputs) {
     if (fs::equivalent(target, input, error)) reject("the output {} is also an input", name_);
   }
+  const FatalSignalsHeld until_the_file_is_known;
   // A file that is replaced becomes no more readable than it was.
   file_.emplace(target, fs::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666);
   unfinished_file = file_->temporary_path().c_str();
@@ -139,7 +158,7 @@ void guard_outputs() {
   }
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : fatal_signals) {
     // nohup and background jobs ask for signals to stay ignored.
     if (std::signal(signal, remove_unfinished_file_and_die) == SIG_IGN)
       std::signal(signal, SIG_IGN);

@@ -49,10 +49,10 @@ void for_each_block(const Engine& engine, const SavedModel& saved, const std::st
   options.to_predict = hints_from(saved, min_length);
   DatasetReader reader(path, options);
 
-  // A block's values and its results each take at most a sixteenth of the memory.
+  // A block's values and its results each take at most a thirty-second of the memory.
   const RunOptions& outer = engine.run_options();
   const std::uint64_t memory = outer.memory_limit != 0 ? outer.memory_limit : available_memory();
-  const std::size_t max_values = std::min<std::uint64_t>(memory / 16 / sizeof(double), 1 << 22);
+  const std::size_t max_values = std::min<std::uint64_t>(memory / 32 / sizeof(double), 1 << 22);
   const std::size_t max_series =
       std::clamp<std::size_t>(max_values / std::max<std::size_t>(results_per_series, 1), 1, 1024);
 
@@ -61,7 +61,6 @@ void for_each_block(const Engine& engine, const SavedModel& saved, const std::st
   std::string first_short;
   double fraction_before = 0;
   RunOptions run = outer;
-  run.memory_limit = memory - memory / 8;
   run.on_progress = [&](const Progress& block) {
     if (const auto after = reader.fraction_read()) {
       report_progress(outer, "working", std::lerp(fraction_before, *after, block.fraction));
