@@ -82,7 +82,7 @@ void make_private_folders(const std::filesystem::path& path) {
 }  // namespace
 
 Folder::Folder(std::filesystem::path path) : path_(std::move(path)) {
-  if (path_.empty()) fail("there is no home folder to keep it in: set SHAPEJIT_CACHE_DIR");
+  if (path_.empty()) fail("there is no home folder for the cache: set SHAPEJIT_CACHE_DIR");
   inspect();
 }
 

@@ -24,14 +24,14 @@ class Deaths(CacheTest):
         shutil.copytree(self.template, self.cache)
 
     def calls_of_a_write(self):
-        """(name, ordinal) of each call on the cache, from the making of the temporary file on."""
+        """(name, ordinal) of each call on the cache, from the first that creates a file on."""
         self.restore()
         self.job(prefix=["strace", "-y", "-o", self.log])
         seen, calls = collections.Counter(), []
         for line in self.log.read_text().splitlines():
             name = line.partition("(")[0]
             seen[name] += 1
-            if str(self.cache) in line and (calls or ".tmp" in line):
+            if str(self.cache) in line and (calls or "O_CREAT" in line):
                 calls.append((name, seen[name]))
         self.assertLessEqual({"pwrite64", "fsync", "close", "fcntl"}, {name for name, _ in calls})
         return calls
