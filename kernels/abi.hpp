@@ -20,6 +20,9 @@ inline constexpr std::size_t panel_width = 32;
 inline constexpr std::uint32_t weight_mask = 0x7fff;
 inline constexpr std::uint32_t unit_weight = 0x10001;
 
+/// A doubt is a shapelet's index, followed by this many bits for an index into `listed`.
+inline constexpr unsigned doubt_window_bits = 11;
+
 enum class Routine {
   /// One channel's `windows` of `series` → `means`, `inverses` and `normalized`. The direct family
   /// writes reals; a screen writes cells, rounding the values times `scale`.
@@ -35,9 +38,9 @@ enum class Routine {
   estimate_normalized,
   /// The same, with `biases` added.
   estimate_raw,
-  /// `estimates` → `count`, updated by the windows that are surely close, and `doubts`, the
-  /// (window, shapelet) pairs that need an exact distance. Returns the number of words in `doubts`,
-  /// or -1, having updated nothing, if more than `budget` pairs are in doubt.
+  /// `estimates` → `count`, updated by the windows that are surely close, and the doubts that need
+  /// an exact distance, which it appends to `doubts`. Returns their number; or -1, having updated
+  /// nothing, if that exceeds `budget`.
   sift,
   /// The same, where a listed window stands for `weights` identical ones.
   sift_weighted,
@@ -87,27 +90,26 @@ struct Arguments {
   const std::uint32_t* weights = nullptr;
   std::int64_t listed_count = 0;
 
-  // Consecutive shapelets, one for each lane.
-  std::int64_t active_lanes = 0;
+  // A run of shapelets with the same channels, and their results.
   const void* shapelets = nullptr;   ///< Reals; each channel is zero-padded to a multiple of 4.
   const void* thresholds = nullptr;  ///< Reals.
-  /// Levels, in rows of panel_width: see PanelRow.
-  const void* panel = nullptr;
-  std::int64_t margin = 0;  ///< An estimate this far above the least one is surely not the nearest.
-
-  // Results, one for each lane.
-  void* least = nullptr;  ///< Reals.
+  void* least = nullptr;             ///< Reals.
   std::uint32_t* position = nullptr;
   std::uint32_t* count = nullptr;
 
-  // What one routine leaves for the next.
-  void* distances = nullptr;
-  void* estimates = nullptr;  ///< Vectors of levels: the least of each lane, then each window's.
-  std::uint64_t* doubts = nullptr;       ///< The words of the bit matrix that are not zero,
-  std::uint32_t* doubt_words = nullptr;  ///< and which words they are.
-  std::int64_t doubt_count = 0;
-  std::int64_t lane_bits = 0;  ///< log2 of the number of lanes that `doubts` has for a window.
+  // Those of the run that a call is about: one, or one for each active lane of a screen.
+  std::int64_t first_shapelet = 0;
+  std::int64_t active_lanes = 0;
+  const void* panel = nullptr;  ///< Levels, in rows of panel_width: see PanelRow.
+  std::int64_t margin = 0;  ///< An estimate this far above the least one is surely not the nearest.
   std::int64_t budget = 0;
+
+  // What one routine leaves for the next.
+  void* distances = nullptr;  ///< Reals. Refining needs one for each doubt.
+  void* estimates = nullptr;  ///< Vectors of levels: the least of each lane, then each window's.
+  std::uint64_t* words = nullptr;  ///< Scratch for sifting: two for each listed window.
+  std::uint32_t* doubts = nullptr;
+  std::int64_t doubt_count = 0;
 };
 
 /// The rows of a panel.

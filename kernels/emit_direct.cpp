@@ -10,7 +10,8 @@ namespace {
 void for_each_distance(const Emitter& e, const std::function<void(Value, Value)>& use) {
   const ir::Type reals = e.vector_of(e.real());
   const RowsView values = ROWS_ARGUMENT(values, e.real());
-  const Array shapelet = ARRAY_ARGUMENT(shapelets, e.real());
+  const Array shapelet = ARRAY_ARGUMENT(shapelets, e.real()) +
+                         INTEGER_ARGUMENT(first_shapelet) * e.channel_count() * e.padded_length();
   ir::loop(INTEGER_ARGUMENT(windows), reals.lanes, [&](Value p) {
     const OrderedSum distance(reals);
     e.for_each_channel([&](const Channel& channel) {
@@ -36,7 +37,8 @@ Value emit_scan(const Emitter& e) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const ir::Type reals = e.vector_of(e.real());
   const ir::Type integers{e.real() == Scalar::f32 ? Scalar::i32 : Scalar::i64, reals.lanes};
-  const Value threshold = ARRAY_ARGUMENT(thresholds, e.real())[0];
+  const Value shapelet = INTEGER_ARGUMENT(first_shapelet);
+  const Value threshold = ARRAY_ARGUMENT(thresholds, e.real())[shapelet];
   const Value end = convert(INTEGER_ARGUMENT(windows), e.real());
 
   // Windows are numbered in reals, which a tile's size allows and every level can compare.
@@ -54,8 +56,8 @@ Value emit_scan(const Emitter& e) {
 
   const Value overall = fold(least, ir::min);
   const Results results(e);
-  results.offer(0, overall, fold(select(equal(least, overall), nearest, end), ir::min));
-  results.count(0, fold(close, ir::operator+));
+  results.offer(shapelet, overall, fold(select(equal(least, overall), nearest, end), ir::min));
+  results.count(shapelet, fold(close, ir::operator+));
   return 0;
 }
 

@@ -5,21 +5,20 @@
 namespace shapejit::kernels {
 namespace {
 
-/// Calls `body` with the index of each set bit of the doubts, in order. It takes no branch but the
-/// loop's own, since where the bits lie cannot be predicted.
-void for_each_doubt(const std::function<void(Value)>& body) {
-  const Array doubts = ARRAY_ARGUMENT(doubts, Scalar::i64);
-  const Array doubt_words = ARRAY_ARGUMENT(doubt_words, Scalar::i32);
-  const Value count = INTEGER_ARGUMENT(doubt_count);
-  const Variable i(0, {Scalar::i64});
-  const Variable bits(doubts[0]);
-  ir::do_while([&] {
-    body((convert(doubt_words[i], Scalar::i64) << 6) | lowest_set_bit(bits));
-    const Value rest = bits & (bits - 1);
-    const Value exhausted = equal(rest, 0);
-    bits.set(select(exhausted, doubts[i + 1], rest));
-    i.set(i - convert(exhausted, Scalar::i64));
-    return i < count;
+struct Doubt {
+  Value index;
+  Value shapelet;
+  Value listed_index;
+  Value window;
+};
+
+void for_each_doubt(const std::function<void(const Doubt&)>& body) {
+  const Array doubts = ARRAY_ARGUMENT(doubts, Scalar::i32);
+  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
+  ir::loop(INTEGER_ARGUMENT(doubt_count), 1, [&](Value i) {
+    const Value doubt = convert(doubts[i], Scalar::i64);
+    const Value listed_index = doubt & ((1 << doubt_window_bits) - 1);
+    body({i, doubt >> doubt_window_bits, listed_index, convert(listed[listed_index], Scalar::i64)});
   });
 }
 
@@ -32,22 +31,15 @@ Value emit_refine(const Emitter& e, bool normalized) {
   const Array inverses = ARRAY_ARGUMENT(inverses, e.real());
   const Value stride = INTEGER_ARGUMENT(tile_stride);
   const Array shapelets = ARRAY_ARGUMENT(shapelets, e.real());
-  const Array thresholds = ARRAY_ARGUMENT(thresholds, e.real());
-  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
-  const Array weights = ARRAY_ARGUMENT(weights, Scalar::i32);
-  const Value lane_bits = INTEGER_ARGUMENT(lane_bits);
-  const Value lane_mask = (1 << lane_bits) - 1;
-  const Results results(e);
+  const Array distances = ARRAY_ARGUMENT(distances, e.real());
 
-  for_each_doubt([&](Value bit) {
-    const Value i = bit >> lane_bits;
-    const Value lane = bit & lane_mask;
-    const Value p = convert(listed[i], Scalar::i64);
-
+  for_each_doubt([&](const Doubt& doubt) {
+    const Value p = doubt.window;
     const Variable partial(-0.0, quad);
     e.for_each_channel([&](const Channel& channel) {
       const Array x = series.row(channel.index, 0) + p;
-      const Array s = shapelets + (lane * e.channel_count() + channel.rank) * e.padded_length();
+      const Array s =
+          shapelets + (doubt.shapelet * e.channel_count() + channel.rank) * e.padded_length();
       const Value first = x[0];
       const Value mean = means[channel.index * stride + p];
       const Value inverse = inverses[channel.index * stride + p];
@@ -61,10 +53,18 @@ Value emit_refine(const Emitter& e, bool normalized) {
                     select(ir::lane_indices({Scalar::i32, partial_sums}) < count, gaps, 0));
       });
     });
-    const Value distance = fold(partial, ir::operator+);
-    results.offer(lane, distance, p);
-    results.count(lane,
-                  weights[i] & weight_mask & convert(distance < thresholds[lane], Scalar::i32));
+    (distances + doubt.index).store(fold(partial, ir::operator+));
+  });
+
+  // In a loop of its own, so that no distance waits for the one before it.
+  const Array thresholds = ARRAY_ARGUMENT(thresholds, e.real());
+  const Array weights = ARRAY_ARGUMENT(weights, Scalar::i32);
+  const Results results(e);
+  for_each_doubt([&](const Doubt& doubt) {
+    const Value distance = distances[doubt.index];
+    const Value close = convert(distance < thresholds[doubt.shapelet], Scalar::i32);
+    results.offer(doubt.shapelet, distance, doubt.window);
+    results.count(doubt.shapelet, weights[doubt.listed_index] & weight_mask & close);
   });
   return 0;
 }

@@ -1,5 +1,6 @@
 // The routines that estimate distances on a grid, with one shapelet in each lane. What an estimate
 // means, and how wrong it can be, is in grid.hpp.
+#include <bit>
 #include <cmath>
 
 #include "kernels/emitter.hpp"
@@ -50,6 +51,44 @@ class Estimates {
 Value active_lanes(const Emitter& e) {
   return lane_indices(e.vector_of(e.level())) < convert(INTEGER_ARGUMENT(active_lanes), e.level());
 }
+
+/// The words of a bit matrix of windows and lanes that are not zero, each beside its first window.
+class DoubtWords {
+ public:
+  DoubtWords() : words_(ARRAY_ARGUMENT(words, Scalar::i64)), end_(0, {}), set_bits_(0, {}) {}
+
+  void add(Value bits, Value first_window) const {
+    (words_ + end_).store(bits);
+    (words_ + end_ + 1).store(first_window);
+    end_.set(end_ + (convert(~equal(bits, 0), Scalar::i64) & 2));
+    set_bits_.set(set_bits_ + count_ones(bits));
+  }
+
+  Value set_bits() const { return set_bits_; }
+
+  /// Appends a doubt for each of the first `count` bits. It takes no branch but the loop's own,
+  /// since where the bits lie cannot be predicted.
+  void write_doubts(Value count, unsigned lanes) const {
+    const Array doubts = ARRAY_ARGUMENT(doubts, Scalar::i32) + INTEGER_ARGUMENT(doubt_count);
+    const Value first_shapelet = INTEGER_ARGUMENT(first_shapelet);
+    const Variable word(0, {});
+    const Variable bits(words_[0]);
+    ir::loop(count, 1, [&](Value i) {
+      const Value bit = lowest_set_bit(bits);
+      const Value window = words_[word + 1] + (bit >> std::countr_zero(lanes));
+      const Value shapelet = first_shapelet + (bit & (lanes - 1));
+      (doubts + i).store(convert(shapelet << doubt_window_bits | window, Scalar::i32));
+      const Value rest = bits & (bits - 1);
+      bits.set(select(equal(rest, 0), words_[word + 2], rest));
+      word.set(select(equal(rest, 0), word + 2, word));
+    });
+  }
+
+ private:
+  Array words_;
+  Variable end_;
+  Variable set_bits_;
+};
 
 }  // namespace
 
@@ -118,8 +157,6 @@ Value emit_sift(const Emitter& e, bool weighted) {
   const PanelView panel(e);
   const Estimates estimates(e);
   const Array weights = ARRAY_ARGUMENT(weights, Scalar::i32);
-  const Array doubts = ARRAY_ARGUMENT(doubts, Scalar::i64);
-  const Array doubt_words = ARRAY_ARGUMENT(doubt_words, Scalar::i32);
 
   const Value margin = convert(INTEGER_ARGUMENT(margin), e.level());
   const Value near_end =
@@ -131,8 +168,7 @@ Value emit_sift(const Emitter& e, bool weighted) {
   const Value shifted_close_end = max(panel[close_row], near_end) + shift;
 
   const Variable close(0, levels);
-  const Variable word(0, {Scalar::i32});
-  const Variable kept(0, {Scalar::i64});
+  const DoubtWords doubts;
   ir::loop(INTEGER_ARGUMENT(listed_count), windows_in_word, [&](Value i) {
     std::vector<Value> in_doubt;
     for (unsigned k = 0; k < windows_in_word; ++k) {
@@ -142,18 +178,13 @@ Value emit_sift(const Emitter& e, bool weighted) {
       close.set(weighted ? close + (mask & broadcast_cell(e, weights[i + k])) : close - mask);
       in_doubt.push_back(convert(estimate < far_start, e.level()) & ~mask);
     }
-    const Value bits = reinterpret(ir::concatenate(in_doubt) < 0, Scalar::i64);
-    (doubts + kept).store(bits);
-    (doubt_words + kept).store(word);
-    kept.set(kept - convert(~equal(bits, 0), Scalar::i64));
-    word.set(word + 1);
+    doubts.add(reinterpret(ir::concatenate(in_doubt) < 0, Scalar::i64), i);
   });
 
-  const Variable pairs(0, {Scalar::i64});
-  ir::loop(kept, 1, [&](Value i) { pairs.set(pairs + count_ones(doubts[i])); });
-  const Value too_many = INTEGER_ARGUMENT(budget) < pairs;
-  Results(e).count(0, select(too_many, 0, close & weight_mask));
-  return select(too_many, -1, kept);
+  const Value too_many = INTEGER_ARGUMENT(budget) < doubts.set_bits();
+  Results(e).count(INTEGER_ARGUMENT(first_shapelet), select(too_many, 0, close & weight_mask));
+  doubts.write_doubts(select(too_many, 0, doubts.set_bits()), levels.lanes);
+  return select(too_many, -1, doubts.set_bits());
 }
 
 Value emit_tally(const Emitter& e) {
@@ -179,8 +210,9 @@ Value emit_tally(const Emitter& e) {
   const Value units = convert(convert(least, Scalar::i32) - lowest_level(e), e.real());
   const Value distance = select(active_lanes(e), units * REAL_ARGUMENT(scale, e.real()), INFINITY);
   const Results results(e);
-  results.offer(0, distance, convert(count, e.level()) - nearest);
-  results.count(0, close);
+  const Value first = INTEGER_ARGUMENT(first_shapelet);
+  results.offer(first, distance, convert(count, e.level()) - nearest);
+  results.count(first, close);
   return 0;
 }
 

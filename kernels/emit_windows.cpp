@@ -6,11 +6,13 @@ namespace {
 
 /// Cells from the low bits of each lane of `wide`.
 Value to_cells(const Emitter& e, Value wide) {
-  const unsigned levels_in_lane = bits_of(wide.type().scalar) / bits_of(e.level());
-  const unsigned levels_in_cell = 32 / bits_of(e.level());
-  const Value levels = reinterpret(wide, e.level());
-  return reinterpret(shuffle(levels, levels, wide.type().lanes * levels_in_cell,
-                             [=](unsigned i) { return i / levels_in_cell * levels_in_lane; }),
+  const unsigned lanes = wide.type().lanes;
+  const unsigned stride = bits_of(wide.type().scalar) / 32;
+  const Value words = reinterpret(wide, Scalar::i32);
+  const Value low_words = shuffle(words, words, lanes, [=](unsigned i) { return i * stride; });
+  if (e.level() == Scalar::i32) return low_words;
+  const Value halves = reinterpret(low_words, Scalar::i16);
+  return reinterpret(shuffle(halves, halves, 2 * lanes, [](unsigned i) { return i / 2 * 2; }),
                      Scalar::i32);
 }
 
@@ -23,7 +25,8 @@ Value round_to_cells(const Emitter& e, Value x) {
 
 Value emit_normalize(const Emitter& e) {
   const bool on_grid = e.signature().family != Family::direct;
-  const ir::Type reals = e.vector_of(e.real());
+  // Two vectors of doubles fill one of cells, and hide each other's long chains of dependent steps.
+  const ir::Type reals{e.real(), e.vector_of(Scalar::i32).lanes};
   const RowsView series = ROWS_ARGUMENT(series, e.real());
   const Array normalized = ARRAY_ARGUMENT(normalized, on_grid ? Scalar::i32 : e.real());
   const Array means = ARRAY_ARGUMENT(means, e.real());

@@ -64,18 +64,18 @@ Results::Results(const Emitter& e)
       count_(ARRAY_ARGUMENT(count, Scalar::i32)),
       first_position_(convert(INTEGER_ARGUMENT(first_position), Scalar::i32)) {}
 
-void Results::offer(Value first_lane, Value distance, Value window) const {
+void Results::offer(Value first_shapelet, Value distance, Value window) const {
   const unsigned lanes = distance.type().lanes;
-  const Array least = least_ + first_lane;
-  const Array position = position_ + first_lane;
+  const Array least = least_ + first_shapelet;
+  const Array position = position_ + first_shapelet;
   const Value before = least.load(lanes);
   const Value offered = convert(window, Scalar::i32) + first_position_;
   position.store(select(distance < before, offered, position.load(lanes)));
   least.store(min(distance, before));
 }
 
-void Results::count(Value first_lane, Value close_windows) const {
-  const Array count = count_ + first_lane;
+void Results::count(Value first_shapelet, Value close_windows) const {
+  const Array count = count_ + first_shapelet;
   count.store(count.load(close_windows.type().lanes) + convert(close_windows, Scalar::i32));
 }
 

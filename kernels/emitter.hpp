@@ -105,13 +105,13 @@ Value emit_estimate(const Emitter& e, bool normalized);
 Value emit_sift(const Emitter& e, bool weighted);
 Value emit_tally(const Emitter& e);
 
-/// Updates Arguments::least, position and count from `first_lane` on. An earlier window wins a tie,
-/// as long as the updates come in the order of the windows.
+/// Updates Arguments::least, position and count from `first_shapelet` on. An earlier window wins a
+/// tie, as long as the updates come in the order of the windows.
 class Results {
  public:
   explicit Results(const Emitter& e);
-  void offer(Value first_lane, Value distance, Value window) const;
-  void count(Value first_lane, Value close_windows) const;
+  void offer(Value first_shapelet, Value distance, Value window) const;
+  void count(Value first_shapelet, Value close_windows) const;
 
  private:
   Array least_;

@@ -21,10 +21,16 @@ constexpr std::array<std::uint32_t, max_listed> sequence = [] {
   return values;
 }();
 
-// Rough costs for one window, in units of one pass of a screen over a vector of shapelets. They
-// decide only which kernel runs, never a result.
-constexpr double refine_cost = 1.5;         ///< Of one shapelet.
-constexpr double direct_vector_cost = 1.8;  ///< Of one shapelet, shared by a vector of windows.
+// Rough costs for one window, in cycles. They decide only which kernel runs, never a result.
+constexpr std::int64_t pass_cost = 9;            ///< A screen, for a vector of shapelets.
+constexpr std::int64_t refine_cost = 16;         ///< An exact distance.
+constexpr std::int64_t direct_vector_cost = 14;  ///< One shapelet, for a vector of windows.
+
+/// Doubts are collected until there are this many, so that refining runs in a long loop.
+constexpr std::int64_t doubt_batch = 256;
+constexpr std::int64_t max_budget = 4096;
+/// A doubt has room for the index of a shapelet in a run of this many.
+constexpr std::size_t max_run = 1 << (30 - kernels::doubt_window_bits);
 
 }  // namespace
 
@@ -56,13 +62,13 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
 
     const auto windows =
         static_cast<double>(tile_.series().windows(plan_.groups[of_group[0].group]));
-    const auto write = [&](const auto& scaled) {
+    const auto write = [&, order = &plan_.order[first_slot_], least = least_.data(),
+                        position = position_.data(), count = count_.data()](const auto& scaled) {
       for (std::size_t i = 0; i < size; ++i) {
-        Feature* features =
-            row + ShapeletTransform::features_per_shapelet * plan_.order[first_slot_ + i];
-        features[0] = static_cast<Feature>(least_[i]);
-        features[1] = static_cast<Feature>(scaled(position_[i]));
-        features[2] = static_cast<Feature>(scaled(count_[i]));
+        Feature* features = row + ShapeletTransform::features_per_shapelet * order[i];
+        features[0] = static_cast<Feature>(least[i]);
+        features[1] = static_cast<Feature>(scaled(position[i]));
+        features[2] = static_cast<Feature>(scaled(count[i]));
       }
     };
     plan_.parts.normalize_output ? write([&](double x) { return x / windows; })
@@ -73,69 +79,94 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
 template <class Real>
 void Matcher<Real>::match_group(std::span<const Panel> panels) {
   const Group& group = plan_.groups[panels[0].group];
-  const bool approximate = plan_.approximation(group) != 0;
   if (!repetitive_) repetitive_ = repeats_.examine(tile_.series());
-  const std::size_t width = lane_count<std::int16_t>();
   for (std::size_t first = 0; first < tile_.series().windows(group);) {
     const std::size_t count = enter_tile(group, first);
-    if (*repetitive_ && !approximate) list(repeats_.distinct_windows(group, first, count));
-    for (const Panel& panel : panels) {
-      for (std::size_t lane = 0; lane < panel.size; lane += width) {
-        const Lanes lanes{panel, lane, std::min(width, panel.size - lane)};
-        if (!approximate) {
-          settle(lanes);
-          continue;
-        }
-        tile_.template make_cells<std::int16_t>(panel);
-        aim_at(lanes);
-        estimate<std::int16_t>(panel, lane);
-        arguments_.scale = 2 / static_cast<float>(plan_.approximation(group));
-        kernels_.get(group, Family::screen16)(Routine::tally, arguments_);
-        work_.screened16 += count * lanes.count;
-      }
+    if (*repetitive_ && plan_.approximation(group) == 0) {
+      list(repeats_.distinct_windows(group, first, count));
+    }
+    for (auto run = panels.begin(); run != panels.end();) {
+      const auto end = std::find_if(run, panels.end(), [&](const Panel& panel) {
+        return panel.channels.data() != run->channels.data() ||
+               panel.first_slot - run->first_slot >= max_run;
+      });
+      match_run({run, end});
+      run = end;
     }
     first += count;
   }
 }
 
 template <class Real>
+void Matcher<Real>::match_run(std::span<const Panel> panels) {
+  const bool exact = plan_.approximation(*group_) == 0;
+  const std::size_t width = lane_count<std::int16_t>();
+  enter_run(panels[0]);
+  arguments_.thresholds = plan_.exact<Real>().thresholds.data() + run_slot_;
+  arguments_.least = least_.data() + (run_slot_ - first_slot_);
+  arguments_.position = position_.data() + (run_slot_ - first_slot_);
+  arguments_.count = count_.data() + (run_slot_ - first_slot_);
+  for (const Panel& panel : panels) {
+    for (std::size_t lane = 0; lane < panel.size; lane += width) {
+      const Lanes lanes{panel, lane, std::min(width, panel.size - lane)};
+      exact ? settle(lanes) : approximate(lanes);
+    }
+  }
+  refine();
+}
+
+template <class Real>
+void Matcher<Real>::approximate(const Lanes& lanes) {
+  tile_.template make_cells<std::int16_t>(lanes.panel);
+  estimate<std::int16_t>(lanes);
+  arguments_.scale = 2 / static_cast<float>(plan_.approximation(*group_));
+  kernels_.get(*group_, Family::screen16)(Routine::tally, arguments_);
+  work_.screened16 += arguments_.windows * lanes.count;
+}
+
+template <class Real>
 void Matcher<Real>::settle(const Lanes& lanes) {
   const auto direct_cost = [&](const Lanes& some) {
-    return direct_vector_cost * static_cast<double>(some.count * arguments_.windows) /
-           static_cast<double>(lane_count<Real>());
+    return direct_vector_cost * static_cast<std::int64_t>(some.count) * arguments_.windows >>
+           std::countr_zero(lane_count<Real>());
   };
-  if constexpr (std::is_same_v<Real, float>) {
-    if (!screen<std::int16_t>(lanes, direct_cost(lanes))) scan(lanes);
+  constexpr bool has_fine_screen = std::is_same_v<Real, double>;
+  const std::size_t width = lane_count<std::int32_t>();
+  if (coarse_pause_ > 0) {
+    --coarse_pause_;
   } else {
-    const std::size_t width = lane_count<std::int32_t>();
-    const std::size_t passes = (lanes.count + width - 1) / width;
-    if (screen<std::int16_t>(lanes, static_cast<double>(passes * arguments_.listed_count))) return;
-    for (std::size_t lane = 0; lane < lanes.count; lane += width) {
-      const Lanes half{lanes.panel, lanes.first + lane, std::min(width, lanes.count - lane)};
-      if (!screen<std::int32_t>(half, direct_cost(half))) scan(half);
-    }
+    const std::int64_t fine_cost =
+        (lanes.count > width ? 2 : 1) * pass_cost * arguments_.listed_count;
+    if (screen<std::int16_t>(lanes, has_fine_screen ? fine_cost : direct_cost(lanes))) return;
+  }
+  if constexpr (!has_fine_screen) return scan(lanes);
+  for (std::size_t lane = 0; lane < lanes.count; lane += width) {
+    const Lanes half{lanes.panel, lanes.first + lane, std::min(width, lanes.count - lane)};
+    if (!screen<std::int32_t>(half, direct_cost(half))) scan(half);
   }
 }
 
 template <class Real>
 template <class Level>
-bool Matcher<Real>::screen(const Lanes& lanes, double fallback_cost) {
+bool Matcher<Real>::screen(const Lanes& lanes, std::int64_t fallback_cost) {
   if (!tile_.template make_cells<Level>(lanes.panel)) return false;
-  aim_at(lanes);
-  estimate<Level>(lanes.panel, lanes.first);
+  estimate<Level>(lanes);
 
   // Any way of settling a shapelet costs about two exact distances.
-  arguments_.budget = static_cast<std::int64_t>(2 * lanes.count + fallback_cost / refine_cost);
+  arguments_.budget =
+      std::min(2 * arguments_.active_lanes + fallback_cost / refine_cost, max_budget);
   arguments_.margin =
       2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
   const bool merged = arguments_.listed_count != arguments_.windows;
-  arguments_.doubt_count = kernels_.get(*group_, screen_family<Level>)(
+  const std::int64_t doubts = kernels_.get(*group_, screen_family<Level>)(
       merged ? Routine::sift_weighted : Routine::sift, arguments_);
-  if (arguments_.doubt_count < 0) return false;
-
-  arguments_.lane_bits = std::countr_zero(lane_count<Level>());
-  kernels_.get(*group_, Family::refine)(
-      group_->normalized ? Routine::refine_normalized : Routine::refine_raw, arguments_);
+  if (doubts < 0) {
+    // The group's other shapelets meet the same windows, so they are likely to fail too.
+    if (sizeof(Level) == 2) coarse_pause_ = 3;
+    return false;
+  }
+  arguments_.doubt_count += doubts;
+  if (arguments_.doubt_count >= doubt_batch) refine();
   (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) +=
       arguments_.listed_count * lanes.count;
   work_.repeated += (arguments_.windows - arguments_.listed_count) * lanes.count;
@@ -144,10 +175,20 @@ bool Matcher<Real>::screen(const Lanes& lanes, double fallback_cost) {
 
 template <class Real>
 template <class Level>
-void Matcher<Real>::estimate(const Panel& panel, std::size_t first_lane) {
-  arguments_.panel = plan_.screen<Level>().panels.data() + panel.first_level + first_lane;
+void Matcher<Real>::estimate(const Lanes& lanes) {
+  aim_at(lanes);
+  arguments_.panel = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
   kernels_.get(*group_, screen_family<Level>)(
       group_->normalized ? Routine::estimate_normalized : Routine::estimate_raw, arguments_);
+}
+
+template <class Real>
+void Matcher<Real>::refine() {
+  if (arguments_.doubt_count == 0) return;
+  arguments_.distances = distances_.reserve(doubt_batch + max_budget);
+  kernels_.get(*group_, Family::refine)(
+      group_->normalized ? Routine::refine_normalized : Routine::refine_raw, arguments_);
+  arguments_.doubt_count = 0;
 }
 
 template <class Real>
@@ -174,16 +215,16 @@ std::span<Real> Matcher<Real>::profile(const Panel& panel, std::size_t slot) {
   for (std::size_t first = 0; first < windows;) {
     const std::size_t count = whole_group_ == &group ? windows : enter_tile(group, first);
     if (count == windows) whole_group_ = &group;
+    enter_run(panel);
     if (scale == 0) {
       tile_.make_values(panel);
-      set_shapelets(panel, lane);
+      aim_at({panel, lane, 1});
       arguments_.distances = distances.data() + first;
       kernels_.get(group, Family::direct)(Routine::profile, arguments_);
     } else {
       const std::size_t width = lane_count<std::int16_t>();
       tile_.template make_cells<std::int16_t>(panel);
-      set_shapelets(panel, lane);
-      estimate<std::int16_t>(panel, lane / width * width);
+      estimate<std::int16_t>({panel, lane / width * width, width});
       const auto* levels =
           static_cast<const std::int16_t*>(arguments_.estimates) + width + lane % width;
       for (std::size_t p = 0; p < count; ++p) {
@@ -228,12 +269,13 @@ template <class Real>
 std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
   group_ = &group;
   whole_group_ = nullptr;
+  coarse_pause_ = 0;
   const std::size_t count = tile_.move_to(group, first);
   list({sequence<0, 1>.data(), sequence<kernels::unit_weight, 0>.data(), count});
   const std::size_t padded = count + kernels::array_padding;
   arguments_.estimates = estimates_.reserve(padded * kernels_.vector_bits() / 8);
-  arguments_.doubts = doubts_.reserve(padded);
-  arguments_.doubt_words = doubt_words_.reserve(padded);
+  arguments_.words = words_.reserve(2 * padded);
+  arguments_.doubts = doubts_.reserve(doubt_batch + max_budget);
   return count;
 }
 
@@ -245,22 +287,18 @@ void Matcher<Real>::list(const WindowList& windows) {
 }
 
 template <class Real>
-void Matcher<Real>::set_shapelets(const Panel& panel, std::size_t lane) {
-  arguments_.channels = panel.channels.data();
-  arguments_.channel_count = static_cast<std::int64_t>(panel.channels.size());
-  arguments_.shapelets =
-      plan_.exact<Real>().values.data() + panel.first_real + lane * panel.reals_each;
+void Matcher<Real>::enter_run(const Panel& first) {
+  run_slot_ = first.first_slot;
+  arguments_.channels = first.channels.data();
+  arguments_.channel_count = static_cast<std::int64_t>(first.channels.size());
+  arguments_.shapelets = plan_.exact<Real>().values.data() + first.first_real;
 }
 
 template <class Real>
 void Matcher<Real>::aim_at(const Lanes& lanes) {
-  set_shapelets(lanes.panel, lanes.first);
-  const std::size_t slot = lanes.panel.first_slot + lanes.first;
+  arguments_.first_shapelet =
+      static_cast<std::int64_t>(lanes.panel.first_slot + lanes.first - run_slot_);
   arguments_.active_lanes = static_cast<std::int64_t>(lanes.count);
-  arguments_.thresholds = plan_.exact<Real>().thresholds.data() + slot;
-  arguments_.least = least_.data() + (slot - first_slot_);
-  arguments_.position = position_.data() + (slot - first_slot_);
-  arguments_.count = count_.data() + (slot - first_slot_);
 }
 
 template class Matcher<float>;

@@ -39,20 +39,23 @@ class alignas(64) Matcher {
   };
 
   void match_group(std::span<const Panel> panels);
+  /// The panels have the same channels.
+  void match_run(std::span<const Panel> panels);
   void match_by_reference(std::span<const Panel> panels);
+  void approximate(const Lanes& lanes);
   void settle(const Lanes& lanes);
   /// False, with nothing updated, where the screen does not apply or does not pay.
   template <class Level>
-  bool screen(const Lanes& lanes, double fallback_cost);
+  bool screen(const Lanes& lanes, std::int64_t fallback_cost);
   template <class Level>
-  void estimate(const Panel& panel, std::size_t first_lane);
+  void estimate(const Lanes& lanes);
+  void refine();
   void scan(const Lanes& lanes);
   void profile_by_reference(const Panel& panel, std::size_t slot, std::span<Real> distances) const;
 
   std::size_t enter_tile(const Group& group, std::size_t first);
   void list(const WindowList& windows);
-  void set_shapelets(const Panel& panel, std::size_t lane);
-  /// Also sets the thresholds and results.
+  void enter_run(const Panel& first);
   void aim_at(const Lanes& lanes);
   template <class Level>
   std::size_t lane_count() const {
@@ -66,6 +69,9 @@ class alignas(64) Matcher {
   const Group* group_ = nullptr;
   /// Set while the tile holds all of this group's windows, so that profiles can share them.
   const Group* whole_group_ = nullptr;
+  std::size_t run_slot_ = 0;
+  /// After the 16-bit screen has failed, how many more vectors of this tile go without it.
+  unsigned coarse_pause_ = 0;
   std::optional<bool> repetitive_;
   RepeatFinder<Real> repeats_;
 
@@ -75,8 +81,8 @@ class alignas(64) Matcher {
   std::vector<std::uint32_t> count_;
   Buffer<Real> distances_;
   Buffer<std::byte> estimates_;
-  Buffer<std::uint64_t> doubts_;
-  Buffer<std::uint32_t> doubt_words_;
+  Buffer<std::uint64_t> words_;
+  Buffer<std::uint32_t> doubts_;
   WorkCounts work_;
 };
 

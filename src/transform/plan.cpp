@@ -34,11 +34,12 @@ void lay_out(TransformPlan& plan) {
           {length, shapelet.dilation, shapelet.normalized, plan.lengths.size() - 1});
       plan.longest_span = std::max(plan.longest_span, shapelet.span());
     }
-    if (new_group || plan.panels.back().size == kernels::panel_width ||
-        !std::ranges::equal(plan.panels.back().channels, shapelet.channels)) {
+    const bool same_run =
+        !new_group && std::ranges::equal(plan.panels.back().channels, shapelet.channels);
+    if (!same_run || plan.panels.back().size == kernels::panel_width) {
       plan.panels.push_back({.group = plan.groups.size() - 1,
                              .first_slot = slot,
-                             .channels = shapelet.channels,
+                             .channels = same_run ? plan.panels.back().channels : shapelet.channels,
                              .first_real = reals,
                              .reals_each = shapelet.channels.size() * padded_length(length)});
     }

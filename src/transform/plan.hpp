@@ -27,8 +27,8 @@ struct Panel {
   std::size_t group = 0;
   std::size_t first_slot = 0;
   std::size_t size = 0;
-  std::span<const std::uint32_t> channels;
-  std::size_t first_real = 0;  ///< Into Exact::values.
+  std::span<const std::uint32_t> channels;  ///< Neighbors with equal channels share one list.
+  std::size_t first_real = 0;               ///< Into Exact::values.
   std::size_t reals_each = 0;
   bool screened = false;        ///< A screen has rows for it,
   std::size_t first_level = 0;  ///< from here in Screen::panels.

@@ -47,7 +47,10 @@ bool RepeatFinder<Real>::examine(const LoadedSeries<Real>& series) {
     return true;
   };
   std::size_t constant = 0;
-  for (std::size_t t = 1; t < series.length(); ++t) constant += same_point(t - 1, t);
+  const Real* values = series.channel(0);
+  for (std::size_t t = 1; t < series.length(); ++t) {
+    if (values[t - 1] == values[t]) constant += same_point(t - 1, t);
+  }
   if (static_cast<double>(constant) < least_constant_share * static_cast<double>(series.length())) {
     return false;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "transform/kernel_set.hpp"
@@ -11,8 +12,7 @@
 
 namespace shapejit::detail {
 
-/// The most windows in a tile. Their count must fit a 16-bit lane.
-inline constexpr std::size_t max_tile_windows = 2048;
+inline constexpr std::size_t max_tile_windows = 1 << kernels::doubt_window_bits;
 
 template <class Level>
 inline constexpr kernels::Family screen_family =
@@ -45,6 +45,7 @@ class Tile {
     first_ = first;
     // An odd number of cache lines keeps the rows out of each other's cache sets.
     stride_ = ((count + granule - 1) / granule | 1) * granule;
+    cells_set_for_ = {};
     made_.assign(series_.channels(), 0);
     arguments_.length = static_cast<std::int64_t>(group.length);
     arguments_.first_position = static_cast<std::int64_t>(first);
@@ -66,6 +67,16 @@ class Tile {
   template <class Level>
   bool make_cells(const Panel& panel) {
     if (!panel.screened) return false;
+    const std::pair wanted(panel.channels.data(), sizeof(Level));
+    if (cells_set_for_ == wanted) return true;
+    if (!set_cells<Level>(panel)) return false;
+    cells_set_for_ = wanted;
+    return true;
+  }
+
+ private:
+  template <class Level>
+  bool set_cells(const Panel& panel) {
     const GridPlan& grid = plan_.screen<Level>().grids[group_->length_index];
     if (grid.scale(group_->normalized) == 0) return false;
     auto& forms = std::get<GridForms<Level>>(grids_);
@@ -86,7 +97,6 @@ class Tile {
     return true;
   }
 
- private:
   /// The most lanes that a routine which writes a tile has.
   static constexpr std::size_t granule = 16;
 
@@ -141,6 +151,7 @@ class Tile {
   std::size_t first_ = 0;
   std::size_t stride_ = 0;
   std::vector<std::uint8_t> made_;  ///< For each channel, a bit for each family whose form it has.
+  std::pair<const std::uint32_t*, std::size_t> cells_set_for_;  ///< Channels and level size.
   Buffer<Real> means_;
   Buffer<Real> inverses_;
   Buffer<Real> values_;
