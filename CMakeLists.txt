@@ -35,11 +35,16 @@ foreach(folder src/base kernels cache src/jit src/transform src/model src/io src
   add_subdirectory(${folder})
 endforeach()
 
+# A wheel has a layout of its own: see python_bindings.
+if(NOT SKBUILD)
+  include(Install)
+endif()
 if(SHAPEJIT_BUILD_PYTHON)
   add_subdirectory(python_bindings)
 endif()
 if(SHAPEJIT_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples/classify)
   add_subdirectory(tests)
 endif()
 if(SHAPEJIT_BUILD_BENCHMARKS)

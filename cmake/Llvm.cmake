@@ -15,12 +15,7 @@ if(NOT LLVM_FOUND OR LLVM_VERSION_MAJOR LESS 19)
     "Elsewhere, set LLVM_DIR to the folder that holds LLVMConfig.cmake.")
 endif()
 
-# The library generates code for its own architecture only. The tests also read the assembly that
-# the other one would get, so they link both.
-function(shapejit_add_llvm_target name)
-  llvm_map_components_to_libnames(libraries ${ARGN})
-  add_library(${name} INTERFACE)
-  target_include_directories(${name} SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-  target_link_libraries(${name} INTERFACE ${libraries})
-endfunction()
-shapejit_add_llvm_target(shapejit_llvm orcjit nativecodegen)
+llvm_map_components_to_libnames(llvm_libraries orcjit nativecodegen)
+add_library(shapejit_llvm INTERFACE)
+target_include_directories(shapejit_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(shapejit_llvm INTERFACE ${llvm_libraries})
