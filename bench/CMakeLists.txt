@@ -1,0 +1,4 @@
+find_package(benchmark REQUIRED)
+
+add_executable(kernels_benchmark kernels_benchmark.cpp)
+target_link_libraries(kernels_benchmark PRIVATE shapejit shapejit_transform_headers benchmark::benchmark)

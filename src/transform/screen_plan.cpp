@@ -16,7 +16,7 @@ using kernels::Grid;
 using kernels::panel_width;
 
 /// With fewer shapelets in its lanes, a screen does more work than the direct kernel.
-constexpr std::size_t least_screened_panel = 2;
+constexpr std::size_t least_screened_panel = 3;
 
 /// How far a series may exceed the range of the raw shapelets, as a share of that range. A series
 /// that goes further is left to the next screen, whose finer grid has room to spare.
