@@ -5,7 +5,6 @@
 
 #include "base/fail.hpp"
 #include "model/classifier_state.hpp"
-#include "model/fit_ridge.hpp"
 #include "model/learning.hpp"
 #include "model/probabilities.hpp"
 #include "transform/features.hpp"
@@ -34,6 +33,17 @@ ClassifierState::ClassifierState(ClassifierParts given)
   }
 }
 
+Classifier ClassifierState::fit(const Engine& engine, SeriesBatch series, const Labels& labels,
+                                const ClassifierOptions& options, const model::HeldBeside& beside) {
+  if (labels.classes.size() != series.size()) {
+    reject("there are {} labels for {} series", labels.classes.size(), series.size());
+  }
+  model::RidgeProblem problem = model::classification_problem(labels, options.class_weights);
+  auto transform = ShapeletTransform::fit(engine, series, labels.classes, options.transform);
+  model::RidgeFit fit = model::fit_ridge(engine, transform, series, problem, beside);
+  return model::make_classifier(std::move(transform), labels, problem, std::move(fit));
+}
+
 Matrix ClassifierState::scores(const Engine& engine, const model::Stage& stage,
                                SeriesBatch series) const {
   return model::class_scores(scorer.score(engine, stage, parts.transform, series));
@@ -53,13 +63,7 @@ Explanation ClassifierState::explain(const Engine& engine, SeriesView series,
 
 Classifier Classifier::fit(const Engine& engine, SeriesBatch series, const Labels& labels,
                            const ClassifierOptions& options) {
-  if (labels.classes.size() != series.size()) {
-    reject("there are {} labels for {} series", labels.classes.size(), series.size());
-  }
-  model::RidgeProblem problem = model::classification_problem(labels, options.class_weights);
-  auto transform = ShapeletTransform::fit(engine, series, labels.classes, options.transform);
-  model::RidgeFit fit = model::fit_ridge(engine, transform, series, problem);
-  return model::make_classifier(std::move(transform), labels, problem, std::move(fit));
+  return detail::ClassifierState::fit(engine, series, labels, options, {});
 }
 
 Classifier::Classifier(ClassifierParts parts)

@@ -2,15 +2,18 @@
 
 #include <cstdint>
 
+#include "model/fit_ridge.hpp"
 #include "model/scorer.hpp"
 #include "shapejit/classifier.hpp"
 
 namespace shapejit::detail {
 
-/// What is behind a Classifier. Its functions take series that have passed the checks.
+/// What is behind a Classifier. Scoring takes series that have passed the checks.
 struct ClassifierState {
   explicit ClassifierState(ClassifierParts given);
 
+  static Classifier fit(const Engine& engine, SeriesBatch series, const Labels& labels,
+                        const ClassifierOptions& options, const model::HeldBeside& beside);
   static const ClassifierState& of(const Classifier& classifier) { return *classifier.state_; }
 
   /// One column for each class.

@@ -103,6 +103,11 @@ std::string_view to_string(View view) {
 
 EnsembleClassifier EnsembleClassifier::fit(const Engine& engine, SeriesBatch series,
                                            const Labels& labels, const ClassifierOptions& options) {
+  // Each member leaves room for the others, and for the series beside their view. So the first
+  // needs as much as any, and a refusal comes at the start.
+  model::HeldBeside beside{.models = 2};
+  for (const SeriesView& one : series)
+    beside.bytes += one.channels() * one.length() * sizeof(double);
   std::vector<EnsembleMember> members;
   for (const View view : {View::raw, View::difference, View::periodogram}) {
     // The raw member comes first, and so checks the series before they are viewed.
@@ -115,8 +120,9 @@ EnsembleClassifier EnsembleClassifier::fit(const Engine& engine, SeriesBatch ser
     }
     const Engine labelled = member_engine(engine, view);
     const model::ViewedSeries viewed({labelled.run_options(), "view"}, view, scale, series);
-    Classifier classifier =
-        in_view(view, [&] { return Classifier::fit(labelled, viewed.series(), labels, own); });
+    Classifier classifier = in_view(view, [&] {
+      return detail::ClassifierState::fit(labelled, viewed.series(), labels, own, beside);
+    });
     const double accuracy = classifier.parts().held_out_accuracy;
     members.push_back(
         {view, std::move(classifier), (accuracy * accuracy) * (accuracy * accuracy), scale});

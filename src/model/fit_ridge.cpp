@@ -73,12 +73,14 @@ RidgeFit fit_iteratively(const Engine& engine, const ShapeletTransform& transfor
 }  // namespace
 
 RidgeFit fit_ridge(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series,
-                   RidgeProblem& problem) {
+                   RidgeProblem& problem, const HeldBeside& beside) {
   const RunOptions& run = engine.run_options();
   const RidgeShape shape{series.size(), transform.feature_count(), problem.targets.columns()};
   const auto [rows, columns, targets] = shape;
   MemoryBudget budget(run, series);
-  budget.set_aside(transform_bytes(transform));
+  const std::uint64_t for_transform = transform_bytes(transform);
+  const std::uint64_t for_model = for_transform + (2 * targets + 3) * columns * sizeof(double);
+  budget.set_aside(for_transform + beside.bytes + beside.models * for_model);
   const std::uint64_t for_exact = exact_ridge_bytes(rows, columns, targets, run.threads);
   const std::uint64_t for_iterative =
       rows < least_for_iterative_ridge

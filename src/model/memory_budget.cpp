@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t library_bytes = 48 << 20;
 /// A thread's windows for the kernels, and the part of its BLAS workspace that is touched.
-constexpr std::uint64_t thread_bytes = 6 << 20;
+constexpr std::uint64_t thread_bytes = 3 << 20;
 
 std::uint64_t bytes_of(SeriesBatch series) {
   std::uint64_t bytes = series.size_bytes();
@@ -37,9 +37,9 @@ MemoryBudget::MemoryBudget(const RunOptions& run, SeriesBatch series)
 }
 
 std::uint64_t MemoryBudget::limit_for(std::uint64_t needed) const {
-  // The margin covers the rounding in a message, so that the amount in it is enough.
+  // The margin covers the rounding in a message, and the tenth of a job's limit that is left over.
   const std::uint64_t exact = taken_ + needed;
-  return exact + exact / 16;
+  return exact + exact / 5;
 }
 
 void MemoryBudget::require(std::uint64_t needed, std::string_view work) const {

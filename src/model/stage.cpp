@@ -24,10 +24,9 @@ Stage Stage::step(std::size_t index, std::size_t count) const {
 }
 
 Stage Stage::sized_for(double operations) const {
-  constexpr double operations_worth_a_thread = 2e6;
+  constexpr double operations_worth_sharing = 4e6;
   Stage stretch = *this;
-  // The team keeps its size, because libgomp ends and restarts threads when that changes.
-  if (operations < 2 * operations_worth_a_thread) stretch.threads_ = 1;
+  if (operations < operations_worth_sharing) stretch.threads_ = 1;
   return stretch;
 }
 

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "problems.hpp"
+#include "shapejit/ensemble.hpp"
 #include "support/input_error.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/temporary_directory.hpp"
@@ -32,9 +33,14 @@ TEST(MemoryLimit, ARefusalComesBeforeAnyFeatureAndNamesAnAmountThatIsEnough) {
 
 TEST(MemoryLimit, ComesFromSlurmByDefault) {
   const test::Waves waves({});
-  const test::ScopedVariable limit("SLURM_MEM_PER_NODE", "20");
-  EXPECT_INPUT_ERROR(Classifier::fit(test::engine_with(), waves.series(), waves.labels),
-                     "of memory, but the memory limit is");
+  const auto fit_in_job = [&](std::uint64_t mebibytes) {
+    const test::ScopedVariable limit("SLURM_MEM_PER_NODE", std::to_string(mebibytes).c_str());
+    EnsembleClassifier::fit(test::engine_with(), waves.series(), waves.labels,
+                            test::few_shapelets());
+  };
+  const std::string message = test::input_error_of([&] { fit_in_job(20); });
+  ASSERT_THAT(message, testing::HasSubstr("of memory, but the memory limit is"));
+  EXPECT_NO_THROW(fit_in_job(2 * (amount_needed(message) >> 20)));
 }
 
 TEST(MemoryLimit, FeaturesThatDoNotFitGoToScratchAndCostNoAccuracy) {
@@ -46,8 +52,8 @@ TEST(MemoryLimit, FeaturesThatDoNotFitGoToScratchAndCostNoAccuracy) {
                            test::few_shapelets(200));
   };
   const Classifier exact = fit(0, {});
-  EXPECT_INPUT_ERROR(fit(110 << 20, scratch.path() / "none"), "of scratch space");
-  const Classifier bounded = fit(110 << 20, scratch.path());
+  EXPECT_INPUT_ERROR(fit(104 << 20, scratch.path() / "none"), "of scratch space");
+  const Classifier bounded = fit(104 << 20, scratch.path());
   EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
 
   const double accuracy = fresh.accuracy_of(exact);
