@@ -13,16 +13,18 @@ namespace shapejit {
 namespace {
 
 void count_terms(benchmark::State& state, double terms) {
-  state.counters["terms"] = benchmark::Counter(terms, benchmark::Counter::kIsIterationInvariantRate);
+  state.counters["terms"] =
+      benchmark::Counter(terms, benchmark::Counter::kIsIterationInvariantRate);
 }
 
 /// Generated series, and a transform that was fitted on others like them.
 struct Problem {
-  Problem(const Engine& engine, const TransformOptions& options, std::size_t count, std::size_t length,
-          std::size_t channels = 1)
+  Problem(const Engine& engine, const TransformOptions& options, std::size_t count,
+          std::size_t length, std::size_t channels = 1)
       : data(generate_cbf(count, length, channels, 1)),
         series(data.series()),
-        transform(ShapeletTransform::fit(engine, generate_cbf(1000, length, channels, 0).series(), {}, options)) {}
+        transform(ShapeletTransform::fit(engine, generate_cbf(1000, length, channels, 0).series(),
+                                         {}, options)) {}
 
   Dataset data;
   std::vector<SeriesView> series;
@@ -50,13 +52,15 @@ void whole(benchmark::State& state) {
   time_transform(state, engine, Problem(engine, {.precision = precision}, 32, 512));
 }
 BENCHMARK(whole)->ArgsProduct(
-    {{1, 2, 3}, benchmark::CreateDenseRange(0, static_cast<int>(kernels::runnable_targets().size()) - 1, 1)});
+    {{1, 2, 3},
+     benchmark::CreateDenseRange(0, static_cast<int>(kernels::runnable_targets().size()) - 1, 1)});
 
 /// One case, and then each size ten times as large.
 void scaling(benchmark::State& state) {
   const Engine engine({}, {.threads = 1});
   const TransformOptions options{.max_shapelets = static_cast<std::size_t>(state.range(2))};
-  time_transform(state, engine, Problem(engine, options, state.range(0), state.range(1), state.range(3)));
+  time_transform(state, engine,
+                 Problem(engine, options, state.range(0), state.range(1), state.range(3)));
 }
 BENCHMARK(scaling)
     ->ArgNames({"series", "length", "shapelets", "channels"})
@@ -102,9 +106,11 @@ BENCHMARK_CAPTURE(inner_loop, screen16, true);
 
 /// Compiling and linking all kernels of a model, with no cache.
 void compiling(benchmark::State& state) {
-  const Problem problem(Engine(), {.max_shapelets = 1, .shapelet_lengths = {static_cast<double>(state.range(0))}},
-                        1, 256, state.range(1));
-  for ([[maybe_unused]] auto iteration : state) warm_up(Engine({.use_cache = false}), problem.transform);
+  const Problem problem(
+      Engine(), {.max_shapelets = 1, .shapelet_lengths = {static_cast<double>(state.range(0))}}, 1,
+      256, state.range(1));
+  for ([[maybe_unused]] auto iteration : state)
+    warm_up(Engine({.use_cache = false}), problem.transform);
 }
 BENCHMARK(compiling)
     ->ArgNames({"length", "channels"})

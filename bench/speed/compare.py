@@ -120,7 +120,9 @@ def first_runs(program: Path, python: Path, files: list[Path], path: str) -> dic
             caches = {"SHAPEJIT_CACHE_DIR": empty, "NUMBA_CACHE_DIR": empty}
             start = time.perf_counter()
             environment = os.environ | ONE_THREAD | caches
-            subprocess.run(list(map(str, command)), env=environment, check=True, capture_output=True)
+            subprocess.run(
+                list(map(str, command)), env=environment, check=True, capture_output=True
+            )
             seconds[name] = time.perf_counter() - start
     return seconds
 

@@ -17,7 +17,8 @@ int main() {
       values.push_back(std::sin(static_cast<double>(t + 7 * i) * (slow ? 0.2 : 0.3)));
     }
   }
-  const std::vector<shapejit::SeriesView> series = shapejit::view_array(values.data(), count, 1, length);
+  const std::vector<shapejit::SeriesView> series =
+      shapejit::view_array(values.data(), count, 1, length);
   const shapejit::SeriesBatch train = std::span(series).first(count - 1);
   const shapejit::SeriesBatch unseen = std::span(series).last(1);
 
@@ -29,7 +30,8 @@ int main() {
         engine, train, shapejit::Labels::from_text(std::span(labels).first(count - 1)), options);
 
     const std::string& predicted = classifier.class_names()[classifier.predict(engine, unseen)[0]];
-    std::cout << "The last wave is " << labels.back() << ", and was taken for " << predicted << ".\n";
+    std::cout << "The last wave is " << labels.back() << ", and was taken for " << predicted
+              << ".\n";
 
     const shapejit::Matrix features = classifier.transform().transform(engine, unseen);
     std::cout << "It has " << features.columns() << " features for a classifier of your own.\n";

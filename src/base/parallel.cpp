@@ -76,12 +76,14 @@ class TeamLeader {
 /// This thread's leader between two loops. A loop takes it out, so a nested loop gets its own.
 thread_local std::unique_ptr<TeamLeader> idle_leader;
 
+// A child has the leader's memory but not its thread, so it must not join it. Registered at load
+// time, because a fork during a lazy registration would leave the child waiting for it.
+[[maybe_unused]] const int leader_fork_handler = pthread_atfork(nullptr, nullptr, [] {
+  [[maybe_unused]] static const TeamLeader* volatile abandoned = nullptr;
+  abandoned = idle_leader.release();
+});
+
 std::unique_ptr<TeamLeader> take_leader() {
-  // A child has the leader's memory but not its thread, so it must not join it.
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    [[maybe_unused]] static const TeamLeader* volatile abandoned = nullptr;
-    abandoned = idle_leader.release();
-  });
   return idle_leader ? std::move(idle_leader) : std::make_unique<TeamLeader>();
 }
 

@@ -73,10 +73,13 @@ void transform_into(const Engine& engine, const ShapeletTransform& transform, Se
     reject("{} series have {} features each, but there is room for {} in all", series.size(),
            transform.feature_count(), features.size());
   }
-  if (sizeof(Feature) < sizeof(double))
-    check_values(series, transform.channels(), Precision::float32);
   check_input(engine, transform, series);
   compute_features(engine, transform, series, features);
+  const bool narrowed =
+      sizeof(Feature) < sizeof(double) && transform.parts().precision == Precision::float64;
+  if (narrowed && !std::ranges::all_of(features, [](Feature x) { return std::isfinite(x); })) {
+    reject("a distance is too large for float: transform into doubles, or scale the data down");
+  }
 }
 
 template <class Real>

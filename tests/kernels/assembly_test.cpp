@@ -55,15 +55,17 @@ TEST_P(Assembly, UsesTheTargetsVectorsAndStandsAlone) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , Assembly,
-    testing::Values(
-        Expectation{"SSE2", "x86_64", 0, "\tsubpd[^\n]*xmm", "\tsubps[^\n]*xmm", "\tpmaxsw[^\n]*xmm"},
-        Expectation{"AVX2", "x86_64", 2, "vsubpd[^\n]*ymm", "vsubps[^\n]*ymm", "vpmaxsw[^\n]*ymm"},
-        Expectation{"AVX512", "x86_64", 3, "vsubpd[^\n]*zmm", "vsubps[^\n]*zmm", "vpmaxsw[^\n]*zmm"},
-        Expectation{"NEON", "aarch64", 0, "f(sub|abd)\tv[0-9]+\\.2d", "f(sub|abd)\tv[0-9]+\\.4s",
-                    "smax\tv[0-9]+\\.8h"}),
-    [](const auto& tested) { return tested.param.name; });
+INSTANTIATE_TEST_SUITE_P(, Assembly,
+                         testing::Values(Expectation{"SSE2", "x86_64", 0, "\tsubpd[^\n]*xmm",
+                                                     "\tsubps[^\n]*xmm", "\tpmaxsw[^\n]*xmm"},
+                                         Expectation{"AVX2", "x86_64", 2, "vsubpd[^\n]*ymm",
+                                                     "vsubps[^\n]*ymm", "vpmaxsw[^\n]*ymm"},
+                                         Expectation{"AVX512", "x86_64", 3, "vsubpd[^\n]*zmm",
+                                                     "vsubps[^\n]*zmm", "vpmaxsw[^\n]*zmm"},
+                                         Expectation{
+                                             "NEON", "aarch64", 0, "f(sub|abd)\tv[0-9]+\\.2d",
+                                             "f(sub|abd)\tv[0-9]+\\.4s", "smax\tv[0-9]+\\.8h"}),
+                         [](const auto& tested) { return tested.param.name; });
 
 }  // namespace
 }  // namespace shapejit::kernels

@@ -108,9 +108,10 @@ TEST(Transform, Int16IsCloseToExact) {
 TEST(Transform, OneSeedGivesOneResultOnAnyThreadsAndCpu) {
   const RandomSeries data({.count = 9, .channels = 2, .least_length = 80, .greatest_length = 160});
   // Pinned, so that another machine, compiler or release that gives other bits is noticed.
-  for (const auto& [precision, digest] : {std::pair{Precision::float64, "97272a16ec2cfc5fad08924bb23cb1b1"},
-                                          {Precision::float32, "231ba5f018d220a133c88852eac816ae"},
-                                          {Precision::int16, "981c64af9b536c24850cbd86da8bbb39"}}) {
+  for (const auto& [precision, digest] :
+       {std::pair{Precision::float64, "97272a16ec2cfc5fad08924bb23cb1b1"},
+        {Precision::float32, "231ba5f018d220a133c88852eac816ae"},
+        {Precision::int16, "981c64af9b536c24850cbd86da8bbb39"}}) {
     const TransformOptions options{.max_shapelets = 1500, .precision = precision, .seed = 42};
     const auto expected = ShapeletTransform::fit(quiet_engine(), data.views, data.classes, options);
     for (const std::string& cpu :
@@ -155,6 +156,11 @@ TEST(Transform, BadSeriesAreNamed) {
   EXPECT_INPUT_ERROR(features_of(parts, {1, -INFINITY, 3}), "point 1: the value is infinity");
   EXPECT_INPUT_ERROR(features_of(parts, {1e200, 2, 3}), "1e+200 is too large");
   EXPECT_INPUT_ERROR(features_of(parts, {}), "series 0 is empty");
+  const std::vector<double> huge{1e60, 2, 3};
+  std::vector<float> narrow(3);
+  EXPECT_INPUT_ERROR(
+      ShapeletTransform(parts).transform(quiet_engine(), std::vector{SeriesView(huge)}, narrow),
+      "too large for float");
   parts.precision = Precision::float32;
   EXPECT_INPUT_ERROR(features_of(parts, {1e20, 2, 3}), "or use precision float64");
   const RandomSeries two_channels({.channels = 2});
