@@ -2,3 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_executable(kernels_benchmark kernels_benchmark.cpp)
 target_link_libraries(kernels_benchmark PRIVATE shapejit shapejit_transform_headers benchmark::benchmark)
+
+add_executable(readers_benchmark readers_benchmark.cpp)
+target_include_directories(readers_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(readers_benchmark PRIVATE shapejit fmt::fmt benchmark::benchmark)
