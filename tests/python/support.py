@@ -1,6 +1,11 @@
 """What several test files share."""
 
+import platform
+
 import numpy as np
+import pytest
+
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86-64 CPUs")
 
 
 def outputs(model, X):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import shapejit
+from support import x86_only
 
 FIT = """
     import dataclasses, json, warnings
@@ -57,6 +58,7 @@ def test_a_fault_is_one_warning_and_changes_no_result(fit, tmp_path):
     assert report["total"] == model.fit_transform(X, y).sum()
 
 
+@x86_only
 def test_warming_up_a_fitted_model_for_other_cpus(models):
     first, again = (shapejit.warmup(models["ensemble"], cpus="x86-64-v2") for _ in range(2))
     assert first.kernels_compiled > 0 == again.kernels_compiled

@@ -13,7 +13,7 @@ from sklearn.linear_model import RidgeClassifier
 
 import shapejit
 from shapejit import RDSTClassifier, RDSTRegressor
-from support import outputs, write_table
+from support import outputs, write_table, x86_only
 
 DATA = Path(__file__).parent / "data"
 
@@ -108,6 +108,7 @@ def test_a_users_estimator_goes_into_a_pickle_only(cbf, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
+@x86_only
 def test_a_model_predicts_the_same_on_another_cpu(models, cbf, python, tmp_path):
     models["transform"].save(tmp_path / "model")
     np.save(tmp_path / "X.npy", cbf[2])
