@@ -1,6 +1,7 @@
 #include "cache/inventory.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "cache/entry.hpp"
 
@@ -83,7 +84,8 @@ std::vector<Record> Inventory::by_last_use() const {
   std::vector<Record> records;
   records.reserve(entries_.size());
   for (const auto& [key, record] : entries_) records.push_back(record);
-  std::ranges::stable_sort(records, std::greater(), &Record::last_used);
+  std::ranges::sort(records, std::greater(),
+                    [](const Record& record) { return std::tie(record.last_used, record.key); });
   return records;
 }
 

@@ -146,8 +146,8 @@ CacheVerification verify_cache(const std::filesystem::path& directory) {
 
 CacheVerification repair_cache(const std::filesystem::path& directory) {
   const cache::Folder folder = cache::folder_to_change(directory);
-  const CacheVerification report = cache::verify_folder(folder, true);
-  return cache::reconciled(folder, [&](const cache::Inventory&) { return report; });
+  CacheVerification report = cache::verify_folder(folder, true);
+  return cache::reconciled(folder, [&](const cache::Inventory&) { return std::move(report); });
 }
 
 CacheRemoval prune_cache(const std::filesystem::path& directory, const CacheLimits& limits) {
