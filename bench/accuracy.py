@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import argparse
 import csv
+import math
 from pathlib import Path
 from statistics import mean
 
@@ -37,6 +38,10 @@ def read_published(path: Path, suffix: str = "") -> dict[str, dict[str, float]]:
     }
 
 
+def figure(value: float) -> str:
+    return "none" if math.isnan(value) else f"{value:.4f}"
+
+
 def print_accuracies(
     program: Path,
     folder: Path,
@@ -50,10 +55,10 @@ def print_accuracies(
             mean_over_seeds(program, problem, "accuracy", CLASSIFICATION_SEEDS, *options)
             for options in variants.values()
         ]
-        row += [peer.get(problem.name, float("nan")) for peer in published.values()]
-        print_row([problem.name, *(f"{value:.4f}" for value in row)])
+        row += [peer.get(problem.name, math.nan) for peer in published.values()]
+        print_row([problem.name, *map(figure, row)])
         table.append(row)
-    print_row(["**Mean**", *(f"**{mean(column):.4f}**" for column in zip(*table, strict=True))])
+    print_row(["**Mean**", *(f"**{figure(mean(column))}**" for column in zip(*table, strict=True))])
 
 
 def ucr(arguments: argparse.Namespace) -> None:
@@ -63,7 +68,7 @@ def ucr(arguments: argparse.Namespace) -> None:
 
 def uea(arguments: argparse.Namespace) -> None:
     published = read_published(arguments.data / "published/uea_accuracy.csv")
-    print_accuracies(arguments.program, arguments.data / "uea", PLAIN | ENSEMBLE, published)
+    print_accuracies(arguments.program, arguments.data / "uea", PLAIN, published)
 
 
 def irregular(arguments: argparse.Namespace) -> None:

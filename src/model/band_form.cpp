@@ -19,7 +19,7 @@ template <class Pack, std::size_t count>
 [[gnu::always_inline]] inline void substitute_packs(Dense<const double> band,
                                                     Dense<const double> columns,
                                                     Dense<double> result, std::size_t first) {
-  constexpr std::size_t lanes = sizeof(Pack) / sizeof(columns(0, 0));
+  constexpr std::size_t lanes = std::is_same_v<Pack, double> ? 1 : 4;
   const std::size_t width = band.columns - 1;
   for (std::size_t i = 0; i < band.rows; ++i) {
     Pack rest[count];

@@ -25,10 +25,11 @@ ClassifierState::ClassifierState(ClassifierParts given)
     : parts(std::move(given)),
       scorer(parts.linear, output_count(parts.class_names.size()),
              parts.transform.feature_count()) {
-  if (!(parts.temperature > 0 && std::isfinite(parts.temperature))) {
+  if (!std::isfinite(parts.temperature) || parts.temperature <= 0) {
     reject("the temperature is {}; it must be positive and finite", parts.temperature);
   }
-  if (!(parts.held_out_accuracy >= 0 && parts.held_out_accuracy <= 1)) {
+  if (std::isnan(parts.held_out_accuracy) || parts.held_out_accuracy < 0 ||
+      parts.held_out_accuracy > 1) {
     reject("the held-out accuracy is {}; it must be from 0 to 1", parts.held_out_accuracy);
   }
 }

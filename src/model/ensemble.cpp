@@ -69,7 +69,7 @@ void check_member(const EnsembleMember& member, const Classifier& first) {
   if (member.classifier.transform().channels() != first.transform().channels()) {
     reject("the members of the ensemble have different numbers of channels");
   }
-  if (!(member.weight >= 0 && member.weight <= 1e100)) {
+  if (std::isnan(member.weight) || member.weight < 0 || member.weight > 1e100) {
     reject("a member of the ensemble has the weight {}; it must be from 0 to 1e100", member.weight);
   }
   if (member.view != View::periodogram) return;
@@ -78,7 +78,7 @@ void check_member(const EnsembleMember& member, const Classifier& first) {
     reject("the periodogram's segments have {} points; they must have from 2 to {}", segment,
            model::max_segment_length);
   }
-  if (!(unit > 0 && std::isfinite(unit))) {
+  if (!std::isfinite(unit) || unit <= 0) {
     reject("the periodogram's unit is {}; it must be positive and finite", unit);
   }
 }

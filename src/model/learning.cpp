@@ -32,7 +32,7 @@ void check_class_weights(const Labels& labels, std::span<const double> weights) 
   }
   constexpr double max_weight = 1e12;
   for (std::size_t k = 0; k < weights.size(); ++k) {
-    if (!(weights[k] >= 0 && weights[k] <= max_weight)) {
+    if (std::isnan(weights[k]) || weights[k] < 0 || weights[k] > max_weight) {
       reject("the weight of class \"{}\" is {}; it must be from 0 to {:g}", labels.names[k],
              weights[k], max_weight);
     }
