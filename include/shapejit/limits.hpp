@@ -10,6 +10,7 @@ inline constexpr std::size_t max_series_length = 1'000'000'000;
 inline constexpr std::size_t max_shapelet_length = 65'536;
 inline constexpr std::size_t max_shapelets = 10'000'000;
 inline constexpr unsigned max_threads = 4096;
+inline constexpr unsigned max_resamples = 1'000'000;
 
 /// In the files of data sets.
 inline constexpr std::size_t max_line_bytes = std::size_t{256} << 20;

@@ -4,6 +4,7 @@ add_executable(shapejit_cli
 
   evaluate.cpp fit.cpp generate.cpp info.cpp inspect.cpp predict.cpp transform.cpp
   cache.cpp warmup.cpp
+  experiment.cpp experiment_summary.cpp problem.cpp result_folder.cpp shard.cpp
 )
 set_target_properties(shapejit_cli PROPERTIES
   OUTPUT_NAME shapejit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,6 +10,7 @@ Command fit_command();
 Command predict_command();
 Command transform_command();
 Command inspect_command();
+Command experiment_command();
 Command generate_command();
 Command warmup_command();
 Command cache_command();

@@ -23,6 +23,7 @@ Command program() {
           predict_command(),
           transform_command(),
           inspect_command(),
+          experiment_command(),
           generate_command(),
           warmup_command(),
           cache_command(),

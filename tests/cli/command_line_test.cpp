@@ -9,7 +9,7 @@ using CommandLine = Program;
 TEST_F(CommandLine, EveryCommandHasHelpWithExamples) {
   const std::string help = output_of("shapejit --help");
   for (const std::string name :
-       {"evaluate", "fit", "predict", "transform", "inspect", "generate", "info"}) {
+       {"evaluate", "fit", "predict", "transform", "inspect", "experiment", "generate", "info"}) {
     EXPECT_THAT(help, HasSubstr("\n  " + name + " "));
     EXPECT_THAT(output_of("shapejit " + name + " --help"),
                 HasSubstr("Examples:\n  shapejit " + name));
