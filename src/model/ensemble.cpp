@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "base/report.hpp"
 #include "model/classifier_state.hpp"
+#include "model/learning.hpp"
 #include "model/probabilities.hpp"
 #include "model/views.hpp"
 #include "transform/features.hpp"
@@ -123,9 +124,7 @@ EnsembleClassifier EnsembleClassifier::fit(const Engine& engine, SeriesBatch ser
     Classifier classifier = in_view(view, [&] {
       return detail::ClassifierState::fit(labelled, viewed.series(), labels, own, beside);
     });
-    const double accuracy = classifier.parts().held_out_accuracy;
-    members.push_back(
-        {view, std::move(classifier), (accuracy * accuracy) * (accuracy * accuracy), scale});
+    members.push_back(model::make_member(view, scale, std::move(classifier)));
   }
   return EnsembleClassifier(std::move(members));
 }

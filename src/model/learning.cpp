@@ -88,4 +88,9 @@ Classifier make_classifier(ShapeletTransform transform, const Labels& labels,
                      classes.empty() ? 0 : right / static_cast<double>(classes.size())});
 }
 
+EnsembleMember make_member(View view, const PeriodogramScale& scale, Classifier classifier) {
+  const double accuracy = classifier.parts().held_out_accuracy;
+  return {view, std::move(classifier), (accuracy * accuracy) * (accuracy * accuracy), scale};
+}
+
 }  // namespace shapejit::model

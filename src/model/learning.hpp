@@ -5,6 +5,7 @@
 
 #include "model/ridge.hpp"
 #include "shapejit/classifier.hpp"
+#include "shapejit/ensemble.hpp"
 
 // The steps of a fit on either side of the ridge solver, wherever the features are held.
 namespace shapejit::model {
@@ -18,5 +19,8 @@ RidgeProblem regression_problem(std::span<const double> targets);
 /// Adds the temperature and the held-out accuracy.
 Classifier make_classifier(ShapeletTransform transform, const Labels& labels,
                            const RidgeProblem& problem, RidgeFit fit);
+
+/// Weights the member's vote by its held-out accuracy.
+EnsembleMember make_member(View view, const PeriodogramScale& scale, Classifier classifier);
 
 }  // namespace shapejit::model
