@@ -14,14 +14,16 @@ pybind11_add_module(shapejit_python MODULE NO_EXTRAS
   native/arrays.cpp
   native/data.cpp
   native/explanations.cpp
+  native/feature_blocks.cpp
   native/fitting.cpp
   native/model.cpp
   native/module.cpp
   native/options.cpp
+  native/remote_fitting.cpp
   native/run.cpp
   native/runtime.cpp)
 # OpenMP is linked only to read the limit that threadpoolctl sets.
-target_link_libraries(shapejit_python PRIVATE shapejit shapejit_base_headers OpenMP::OpenMP_CXX)
+target_link_libraries(shapejit_python PRIVATE shapejit shapejit_model_headers OpenMP::OpenMP_CXX)
 # Each file would spend most of its time on pybind11's headers, and none has a hot loop.
 target_compile_options(shapejit_python PRIVATE -O1)
 set(package ${PROJECT_BINARY_DIR}/python/shapejit)

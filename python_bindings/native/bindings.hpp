@@ -18,6 +18,8 @@ void bind_run(py::module_& module);
 void bind_runtime(py::module_& module);
 void bind_data(py::module_& module);
 void bind_fitting(py::module_& module);
+void bind_feature_blocks(py::module_& module);
+void bind_remote_fitting(py::module_& module);
 void bind_model(py::module_& module, ModelClass& model);
 void bind_explanations(ModelClass& model);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <variant>
 
 #include "bindings.hpp"
@@ -35,6 +36,13 @@ inline const LinearModel& linear_of(const SavedModel& saved, std::size_t member)
   const auto* regressor = std::get_if<Regressor>(&saved.model);
   return regressor != nullptr ? regressor->parts().linear
                               : classifier_of(saved, member).parts().linear;
+}
+
+inline std::pair<View, PeriodogramScale> view_of(const SavedModel& saved, std::size_t member) {
+  check_member(saved, member);
+  const auto* ensemble = std::get_if<EnsembleClassifier>(&saved.model);
+  if (ensemble == nullptr) return {View::raw, {}};
+  return {ensemble->members()[member].view, ensemble->members()[member].periodogram};
 }
 
 /// Calls `visitor` with the classifier or the ensemble.

@@ -23,6 +23,8 @@ PYBIND11_MODULE(_core, module) {
   bind_runtime(module);
   bind_data(module);
   bind_fitting(module);
+  bind_feature_blocks(module);
+  bind_remote_fitting(module);
   bind_model(module, model);
   bind_explanations(model);
 }

@@ -1,0 +1,99 @@
+"""What runs on the workers. A task uses one thread, since Dask runs one for each of a worker's."""
+
+import asyncio
+import logging
+import pickle
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from distributed import Worker, WorkerPlugin
+from numpy.typing import NDArray
+
+from shapejit import _core
+from shapejit._run import make_run
+from shapejit._series import as_batch
+
+
+class WarmKernels(WorkerPlugin):
+    """Dask keeps a plugin for good, so this one holds only miniatures of a model."""
+
+    idempotent = True
+
+    def __init__(self, miniatures: list[bytes]) -> None:
+        self._miniatures = miniatures
+
+    async def setup(self, worker: Worker) -> None:
+        try:
+            await asyncio.to_thread(self._warm_up)
+        except Exception:
+            # An error here would keep the worker from starting. A task will raise it to the user.
+            logging.getLogger("shapejit").exception("cannot warm the kernels")
+
+    def _warm_up(self) -> None:
+        for miniature in self._miniatures:
+            _core.warm_up_model(make_run(), _core.deserialize(miniature), 0, [])
+
+
+def load_estimator(pickled: bytes) -> Any:
+    """The client's threads and memory limit mean nothing here."""
+    estimator = pickle.loads(pickled)
+    estimator.set_params(n_jobs=1, memory_limit=None, verbose=False)
+    if hasattr(estimator, "estimator_"):
+        inner = estimator.estimator_
+        names = [name for name, value in inner.get_params().items() if value is not None]
+        inner.set_params(**{name: 1 for name in names if name.rpartition("__")[2] == "n_jobs"})
+    return estimator
+
+
+@contextmanager
+def numbered_as(places: Sequence[int] | NDArray[np.intp]) -> Iterator[None]:
+    """An error names a series by its place among all, and not in its block."""
+    try:
+        yield
+    except ValueError as error:
+
+        def place(found: re.Match[str]) -> str:
+            return str(places[int(found[0])]) if int(found[0]) < len(places) else found[0]
+
+        message, count = re.subn(r"(?:(?<=series )|(?<=X\[))\d+", place, str(error), count=1)
+        if count == 0:
+            raise
+        raise ValueError(message) from None
+
+
+def apply_method(
+    series: NDArray[Any],
+    places: NDArray[np.intp],
+    estimator: Any,
+    dtype: np.dtype[Any],
+    method: str,
+) -> NDArray[Any]:
+    with numbered_as(places):
+        return np.asarray(getattr(estimator, method)(series), dtype)
+
+
+def pack_features(
+    series: NDArray[Any], first: int, draft: Any, member: int
+) -> list[NDArray[np.float32]]:
+    with numbered_as(range(first, first + len(series))):
+        return _core.pack_features(make_run(), draft._model, member, as_batch(series))
+
+
+def run_pass(name: str, blocks: object, shared: tuple[object, ...], own: object) -> NDArray[Any]:
+    """Functions of the compiled module cannot be pickled, so they go by name."""
+    standardization, *rest = shared
+    return np.asarray(getattr(_core, name)(blocks, standardization, own, *rest))
+
+
+def measure_blocks(blocks: list[NDArray[np.float32]], columns: int) -> "_core._Moments":
+    return _core.block_moments(blocks, columns)
+
+
+def add_products(*products: NDArray[np.float32]) -> NDArray[np.float32]:
+    total = products[0].astype(np.float64)
+    for product in products[1:]:
+        total += product
+    return total.astype(np.float32)
