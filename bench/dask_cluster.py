@@ -36,7 +36,7 @@ def check_transform(client: Client, count: int) -> None:
         if kill:
             killer.start()
         start = time.perf_counter()
-        result = features.compute()  # type: ignore[no-untyped-call]
+        result = features.compute()
         seconds = time.perf_counter() - start
         killer.cancel()
         client.wait_for_workers(len(pids))
@@ -77,7 +77,7 @@ def main() -> None:
     parser.add_argument("--fit", type=int, default=12_000, help="generated series, or 0 to skip")
     parser.add_argument("--worker-memory", default="1GiB")
     arguments = parser.parse_args()
-    cluster = LocalCluster(  # type: ignore[no-untyped-call]
+    cluster = LocalCluster(
         n_workers=2,
         threads_per_worker=1,
         memory_limit=arguments.worker_memory,

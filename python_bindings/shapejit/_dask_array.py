@@ -7,6 +7,8 @@ import numpy as np
 from dask.array.core import slices_from_chunks
 from distributed import Client, as_completed
 
+from shapejit._dask_cluster import releasing
+
 
 class GatheredArray(da.Array):
     """Dask's own `compute` joins all blocks on one worker, which a large result kills."""
@@ -26,11 +28,8 @@ class GatheredArray(da.Array):
         result = np.empty(self.shape, self.dtype)
         futures = self._client.compute(list(self.to_delayed().ravel()))
         places = dict(zip(futures, slices_from_chunks(self.chunks), strict=True))
-        try:
+        with releasing(futures):
             for future in as_completed(futures):
                 result[places[future]] = future.result()
-                future.release()
-        finally:
-            for future in futures:
                 future.release()
         return result

@@ -3,7 +3,8 @@
 import copy
 import hashlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import cloudpickle
@@ -111,6 +112,16 @@ class Series:
             count = math.ceil(size / rows)
             sizes += [size * (i + 1) // count - size * i // count for i in range(count)]
         return X.rechunk((tuple(sizes), *whole), method="tasks")
+
+
+@contextmanager
+def releasing(futures: list[Any]) -> Iterator[None]:
+    """After an error, its traceback would keep the futures, and so their work and memory."""
+    try:
+        yield
+    finally:
+        for future in futures:
+            future.release()
 
 
 def _digest(data: bytes) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapejit import _core, _dask_worker
-from shapejit._dask_cluster import Cluster, Series
+from shapejit._dask_cluster import Cluster, Series, releasing
 
 _Rows = Iterator[NDArray[np.float32]]
 # Products are added in a fixed tree, so the result does not depend on which worker held what.
@@ -44,11 +44,11 @@ class WorkerFeatures:
         model = cluster.send(draft)
         pack = dask.delayed(_dask_worker.pack_features)
         blocks = zip(X.to_delayed().ravel(), self._bounds[:-1].tolist(), strict=True)
-        self._parts = cluster.compute([pack(b, first, model, member) for b, first in blocks])
+        self.parts = cluster.compute([pack(b, first, model, member) for b, first in blocks])
 
     def moments(self) -> Iterator["_core._Moments"]:
         measure = dask.delayed(_dask_worker.measure_blocks)
-        return self._fetch([measure(part, self._columns) for part in self._parts])
+        return self._fetch([measure(part, self._columns) for part in self.parts])
 
     def gather(self, standardization: object, indices: NDArray[np.uint64]) -> _Rows:
         places = indices.astype(np.intp)
@@ -69,7 +69,7 @@ class WorkerFeatures:
 
     def _tasks(self, name: str, own: list[NDArray[Any]], *shared: object) -> list[Any]:
         run, future = dask.delayed(_dask_worker.run_pass), self._cluster.share(tuple, shared)
-        return [run(name, part, future, rows) for part, rows in zip(self._parts, own, strict=True)]
+        return [run(name, part, future, rows) for part, rows in zip(self.parts, own, strict=True)]
 
     def _sum(self, terms: list[Any]) -> _Rows:
         add = dask.delayed(_dask_worker.add_products)
@@ -79,9 +79,10 @@ class WorkerFeatures:
 
     def _fetch(self, tasks: list[Any]) -> Iterator[Any]:
         futures = self._cluster.compute(tasks)
-        while futures:
-            yield from self._cluster.client.gather(futures[:_BATCH])
-            del futures[:_BATCH]
+        with releasing(futures):
+            while futures:
+                yield from self._cluster.client.gather(futures[:_BATCH])
+                del futures[:_BATCH]
 
 
 def _merged(sizes: tuple[int, ...], most: int) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """Fitting on a cluster: shapelets from a sample on the client, then ridge on all series."""
 
 import copy
-from functools import partial
+from contextlib import ExitStack
 from typing import Any
 
 import dask
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapejit import _core, _labels
-from shapejit._dask_cluster import Cluster, Series
+from shapejit._dask_cluster import Cluster, Series, releasing
 from shapejit._dask_features import WorkerFeatures
 from shapejit._dask_worker import numbered_as
 from shapejit._run import memory_bytes
@@ -64,13 +64,21 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
             model = _core.fit_transform(run, sample, guide, options)
 
     draft = _core.Draft(model, sample, places)
-    features_of = partial(WorkerFeatures, cluster, series, copy.copy(estimator)._adopt(model))
-    if kind == "transform":
-        model = draft.as_transform()
-    elif kind == "regressor":
-        model = draft.as_regressor(run, features_of, y)
-    else:
-        model = draft.as_classifier(run, features_of, strata, names, weights)
+    for_workers = copy.copy(estimator)._adopt(model)
+    with ExitStack() as held:
+
+        def features_of(member: int, width: int) -> WorkerFeatures:
+            held.close()
+            features = WorkerFeatures(cluster, series, for_workers, member, width)
+            held.enter_context(releasing(features.parts))
+            return features
+
+        if kind == "transform":
+            model = draft.as_transform()
+        elif kind == "regressor":
+            model = draft.as_regressor(run, features_of, y)
+        else:
+            model = draft.as_classifier(run, features_of, strata, names, weights)
     estimator._adopt(model, classes, sample)
 
 

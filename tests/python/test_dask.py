@@ -52,6 +52,13 @@ def assert_same(lazy, expected):
     assert np.array_equal(result, expected)
 
 
+def assert_features_are_freed(client):
+    deadline = time.monotonic() + 60
+    while any("pack_features" in str(key) and held for key, held in client.who_has().items()):
+        assert time.monotonic() < deadline, "the workers still hold features"
+        time.sleep(0.05)
+
+
 def with_a_fatal_block(X, marker, fatal):
     """The first worker to read that block is killed."""
 
@@ -169,6 +176,7 @@ def test_errors_name_the_series_among_all(client, models, noisy, bad):
     with pytest.raises(ValueError, match=f"series {bad}, channel 0, point 5"):
         shapejit.dask.fit(estimator, X, noisy[1])
     assert not hasattr(estimator, "classes_")
+    assert_features_are_freed(client)
 
 
 def test_bad_arguments_are_refused_at_once(client, models, cbf):
@@ -247,11 +255,7 @@ def test_a_fit_outlives_a_worker_that_holds_features(client, noisy):
     client.run(lambda dask_worker: dask_worker.plugins.pop("kill", None) and None)
     assert set(client.run(os.getpid).values()) != pids
     assert np.array_equal(model.decision_function(X_test), expected)
-
-    deadline = time.monotonic() + 60
-    while any("pack_features" in str(key) for key in client.who_has()):
-        assert time.monotonic() < deadline, "the workers still hold features"
-        time.sleep(0.05)
+    assert_features_are_freed(client)
 
 
 def test_few_series_and_transforms_are_fitted_as_they_are_locally(client, cbf, noisy, models):
