@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import dask
 import numpy as np
 from distributed import Client, LocalCluster
 
@@ -39,7 +40,7 @@ def check_transform(client: Client, count: int) -> None:
         result = features.compute()
         seconds = time.perf_counter() - start
         killer.cancel()
-        client.wait_for_workers(len(pids))
+        client.wait_for_workers(len(pids), timeout=300)
         restarts = len(worker_pids(client) - pids)
         equal = np.array_equal(result.view(np.uint64), expected.view(np.uint64))
         print(
@@ -77,6 +78,8 @@ def main() -> None:
     parser.add_argument("--fit", type=int, default=12_000, help="generated series, or 0 to skip")
     parser.add_argument("--worker-memory", default="1GiB")
     arguments = parser.parse_args()
+    # Otherwise the cluster gives up a worker that takes 15 seconds to restart.
+    dask.config.set({"distributed.deploy.lost-worker-timeout": "10m"})
     cluster = LocalCluster(
         n_workers=2,
         threads_per_worker=1,

@@ -13,6 +13,7 @@ from sklearn.exceptions import NotFittedError
 
 import shapejit
 
+dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
 
@@ -24,6 +25,8 @@ def client(private_cache):
     # With any other address, Dask would listen to the network, or look for its own address in it.
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
+        # Otherwise the cluster gives up a worker that takes 15 seconds to restart.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "10m"}),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=2,
