@@ -19,6 +19,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports std::string concatenation falsely (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # GCC takes the source files that a unity build includes for headers.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(SHAPEJIT_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
