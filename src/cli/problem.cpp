@@ -18,7 +18,7 @@ namespace {
 std::optional<std::filesystem::path> find_part(const std::filesystem::path& archive,
                                                const std::string& name, std::string_view part) {
   for (const char* extension : {"ts", "tsv", "arff", "csv", "txt"}) {
-    const auto path = archive / name / fmt::format("{}_{}.{}", name, part, extension);
+    auto path = archive / name / fmt::format("{}_{}.{}", name, part, extension);
     std::error_code error;
     // A file that cannot be looked at counts, so that reading it reports the cause.
     if (std::filesystem::symlink_status(path, error).type() !=

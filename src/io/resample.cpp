@@ -27,7 +27,8 @@ Labels labels_in_text_order(std::span<const std::string> labels) {
   Labels result = Labels::from_text(labels);
   std::vector<std::uint32_t> order(result.names.size());
   std::iota(order.begin(), order.end(), 0U);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t k) { return lowered(result.names[k]); });
+  std::ranges::sort(order, {},
+                    [&](std::uint32_t k) { return std::pair(lowered(result.names[k]), k); });
 
   std::vector<std::string> names;
   std::vector<std::uint32_t> ranks(order.size());

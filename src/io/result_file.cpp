@@ -91,6 +91,7 @@ ResultText format_classification(const ResultHeader& header, std::span<const std
 ResultText format_regression(const ResultHeader& header, std::span<const double> truth,
                              std::span<const double> predicted) {
   std::vector<double> squares;
+  squares.reserve(truth.size());
   for (std::size_t i = 0; i < truth.size(); ++i) {
     squares.push_back((truth[i] - predicted[i]) * (truth[i] - predicted[i]));
   }
