@@ -175,7 +175,7 @@ class Session:
         return {"seconds": seconds_of(lambda: self.fitted.predict(X))}
 
     def threads(self, path: str, n_jobs: int) -> dict[str, Any]:
-        transformer, X = self.transformer(path), self.data(path)["X_test"][:200]
+        transformer, X = self.transformer(path), self.data(path)["X_test"]
         transformer.set_params(n_jobs=n_jobs)
         seconds = seconds_of(lambda: transformer.transform(X), least=0.6)
         transformer.set_params(n_jobs=1)
