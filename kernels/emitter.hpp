@@ -13,11 +13,7 @@
 #define REAL_ARGUMENT(field, real) \
   ir::convert(ir::argument(offsetof(Arguments, field), ir::Scalar::f64), real)
 #define ARRAY_ARGUMENT(field, element) ir::array_argument(offsetof(Arguments, field), element)
-#define ROWS_ARGUMENT(field, element)                                          \
-  RowsView {                                                                   \
-    ARRAY_ARGUMENT(field.first, element), INTEGER_ARGUMENT(field.term_stride), \
-        INTEGER_ARGUMENT(field.channel_stride)                                 \
-  }
+#define ROWS_ARGUMENT(field, element) RowsView(offsetof(Arguments, field), element)
 
 namespace shapejit::kernels {
 
@@ -40,6 +36,11 @@ struct Term {
 
 /// Rows, inside a kernel.
 struct RowsView {
+  RowsView(std::size_t offset, Scalar element)
+      : first(ir::array_argument(offset + offsetof(Rows, first), element)),
+        term_stride(ir::argument(offset + offsetof(Rows, term_stride), Scalar::i64)),
+        channel_stride(ir::argument(offset + offsetof(Rows, channel_stride), Scalar::i64)) {}
+
   Array first;
   Value term_stride;
   Value channel_stride;

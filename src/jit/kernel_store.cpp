@@ -78,7 +78,7 @@ void KernelStore::locked(const RunOptions& run, const std::function<void()>& wor
     const auto release_disk = [&] {
       if (!std::exchange(disk_in_use_, false)) return;
       disk_->finish();
-      statistics_.cache_faults = disk_->faults();
+      statistics_.cache_faults = disk_->faults() + unlinkable_entries_;
       for (std::string& message : disk_->take_warnings()) {
         warnings_.push_back({Warning::Kind::cache, std::move(message)});
       }
@@ -107,8 +107,8 @@ void KernelStore::obtain(const kernels::Signature& signature, const kernels::Tar
       use(*cached);
       ++statistics_.kernels_loaded;
       return;
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): an entry that does not load is a miss.
+    } catch (const Error&) {
+      ++unlinkable_entries_;
     }
   }
   const auto start = std::chrono::steady_clock::now();

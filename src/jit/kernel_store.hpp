@@ -48,6 +48,7 @@ class KernelStore {
   const kernels::Target target_;
   std::optional<cache::DiskCache> disk_;
   bool disk_in_use_ = false;
+  std::uint64_t unlinkable_entries_ = 0;
   std::unique_ptr<Linker> linker_;
   bool code_forbidden_ = false;
   std::map<kernels::Signature, kernels::Kernel> loaded_;

@@ -33,7 +33,8 @@ std::vector<std::span<const Panel>> slices_of(const TransformPlan& plan, double 
   for (auto panel = first; panel != plan.panels.end();) {
     values += values_in(*panel);
     const std::size_t dilation = plan.groups[panel->group].dilation;
-    if (++panel == plan.panels.end() ||
+    ++panel;
+    if (panel == plan.panels.end() ||
         values >= wanted_values * (plan.groups[panel->group].dilation == dilation ? 1 : 0.5)) {
       slices.emplace_back(first, panel);
       first = panel;

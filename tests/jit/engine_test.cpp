@@ -54,6 +54,7 @@ TEST_F(EngineTest, AnEntryThatIsWholeButDoesNotLinkIsCompiledAgain) {
   const Engine engine = new_engine(oldest_.level);
   EXPECT_EQ(features_from(engine), features_from(Engine({.use_cache = false})));
   EXPECT_EQ(engine.statistics().kernels_loaded, 0U);
+  EXPECT_EQ(engine.statistics().cache_faults, 1U);
 }
 
 TEST_F(EngineTest, WarmingUpForANamedCpuServesIt) {

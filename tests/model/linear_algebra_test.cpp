@@ -50,6 +50,7 @@ TEST(Blas, ThreadsAndForkedChildrenDoNotShareAWorkspace) {
     }
   };
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) threads.emplace_back(work, t, 50'000);
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(wrong, 0);

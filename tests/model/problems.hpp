@@ -28,6 +28,7 @@ inline ClassifierOptions few_shapelets(std::size_t count = 100) {
 
 inline Labels labels_in_turn(std::size_t count, std::size_t classes) {
   std::vector<std::string> text;
+  text.reserve(count);
   for (std::size_t i = 0; i < count; ++i) text.push_back("c" + std::to_string(i % classes));
   return Labels::from_text(text);
 }
@@ -70,6 +71,7 @@ struct Waves {
 
   std::vector<SeriesView> series() const {
     std::vector<SeriesView> views;
+    views.reserve(values.size());
     for (const auto& one : values) views.emplace_back(one.data(), channels, one.size() / channels);
     return views;
   }
