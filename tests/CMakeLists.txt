@@ -14,8 +14,9 @@ function(shapejit_add_test name)
   # Unoptimized tests build twice as fast, and spend their time in the library anyway.
   target_compile_options(${name}_test PRIVATE -O0)
   # Tests never touch the user's own cache.
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES
-    TIMEOUT 600 LABELS ${name} ENVIRONMENT SHAPEJIT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600 LABELS ${name}
+               ENVIRONMENT SHAPEJIT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
 add_subdirectory(base)
