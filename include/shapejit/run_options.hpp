@@ -41,7 +41,7 @@ struct RunOptions {
 /// The least of the affinity mask, the cgroup's quota, SLURM_CPUS_PER_TASK and OMP_NUM_THREADS.
 unsigned available_threads();
 
-/// In bytes: the least of the cgroup's limit, Slurm's limit and the memory that is free.
+/// In bytes: the least of the cgroup's limit, Slurm's limit, `ulimit -v` and the free memory.
 std::uint64_t available_memory();
 
 }  // namespace shapejit

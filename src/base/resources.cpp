@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -74,9 +75,21 @@ std::optional<std::uint64_t> size_in_file(const char* path, std::string_view key
   return std::nullopt;
 }
 
+/// What `ulimit -v` leaves, which is how Grid Engine and others limit a job's memory.
+std::optional<std::uint64_t> free_address_space() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  const std::uint64_t mapped = size_in_file("/proc/self/status", "VmSize:").value_or(0);
+  const std::uint64_t left = limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, mapped);
+  // Each thread will reserve a stack, a heap and a BLAS workspace, and touch little of them.
+  return left - std::min(left / 2, 200 * mebibyte * available_threads());
+}
+
 std::uint64_t free_memory() {
-  if (const auto bytes = size_in_file("/proc/meminfo", "MemAvailable:")) return *bytes;
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  std::optional<std::uint64_t> bytes = size_in_file("/proc/meminfo", "MemAvailable:");
+  if (!bytes) bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  tighten(bytes, free_address_space());
+  return *bytes;
 }
 
 std::optional<std::uint64_t> slurm_memory() {

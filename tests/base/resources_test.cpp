@@ -1,6 +1,7 @@
 #include "base/resources.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include "shapejit/run_options.hpp"
 #include "support/scoped_variable.hpp"
@@ -43,6 +44,20 @@ TEST(Resources, VariablesLimitTheThreads) {
     const test::ScopedVariable nonsense(name, "many");
     EXPECT_GE(available_threads(), unlimited);
   }
+}
+
+TEST(Resources, ALimitOnAddressSpaceLimitsTheMemory) {
+  std::uint64_t mapped_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages;
+  constexpr std::uint64_t room = 256 << 20;
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  const rlimit tight{mapped_pages * sysconf(_SC_PAGESIZE) + room, before.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &tight), 0);
+  const std::uint64_t available = available_memory();
+  setrlimit(RLIMIT_AS, &before);
+  EXPECT_LT(available, room);
+  EXPECT_GT(available, room / 4);
 }
 
 TEST(Resources, SlurmLimitsTheMemory) {
