@@ -71,6 +71,12 @@ BENCHMARK(scaling)
     ->Args({32, 128, 100'000, 1})
     ->Args({32, 128, 10'000, 10});
 
+void long_with_prime_dilations(benchmark::State& state) {
+  const Engine engine({}, {.threads = 1});
+  time_transform(state, engine, Problem(engine, {.use_prime_dilations = true}, 4, 12'800));
+}
+BENCHMARK(long_with_prime_dilations);
+
 /// An inner loop alone, on windows in the first-level cache: the ceiling of a whole transform.
 void inner_loop(benchmark::State& state, bool screen) {
   constexpr std::size_t windows = 256;

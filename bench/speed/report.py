@@ -94,8 +94,11 @@ def draw_chart(sets: dict[str, Any], path: Path) -> None:
         gains = [gain(sets[name][measure], ours, RIVAL) for name in names]
         bars = axes.barh([i + shift for i in range(len(names))], gains, height=0.38, label=title)
         axes.bar_label(bars, fmt="%.0f×", padding=2, fontsize=8)
+    axes.set_xscale("log")
+    axes.set_xlim(left=1)
+    axes.xaxis.set_major_formatter("{x:.0f}×")
     axes.set_yticks(range(len(names)), names)
-    axes.set_xlabel(f"Times as fast as {RIVAL} (one thread, warm)")
+    axes.set_xlabel(f"Times as fast as {RIVAL} (one thread, warm; logarithmic)")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(path, dpi=110)
