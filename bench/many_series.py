@@ -50,7 +50,7 @@ def predict(arguments: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
         measure(program, "fit", generate(program, folder, 300, seed=0), "-o", model)
-        for count in (10_000, 100_000):
+        for count in (50_000, 500_000):
             data = generate(program, folder, count, seed=1)
             print_row([f"{count:,}", *cost(measure(program, "predict", model, data))])
 
