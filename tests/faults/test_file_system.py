@@ -1,6 +1,10 @@
 """File systems that are full, failing, lying or restricted. NFS and Lustre are simulated."""
 
 import errno
+import math
+import os
+import sqlite3
+from contextlib import closing
 
 from harness import LENGTH, NFS, CacheTest, after_script, backdate
 
@@ -116,21 +120,34 @@ class Restrictions(CacheTest):
 
     def test_a_full_disk(self):
         self.need_namespaces()
-        self.cache.mkdir()
-        for pages in (0, self.kernels):  # No room at all; room for entries but not for an index.
+        self.job()
+        page = os.sysconf("SC_PAGE_SIZE")
+        entry_pages = sum(math.ceil(entry.stat().st_size / page) for entry in self.entries())
+        for pages in (0, entry_pages):  # No room at all; room for entries but not for an index.
             with self.subTest(pages=pages):
                 mount = f"mount -t tmpfs -o nr_blocks={pages + 1},mode=700 none {self.cache}"
                 prefix = after_script(f"{mount}; echo >{self.cache}/filler", "-m")
                 self.assertRegex(self.job(prefix=prefix).warning, "No space left|disk is full")
 
     def test_a_limit_on_file_sizes(self):
-        for blocks in (0, 1, 15):  # The last lets entries through, but not the index.
+        for blocks in (0, 1):
             with self.subTest(blocks=blocks):
                 self.reset()
                 job = self.job(prefix=after_script(f"ulimit -f {blocks}"))
-                self.assert_fault(job, "File too large" if blocks < 15 else "index")
+                self.assert_fault(job, "File too large")
                 self.assertEqual(self.temporaries(), [])
                 self.assert_recovers()
+
+    def test_a_limit_on_file_sizes_that_only_the_index_exceeds(self):
+        self.job()
+        blocks = math.ceil(max(entry.stat().st_size for entry in self.entries()) / 512)
+        self.report("cache", "clear")
+        with closing(sqlite3.connect(self.index, isolation_level=None)) as database:
+            database.executescript("PRAGMA page_size = 65536; VACUUM")
+        self.assert_fault(self.job(prefix=after_script(f"ulimit -f {blocks}")), "index")
+        self.assertEqual(len(self.entries()), self.kernels)
+        self.assertEqual(self.temporaries(), [])
+        self.assert_recovers()
 
     def test_a_read_only_mount_serves_hits(self):
         self.job()
