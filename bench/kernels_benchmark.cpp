@@ -94,7 +94,8 @@ void inner_loop(benchmark::State& state, bool screen) {
   std::vector<std::uint32_t> listed(windows);
   std::iota(listed.begin(), listed.end(), 0);
   detail::Buffer<double> output;
-  arguments.distances = arguments.estimates = output.reserve(16 * windows);
+  arguments.distances = arguments.estimates =
+      output.reserve(16 * (windows + kernels::array_padding));
   arguments.listed = listed.data();
   arguments.listed_count = windows;
   arguments.panel = plan.screen<std::int16_t>().panels.data();
@@ -104,7 +105,8 @@ void inner_loop(benchmark::State& state, bool screen) {
   for ([[maybe_unused]] auto iteration : state) {
     kernel(screen ? kernels::Routine::estimate_normalized : kernels::Routine::profile, arguments);
   }
-  const std::size_t shapelets = screen ? kernel_set.vector_bits() / 16 : 1;
+  const std::size_t shapelets =
+      screen ? kernels::shapelets_in(kernels::Layout::wide, kernel_set.vector_bits(), 16) : 1;
   count_terms(state, static_cast<double>(windows * plan.groups[0].length * shapelets));
 }
 BENCHMARK_CAPTURE(inner_loop, direct_float64, false);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 // How kernels are called. Every routine is `int64_t routine(const Arguments*)`. "Real" is the
 // signature's float or double. "Level" is a point of a screen's grid, an int16_t or int32_t. A
@@ -15,6 +17,8 @@ inline constexpr std::size_t array_padding = 64;
 /// The screens read shapelets from panels, which hold each term of this many shapelets in a row. It
 /// is the lane count of the widest target, so that one packing serves all.
 inline constexpr std::size_t panel_width = 32;
+/// The width of a panel with no more shapelets than this. Only Layout::narrow reads it.
+inline constexpr std::size_t narrow_panel_width = 2;
 
 /// The bits of a weight. It is stored in both halves of 32 bits, so that it suits either screen.
 inline constexpr std::uint32_t weight_mask = 0x7fff;
@@ -33,8 +37,7 @@ enum class Routine {
   scan,
   /// One channel's `cells` → minus half of each window's sum, as cells in `biases`.
   sum_windows,
-  /// `cells` and a vector of shapelets from `panel` → for each of `listed`, a vector in
-  /// `estimates`.
+  /// `cells` and a layout's shapelets from `panel` → their `estimates` for each of `listed`.
   estimate_normalized,
   /// The same, with `biases` added.
   estimate_raw,
@@ -49,12 +52,58 @@ enum class Routine {
   /// `doubts`, `series`, `means` and `inverses` → `least`, `position` and `count`, updated.
   refine_normalized,
   refine_raw,
+  /// `series`, `means` and `inverses` → each of `listed` in `laid_out`, packed like a shapelet.
+  lay_out_normalized,
+  lay_out_raw,
+  /// Refines from `laid_out`, which saves gathering a window for each of its doubts.
+  refine_laid_out,
 };
 
-inline constexpr std::array routine_names{
-    "normalize",    "profile", "scan",          "sum_windows", "estimate_normalized",
-    "estimate_raw", "sift",    "sift_weighted", "tally",       "refine_normalized",
-    "refine_raw"};
+inline constexpr std::array routine_names{"normalize",
+                                          "profile",
+                                          "scan",
+                                          "sum_windows",
+                                          "estimate_normalized",
+                                          "estimate_raw",
+                                          "sift",
+                                          "sift_weighted",
+                                          "tally",
+                                          "refine_normalized",
+                                          "refine_raw",
+                                          "lay_out_normalized",
+                                          "lay_out_raw",
+                                          "refine_laid_out"};
+
+/// How the routines that estimate, sift and tally fill their lanes.
+enum class Layout {
+  wide,    ///< Vectors of shapelets, against one window.
+  narrow,  ///< A cell of shapelets, against a vector of consecutive windows. It ignores `listed`.
+};
+
+inline constexpr std::array layout_suffixes{"", "_narrow"};
+
+/// Loads limit the 16-bit screen, so two vectors share each window's. On the 32-bit screen, which
+/// runs less, that would not repay the time to compile it.
+constexpr unsigned shapelets_in(Layout layout, unsigned vector_bits, unsigned level_bits) {
+  if (layout == Layout::narrow) return 32 / level_bits;
+  return std::min<unsigned>(level_bits == 16 ? 2 * vector_bits / 16 : vector_bits / 32,
+                            panel_width);
+}
+
+/// A function of a compiled kernel.
+struct EntryPoint {
+  Routine routine;
+  Layout layout = Layout::wide;
+
+  std::size_t index() const {
+    return static_cast<std::size_t>(routine) * layout_suffixes.size() +
+           static_cast<std::size_t>(layout);
+  }
+  std::string name() const {
+    return std::string(routine_names.at(static_cast<std::size_t>(routine))) +
+           layout_suffixes.at(static_cast<std::size_t>(layout));
+  }
+};
 
 /// Value j of window p on channel c is first[c · channel_stride + j · term_stride + p].
 struct Rows {
@@ -100,14 +149,16 @@ struct Arguments {
   // Those of the run that a call is about: one, or one for each active lane of a screen.
   std::int64_t first_shapelet = 0;
   std::int64_t active_lanes = 0;
-  const void* panel = nullptr;  ///< Levels, in rows of panel_width: see PanelRow.
+  const void* panel = nullptr;  ///< Levels: see PanelRow.
+  std::int64_t panel_stride = 0;
   std::int64_t margin = 0;  ///< An estimate this far above the least one is surely not the nearest.
   std::int64_t budget = 0;
 
   // What one routine leaves for the next.
   void* distances = nullptr;  ///< Reals. Refining needs one for each doubt.
-  void* estimates = nullptr;  ///< Vectors of levels: the least of each lane, then each window's.
+  void* estimates = nullptr;  ///< Levels: a panel's row of the least, then window after window.
   std::uint64_t* words = nullptr;  ///< Scratch for sifting: two for each listed window.
+  void* laid_out = nullptr;        ///< Reals.
   std::uint32_t* doubts = nullptr;
   std::int64_t doubt_count = 0;
 };
@@ -123,10 +174,11 @@ enum PanelRow : std::int64_t {
 /// The entry points of one compiled signature. Those of other families are null.
 struct Kernel {
   using Entry = std::int64_t (*)(const Arguments*);
-  std::array<Entry, routine_names.size()> entries{};
+  std::array<Entry, routine_names.size() * layout_suffixes.size()> entries{};
 
-  std::int64_t operator()(Routine routine, const Arguments& arguments) const {
-    return entries[static_cast<std::size_t>(routine)](&arguments);
+  std::int64_t operator()(Routine routine, const Arguments& arguments,
+                          Layout layout = Layout::wide) const {
+    return entries[EntryPoint{routine, layout}.index()](&arguments);
   }
 };
 

@@ -17,7 +17,8 @@
 namespace shapejit::kernels {
 namespace {
 
-Value emit_routine(Routine routine, const Emitter& e) {
+Value emit_entry_point(EntryPoint entry, const Emitter& e) {
+  const auto [routine, layout] = entry;
   switch (routine) {
     case Routine::normalize:
       return emit_normalize(e);
@@ -29,14 +30,20 @@ Value emit_routine(Routine routine, const Emitter& e) {
       return emit_sum_windows(e);
     case Routine::estimate_normalized:
     case Routine::estimate_raw:
-      return emit_estimate(e, routine == Routine::estimate_normalized);
+      return emit_estimate(e, layout, routine == Routine::estimate_normalized);
     case Routine::sift:
     case Routine::sift_weighted:
-      return emit_sift(e, routine == Routine::sift_weighted);
+      return emit_sift(e, layout, routine == Routine::sift_weighted);
     case Routine::tally:
-      return emit_tally(e);
-    default:
+      return emit_tally(e, layout);
+    case Routine::refine_normalized:
+    case Routine::refine_raw:
       return emit_refine(e, routine == Routine::refine_normalized);
+    case Routine::lay_out_normalized:
+    case Routine::lay_out_raw:
+      return emit_lay_out(e, routine == Routine::lay_out_normalized);
+    default:
+      return emit_refine_laid_out(e);
   }
 }
 
@@ -51,9 +58,9 @@ auto triple_of(const Target& target) {
 
 void emit_module(llvm::Module& module, const Signature& signature, const Target& target) {
   module.setTargetTriple(triple_of(target));
-  for (const Routine routine : routines_of(signature)) {
-    ir::define_function(module, routine_names.at(static_cast<std::size_t>(routine)), [&] {
-      return emit_routine(routine, Emitter(signature, target.vector_bits));
+  for (const EntryPoint entry : entry_points_of(signature)) {
+    ir::define_function(module, entry.name().c_str(), [&] {
+      return emit_entry_point(entry, Emitter(signature, target.vector_bits));
     });
   }
   for (llvm::Function& function : module) {
@@ -87,14 +94,22 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const Target& target) {
 
 }  // namespace
 
-std::vector<Routine> routines_of(const Signature& signature) {
+std::vector<EntryPoint> entry_points_of(const Signature& signature) {
   using enum Routine;
-  if (signature.family == Family::direct) return {normalize, profile, scan};
-  if (signature.family == Family::refine) return {refine_normalized, refine_raw};
-  std::vector routines{normalize,    sum_windows, estimate_normalized,
-                       estimate_raw, sift,        sift_weighted};
-  if (signature.float32) routines.push_back(tally);
-  return routines;
+  if (signature.family == Family::direct) return {{normalize}, {profile}, {scan}};
+  if (signature.family == Family::refine) {
+    return {
+        {refine_normalized}, {refine_raw}, {lay_out_normalized}, {lay_out_raw}, {refine_laid_out}};
+  }
+  std::vector<EntryPoint> entries{{normalize}, {sum_windows}};
+  for (const Layout layout : {Layout::wide, Layout::narrow}) {
+    for (const Routine routine : {estimate_normalized, estimate_raw, sift}) {
+      entries.push_back({routine, layout});
+    }
+    if (layout != Layout::narrow) entries.push_back({sift_weighted, layout});
+    if (signature.float32) entries.push_back({tally, layout});
+  }
+  return entries;
 }
 
 std::string compile(const Signature& signature, const Target& target) {

@@ -9,7 +9,7 @@
 
 namespace shapejit::kernels {
 
-std::vector<Routine> routines_of(const Signature& signature);
+std::vector<EntryPoint> entry_points_of(const Signature& signature);
 
 /// A relocatable object with the signature's routines, which needs no other symbol. The target is
 /// of this machine's architecture.

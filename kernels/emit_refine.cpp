@@ -1,4 +1,4 @@
-// The routine that computes the exact distances which a screen left in doubt, with four terms of
+// The routines that compute the exact distances which a screen left in doubt, with four terms of
 // one window in a vector.
 #include "kernels/emitter.hpp"
 
@@ -22,35 +22,56 @@ void for_each_doubt(const std::function<void(const Doubt&)>& body) {
   });
 }
 
-}  // namespace
+/// Gives a channel's values in fours, from a first term and their number. The other lanes are 0.
+using Quads = std::function<Value(const Term&, unsigned)>;
 
-Value emit_refine(const Emitter& e, bool normalized) {
-  const ir::Type quad{e.real(), partial_sums};
-  const RowsView series = ROWS_ARGUMENT(series, e.real());
-  const Array means = ARRAY_ARGUMENT(means, e.real());
-  const Array inverses = ARRAY_ARGUMENT(inverses, e.real());
-  const Value stride = INTEGER_ARGUMENT(tile_stride);
+/// Windows as they lie in the series.
+class Gatherer {
+ public:
+  Gatherer(const Emitter& e, bool normalized)
+      : normalized_(normalized),
+        series_(ROWS_ARGUMENT(series, e.real())),
+        means_(ARRAY_ARGUMENT(means, e.real())),
+        inverses_(ARRAY_ARGUMENT(inverses, e.real())),
+        stride_(INTEGER_ARGUMENT(tile_stride)) {}
+
+  Quads window(Value p, const Channel& channel) const {
+    const Array x = series_.row(channel.index, 0) + p;
+    const Value first = x[0];
+    const Value mean = means_[channel.index * stride_ + p];
+    const Value inverse = inverses_[channel.index * stride_ + p];
+    return [=, this](const Term& term, unsigned count) {
+      std::vector<Value> gathered(partial_sums, first);
+      for (unsigned k = 0; k < count; ++k) gathered[k] = x[(term.j + k) * series_.term_stride];
+      const Value raw = ir::concatenate(gathered);
+      return select(ir::lane_indices({Scalar::i32, partial_sums}) < count,
+                    normalized_ ? ((raw - first) - mean) * inverse : raw, 0);
+    };
+  }
+
+ private:
+  bool normalized_;
+  RowsView series_;
+  Array means_;
+  Array inverses_;
+  Value stride_;
+};
+
+/// A channel of one of the shapelets, or of the windows that are packed like them.
+Array packed(const Emitter& e, Array all, Value index, const Channel& channel) {
+  return all + (index * e.channel_count() + channel.rank) * e.padded_length();
+}
+
+Value refine(const Emitter& e, const std::function<Quads(const Doubt&, const Channel&)>& window) {
   const Array shapelets = ARRAY_ARGUMENT(shapelets, e.real());
   const Array distances = ARRAY_ARGUMENT(distances, e.real());
-
   for_each_doubt([&](const Doubt& doubt) {
-    const Value p = doubt.window;
-    const Variable partial(-0.0, quad);
+    const Variable partial(-0.0, {e.real(), partial_sums});
     e.for_each_channel([&](const Channel& channel) {
-      const Array x = series.row(channel.index, 0) + p;
-      const Array s =
-          shapelets + (doubt.shapelet * e.channel_count() + channel.rank) * e.padded_length();
-      const Value first = x[0];
-      const Value mean = means[channel.index * stride + p];
-      const Value inverse = inverses[channel.index * stride + p];
+      const Quads w = window(doubt, channel);
+      const Array s = packed(e, shapelets, doubt.shapelet, channel);
       e.for_each_quad([&](const Term& term, unsigned count) {
-        std::vector<Value> gathered(partial_sums, first);
-        for (unsigned k = 0; k < count; ++k) gathered[k] = x[(term.j + k) * series.term_stride];
-        const Value raw = ir::concatenate(gathered);
-        const Value w = normalized ? ((raw - first) - mean) * inverse : raw;
-        const Value gaps = abs(w - (s + term.j).load(partial_sums));
-        partial.set(partial +
-                    select(ir::lane_indices({Scalar::i32, partial_sums}) < count, gaps, 0));
+        partial.set(partial + abs(w(term, count) - (s + term.j).load(partial_sums)));
       });
     });
     (distances + doubt.index).store(fold(partial, ir::operator+));
@@ -67,6 +88,38 @@ Value emit_refine(const Emitter& e, bool normalized) {
     results.count(doubt.shapelet, weights[doubt.listed_index] & weight_mask & close);
   });
   return 0;
+}
+
+}  // namespace
+
+Value emit_refine(const Emitter& e, bool normalized) {
+  const Gatherer gatherer(e, normalized);
+  return refine(e, [&](const Doubt& doubt, const Channel& channel) {
+    return gatherer.window(doubt.window, channel);
+  });
+}
+
+Value emit_lay_out(const Emitter& e, bool normalized) {
+  const Gatherer gatherer(e, normalized);
+  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
+  const Array laid_out = ARRAY_ARGUMENT(laid_out, e.real());
+  ir::loop(INTEGER_ARGUMENT(listed_count), 1, [&](Value i) {
+    e.for_each_channel([&](const Channel& channel) {
+      const Quads w = gatherer.window(convert(listed[i], Scalar::i64), channel);
+      const Array place = packed(e, laid_out, i, channel);
+      e.for_each_quad(
+          [&](const Term& term, unsigned count) { (place + term.j).store(w(term, count)); });
+    });
+  });
+  return 0;
+}
+
+Value emit_refine_laid_out(const Emitter& e) {
+  const Array laid_out = ARRAY_ARGUMENT(laid_out, e.real());
+  return refine(e, [&](const Doubt& doubt, const Channel& channel) {
+    const Array w = packed(e, laid_out, doubt.listed_index, channel);
+    return [w](const Term& term, unsigned) { return (w + term.j).load(partial_sums); };
+  });
 }
 
 }  // namespace shapejit::kernels

@@ -71,6 +71,7 @@ class Emitter {
   const Signature& signature() const { return signature_; }
   Scalar real() const { return signature_.float32 ? Scalar::f32 : Scalar::f64; }
   Scalar level() const { return signature_.family == Family::screen32 ? Scalar::i32 : Scalar::i16; }
+  unsigned vector_bits() const { return vector_bits_; }
   /// A full vector.
   ir::Type vector_of(Scalar scalar) const { return {scalar, vector_bits_ / bits_of(scalar)}; }
 
@@ -102,9 +103,11 @@ Value emit_sum_windows(const Emitter& e);
 Value emit_profile(const Emitter& e);
 Value emit_scan(const Emitter& e);
 Value emit_refine(const Emitter& e, bool normalized);
-Value emit_estimate(const Emitter& e, bool normalized);
-Value emit_sift(const Emitter& e, bool weighted);
-Value emit_tally(const Emitter& e);
+Value emit_lay_out(const Emitter& e, bool normalized);
+Value emit_refine_laid_out(const Emitter& e);
+Value emit_estimate(const Emitter& e, Layout layout, bool normalized);
+Value emit_sift(const Emitter& e, Layout layout, bool weighted);
+Value emit_tally(const Emitter& e, Layout layout);
 
 /// Updates Arguments::least, position and count from `first_shapelet` on. An earlier window wins a
 /// tie, as long as the updates come in the order of the windows.

@@ -21,9 +21,8 @@
 // reference's own rounded distance by at most the sum of:
 //
 //   n / 2            Rounding to the grid moves each value by half a level. For normalized
-//   shapelets
-//                    only the maxima are rounded; for raw ones |w − s| / 2 moves by half a level
-//                    too.
+//                    shapelets only the maxima are rounded; for raw ones |w − s| / 2 moves by half
+//                    a level too.
 //   C / 2 + 1        Halving the sums, and scaling raw values in double precision.
 //   ε·span·(n/4+8)   The reference's n/4 + 3 roundings on the way to a sum of at most `span`, and
 //                    the three roundings in scaling a normalized value.

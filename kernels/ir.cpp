@@ -198,11 +198,12 @@ Value lane_indices(Type type) {
   return concatenate(indices);
 }
 
-Value fold(Value a, Value (*combine)(Value, Value)) {
-  for (unsigned half = a.type().lanes / 2; half > 1; half /= 2) {
+Value fold(Value a, Value (*combine)(Value, Value), unsigned lanes) {
+  for (unsigned half = a.type().lanes / 2; half >= std::max(lanes, 2U); half /= 2) {
     const Value front = shuffle(a, a, half, [](unsigned i) { return i; });
     a = combine(front, shuffle(a, a, half, [half](unsigned i) { return half + i; }));
   }
+  if (lanes > 1) return a;
   const Value first = lane(a, 0);
   return combine(first, lane(a, 1));
 }

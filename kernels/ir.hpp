@@ -79,8 +79,8 @@ Value concatenate(std::span<const Value> parts);
 Value lane(Value a, unsigned index);
 /// 0, 1, 2, …
 Value lane_indices(Type type);
-/// Combines the lanes by halves: lane i with lane i + lanes / 2, and so on down to a scalar.
-Value fold(Value a, Value (*combine)(Value, Value));
+/// Combines the lanes by halves: lane i with lane i + lanes / 2, and so on down to `lanes`.
+Value fold(Value a, Value (*combine)(Value, Value), unsigned lanes = 1);
 
 class Array {
  public:

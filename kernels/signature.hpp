@@ -15,7 +15,7 @@ inline constexpr std::size_t max_unrolled_length = 16;
 /// The routines that are compiled together. abi.hpp says what each does.
 enum class Family {
   direct,    ///< normalize, profile, scan
-  refine,    ///< refine_normalized, refine_raw
+  refine,    ///< refine_*, lay_out_*
   screen16,  ///< normalize, sum_windows, estimate_*, sift*; for float32 also tally
   screen32,  ///< The same on a 32-bit grid.
 };

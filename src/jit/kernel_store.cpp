@@ -98,7 +98,8 @@ void KernelStore::locked(const RunOptions& run, const std::function<void()>& wor
 void KernelStore::obtain(const kernels::Signature& signature, const kernels::Target& target,
                          bool link) {
   const auto use = [&](std::string_view object) {
-    if (link) loaded_.emplace(signature, linker_->link(object, kernels::routines_of(signature)));
+    if (link)
+      loaded_.emplace(signature, linker_->link(object, kernels::entry_points_of(signature)));
   };
   const cache::Key key{kernels::identity_of(signature, target), signature.name(), target.level};
   disk_in_use_ = disk_.has_value();

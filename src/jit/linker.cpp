@@ -47,7 +47,8 @@ Linker::~Linker() {
   llvm::consumeError(session_->execution.endSession());
 }
 
-kernels::Kernel Linker::link(std::string_view object, std::span<const kernels::Routine> routines) {
+kernels::Kernel Linker::link(std::string_view object,
+                             std::span<const kernels::EntryPoint> entry_points) {
   // Every object uses the same names, so each gets a library of its own.
   llvm::orc::JITDylib& library =
       session_->execution.createBareJITDylib(std::to_string(session_->objects++));
@@ -56,10 +57,9 @@ kernels::Kernel Linker::link(std::string_view object, std::span<const kernels::R
     fail("cannot load a kernel: {}", llvm::toString(std::move(error)));
   }
   kernels::Kernel kernel;
-  for (const kernels::Routine routine : routines) {
-    const auto index = static_cast<std::size_t>(routine);
-    kernel.entries.at(index) =
-        value_or_fail(session_->execution.lookup({&library}, kernels::routine_names.at(index)))
+  for (const kernels::EntryPoint entry : entry_points) {
+    kernel.entries.at(entry.index()) =
+        value_or_fail(session_->execution.lookup({&library}, entry.name()))
             .getAddress()
             .toPtr<kernels::Kernel::Entry>();
   }

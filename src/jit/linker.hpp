@@ -18,7 +18,7 @@ class Linker {
   ~Linker();
 
   /// Throws Error if the object cannot be loaded or lacks one of the routines.
-  kernels::Kernel link(std::string_view object, std::span<const kernels::Routine> routines);
+  kernels::Kernel link(std::string_view object, std::span<const kernels::EntryPoint> entry_points);
 
  private:
   struct Session;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,12 +26,16 @@ struct WorkCounts {
   std::uint64_t screened32 = 0;
   std::uint64_t direct = 0;
   std::uint64_t repeated = 0;  ///< Left out of a screen, as copies of an earlier window.
+  std::array<std::uint64_t, 2> by_layout{};  ///< Estimated, in each kernels::Layout.
+  std::uint64_t laid_out = 0;  ///< Exact distances to windows that were laid out first.
 
   void operator+=(const WorkCounts& other) {
     screened16 += other.screened16;
     screened32 += other.screened32;
     direct += other.direct;
     repeated += other.repeated;
+    laid_out += other.laid_out;
+    for (std::size_t i = 0; i < by_layout.size(); ++i) by_layout[i] += other.by_layout[i];
   }
 };
 

@@ -10,6 +10,7 @@ namespace shapejit::detail {
 namespace {
 
 using kernels::Family;
+using kernels::Layout;
 using kernels::Routine;
 
 constexpr std::size_t max_listed = max_tile_windows + kernels::array_padding;
@@ -21,11 +22,6 @@ constexpr std::array<std::uint32_t, max_listed> sequence = [] {
   return values;
 }();
 
-// Rough costs for one window, in cycles. They decide only which kernel runs, never a result.
-constexpr std::int64_t pass_cost = 9;            ///< A screen, for a vector of shapelets.
-constexpr std::int64_t refine_cost = 16;         ///< An exact distance.
-constexpr std::int64_t direct_vector_cost = 14;  ///< One shapelet, for a vector of windows.
-
 /// Doubts are collected until there are this many, so that refining runs in a long loop.
 constexpr std::int64_t doubt_batch = 256;
 constexpr std::int64_t max_budget = 4096;
@@ -36,7 +32,10 @@ constexpr std::size_t max_run = 1 << (30 - kernels::doubt_window_bits);
 
 template <class Real>
 Matcher<Real>::Matcher(const TransformPlan& plan, const KernelSet& kernels)
-    : plan_(plan), kernels_(kernels), tile_(plan, kernels, arguments_) {}
+    : plan_(plan),
+      kernels_(kernels),
+      tile_(plan, kernels, arguments_),
+      costs_{kernels.vector_bits()} {}
 
 template <class Real>
 void Matcher<Real>::load(const SeriesView& series) {
@@ -100,19 +99,33 @@ void Matcher<Real>::match_group(std::span<const Panel> panels) {
 template <class Real>
 void Matcher<Real>::match_run(std::span<const Panel> panels) {
   const bool exact = plan_.approximation(*group_) == 0;
-  const std::size_t width = lane_count<std::int16_t>();
   enter_run(panels[0]);
+  arguments_.laid_out = nullptr;
+  expected_doubts_ = panels.back().first_slot + panels.back().size - run_slot_;
+  reals_each_ = panels[0].reals_each;
   arguments_.thresholds = plan_.exact<Real>().thresholds.data() + run_slot_;
   arguments_.least = least_.data() + (run_slot_ - first_slot_);
   arguments_.position = position_.data() + (run_slot_ - first_slot_);
   arguments_.count = count_.data() + (run_slot_ - first_slot_);
   for (const Panel& panel : panels) {
-    for (std::size_t lane = 0; lane < panel.size; lane += width) {
-      const Lanes lanes{panel, lane, std::min(width, panel.size - lane)};
+    for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
       exact ? settle(lanes) : approximate(lanes);
-    }
+    });
   }
   refine();
+}
+
+template <class Real>
+template <class Level, class Action>
+void Matcher<Real>::for_each_piece(const Lanes& lanes, const Action& action) {
+  for (std::size_t done = 0; done < lanes.count;) {
+    const std::size_t rest = lanes.count - done;
+    const Layout layout =
+        lanes.panel.is_narrow() ? Layout::narrow : costs_.best_layout<Level>(rest);
+    const std::size_t count = std::min(rest, costs_.width<Level>(layout));
+    action(Lanes{lanes.panel, lanes.first + done, count, layout});
+    done += count;
+  }
 }
 
 template <class Real>
@@ -120,56 +133,50 @@ void Matcher<Real>::approximate(const Lanes& lanes) {
   tile_.template make_cells<std::int16_t>(lanes.panel);
   estimate<std::int16_t>(lanes);
   arguments_.scale = 2 / static_cast<float>(plan_.approximation(*group_));
-  kernels_.get(*group_, Family::screen16)(Routine::tally, arguments_);
-  work_.screened16 += arguments_.windows * lanes.count;
+  kernels_.get(*group_, Family::screen16)(Routine::tally, arguments_, lanes.layout);
+  work_.screened16 += costs_.windows * lanes.count;
 }
 
 template <class Real>
 void Matcher<Real>::settle(const Lanes& lanes) {
-  const auto direct_cost = [&](const Lanes& some) {
-    return direct_vector_cost * static_cast<std::int64_t>(some.count) * arguments_.windows >>
-           std::countr_zero(lane_count<Real>());
-  };
+  if (lanes.layout == Layout::narrow && costs_.has_merged_windows()) return scan(lanes);
   constexpr bool has_fine_screen = std::is_same_v<Real, double>;
-  const std::size_t width = lane_count<std::int32_t>();
   if (coarse_pause_ > 0) {
-    --coarse_pause_;
-  } else {
-    const std::int64_t fine_cost =
-        (lanes.count > width ? 2 : 1) * pass_cost * arguments_.listed_count;
-    if (screen<std::int16_t>(lanes, has_fine_screen ? fine_cost : direct_cost(lanes))) return;
+    coarse_pause_ -= std::min(coarse_pause_, lanes.count);
+  } else if (screen<std::int16_t>(lanes, has_fine_screen ? costs_.screen<std::int32_t>(lanes.count)
+                                                         : costs_.direct<Real>(lanes.count))) {
+    return;
   }
   if constexpr (!has_fine_screen) return scan(lanes);
-  for (std::size_t lane = 0; lane < lanes.count; lane += width) {
-    const Lanes half{lanes.panel, lanes.first + lane, std::min(width, lanes.count - lane)};
-    if (!screen<std::int32_t>(half, direct_cost(half))) scan(half);
-  }
+  for_each_piece<std::int32_t>(lanes, [&](const Lanes& piece) {
+    if (!screen<std::int32_t>(piece, costs_.direct<Real>(piece.count))) scan(piece);
+  });
 }
 
 template <class Real>
 template <class Level>
-bool Matcher<Real>::screen(const Lanes& lanes, std::int64_t fallback_cost) {
+bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
   if (!tile_.template make_cells<Level>(lanes.panel)) return false;
   estimate<Level>(lanes);
 
   // Any way of settling a shapelet costs about two exact distances.
   arguments_.budget =
-      std::min(2 * arguments_.active_lanes + fallback_cost / refine_cost, max_budget);
+      std::min(static_cast<std::int64_t>(2 * lanes.count + fallback_cost / Costs::exact_distance),
+               max_budget);
   arguments_.margin =
       2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
-  const bool merged = arguments_.listed_count != arguments_.windows;
   const std::int64_t doubts = kernels_.get(*group_, screen_family<Level>)(
-      merged ? Routine::sift_weighted : Routine::sift, arguments_);
+      costs_.has_merged_windows() ? Routine::sift_weighted : Routine::sift, arguments_,
+      lanes.layout);
   if (doubts < 0) {
     // The group's other shapelets meet the same windows, so they are likely to fail too.
-    if (sizeof(Level) == 2) coarse_pause_ = 3;
+    if (sizeof(Level) == 2) coarse_pause_ = 3 * lanes.count;
     return false;
   }
   arguments_.doubt_count += doubts;
   if (arguments_.doubt_count >= doubt_batch) refine();
-  (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) +=
-      arguments_.listed_count * lanes.count;
-  work_.repeated += (arguments_.windows - arguments_.listed_count) * lanes.count;
+  (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) += costs_.listed * lanes.count;
+  work_.repeated += (costs_.windows - costs_.listed) * lanes.count;
   return true;
 }
 
@@ -178,16 +185,30 @@ template <class Level>
 void Matcher<Real>::estimate(const Lanes& lanes) {
   aim_at(lanes);
   arguments_.panel = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
+  arguments_.panel_stride = static_cast<std::int64_t>(lanes.panel.width());
   kernels_.get(*group_, screen_family<Level>)(
-      group_->normalized ? Routine::estimate_normalized : Routine::estimate_raw, arguments_);
+      group_->normalized ? Routine::estimate_normalized : Routine::estimate_raw, arguments_,
+      lanes.layout);
+  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) += costs_.listed * lanes.count;
 }
 
 template <class Real>
 void Matcher<Real>::refine() {
   if (arguments_.doubt_count == 0) return;
   arguments_.distances = distances_.reserve(doubt_batch + max_budget);
-  kernels_.get(*group_, Family::refine)(
-      group_->normalized ? Routine::refine_normalized : Routine::refine_raw, arguments_);
+  const kernels::Kernel& kernel = kernels_.get(*group_, Family::refine);
+  expected_doubts_ += arguments_.doubt_count;
+  if (arguments_.laid_out == nullptr &&
+      costs_.laying_out_pays(expected_doubts_, reals_each_ * sizeof(Real))) {
+    arguments_.laid_out = laid_out_.reserve(costs_.listed * reals_each_);
+    kernel(group_->normalized ? Routine::lay_out_normalized : Routine::lay_out_raw, arguments_);
+  }
+  if (arguments_.laid_out != nullptr) {
+    kernel(Routine::refine_laid_out, arguments_);
+    work_.laid_out += arguments_.doubt_count;
+  } else {
+    kernel(group_->normalized ? Routine::refine_normalized : Routine::refine_raw, arguments_);
+  }
   arguments_.doubt_count = 0;
 }
 
@@ -222,11 +243,11 @@ std::span<Real> Matcher<Real>::profile(const Panel& panel, std::size_t slot) {
       arguments_.distances = distances.data() + first;
       kernels_.get(group, Family::direct)(Routine::profile, arguments_);
     } else {
-      const std::size_t width = lane_count<std::int16_t>();
+      const std::size_t width = costs_.width<std::int16_t>(Layout::narrow);
       tile_.template make_cells<std::int16_t>(panel);
-      estimate<std::int16_t>({panel, lane / width * width, width});
-      const auto* levels =
-          static_cast<const std::int16_t*>(arguments_.estimates) + width + lane % width;
+      estimate<std::int16_t>({panel, lane / width * width, width, Layout::narrow});
+      const auto* levels = static_cast<const std::int16_t*>(arguments_.estimates) +
+                           kernels::panel_width + lane % width;
       for (std::size_t p = 0; p < count; ++p) {
         distances[first + p] = static_cast<Real>(levels[p * width] - INT16_MIN) * (2 / scale);
       }
@@ -271,9 +292,10 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
   whole_group_ = nullptr;
   coarse_pause_ = 0;
   const std::size_t count = tile_.move_to(group, first);
+  costs_.windows = count;
   list({sequence<0, 1>.data(), sequence<kernels::unit_weight, 0>.data(), count});
   const std::size_t padded = count + kernels::array_padding;
-  arguments_.estimates = estimates_.reserve(padded * kernels_.vector_bits() / 8);
+  arguments_.estimates = estimates_.reserve(padded * kernels::panel_width * sizeof(std::int32_t));
   arguments_.words = words_.reserve(2 * padded);
   arguments_.doubts = doubts_.reserve(doubt_batch + max_budget);
   return count;
@@ -281,6 +303,7 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
 
 template <class Real>
 void Matcher<Real>::list(const WindowList& windows) {
+  costs_.listed = windows.count;
   arguments_.listed = windows.listed;
   arguments_.weights = windows.weights;
   arguments_.listed_count = static_cast<std::int64_t>(windows.count);

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "transform/costs.hpp"
 #include "transform/features.hpp"
 #include "transform/repeats.hpp"
 #include "transform/tile.hpp"
@@ -36,17 +37,21 @@ class alignas(64) Matcher {
     const Panel& panel;
     std::size_t first;
     std::size_t count;
+    kernels::Layout layout = kernels::Layout::wide;
   };
 
   void match_group(std::span<const Panel> panels);
   /// The panels have the same channels.
   void match_run(std::span<const Panel> panels);
   void match_by_reference(std::span<const Panel> panels);
+  /// Cuts the shapelets into pieces for a screen, each in the layout that costs least.
+  template <class Level, class Action>
+  void for_each_piece(const Lanes& lanes, const Action& action);
   void approximate(const Lanes& lanes);
   void settle(const Lanes& lanes);
   /// False, with nothing updated, where the screen does not apply or does not pay.
   template <class Level>
-  bool screen(const Lanes& lanes, std::int64_t fallback_cost);
+  bool screen(const Lanes& lanes, std::size_t fallback_cost);
   template <class Level>
   void estimate(const Lanes& lanes);
   void refine();
@@ -57,21 +62,21 @@ class alignas(64) Matcher {
   void list(const WindowList& windows);
   void enter_run(const Panel& first);
   void aim_at(const Lanes& lanes);
-  template <class Level>
-  std::size_t lane_count() const {
-    return kernels_.vector_bits() / (8 * sizeof(Level));
-  }
 
   const TransformPlan& plan_;
   const KernelSet& kernels_;
   kernels::Arguments arguments_;
   Tile<Real> tile_;
+  Costs costs_;
   const Group* group_ = nullptr;
   /// Set while the tile holds all of this group's windows, so that profiles can share them.
   const Group* whole_group_ = nullptr;
   std::size_t run_slot_ = 0;
-  /// After the 16-bit screen has failed, how many more vectors of this tile go without it.
-  unsigned coarse_pause_ = 0;
+  std::size_t reals_each_ = 0;  ///< Of the run's shapelets.
+  /// In this run on this tile: those found so far, and one more for each shapelet.
+  std::size_t expected_doubts_ = 0;
+  /// After the 16-bit screen has failed, how many more shapelets go without it on this tile.
+  std::size_t coarse_pause_ = 0;
   std::optional<bool> repetitive_;
   RepeatFinder<Real> repeats_;
 
@@ -80,6 +85,7 @@ class alignas(64) Matcher {
   std::vector<std::uint32_t> position_;
   std::vector<std::uint32_t> count_;
   Buffer<Real> distances_;
+  Buffer<Real> laid_out_;
   Buffer<std::byte> estimates_;
   Buffer<std::uint64_t> words_;
   Buffer<std::uint32_t> doubts_;

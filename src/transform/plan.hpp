@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "kernels/abi.hpp"
 #include "shapejit/transform.hpp"
 
 // A model's shapelets, packed for the kernels. A shapelet's "slot" is its place in the packed
@@ -32,6 +33,12 @@ struct Panel {
   std::size_t reals_each = 0;
   bool screened = false;        ///< A screen has rows for it,
   std::size_t first_level = 0;  ///< from here in Screen::panels.
+
+  bool is_narrow() const { return size <= kernels::narrow_panel_width; }
+  /// The levels in each of those rows.
+  std::size_t width() const {
+    return is_narrow() ? kernels::narrow_panel_width : kernels::panel_width;
+  }
 };
 
 template <class Real>

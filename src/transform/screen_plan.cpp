@@ -13,10 +13,6 @@ namespace shapejit::detail {
 namespace {
 
 using kernels::Grid;
-using kernels::panel_width;
-
-/// With fewer shapelets in its lanes, a screen does more work than the direct kernel.
-constexpr std::size_t least_screened_panel = 3;
 
 /// How far a series may exceed the range of the raw shapelets, as a share of that range. A series
 /// that goes further is left to the next screen, whose finer grid has room to spare.
@@ -96,7 +92,7 @@ GridPlan choose_grid(std::size_t length, const Extent& extent) {
 
 template <class Level>
 Level& level_at(Screen<Level>& screen, const Panel& panel, std::size_t row, std::size_t lane) {
-  return screen.panels[panel.first_level + row * panel_width + lane];
+  return screen.panels[panel.first_level + row * panel.width() + lane];
 }
 
 template <class Real, class Level>
@@ -135,7 +131,7 @@ void pack_screen(TransformPlan& plan, const std::vector<Extent>& extents, std::s
   for (std::size_t i = 0; i < extents.size(); ++i) {
     screen.grids.push_back(choose_grid<Real, Level>(plan.lengths[i], extents[i]));
   }
-  screen.panels.resize(levels);
+  screen.panels.resize(levels + kernels::array_padding);
   for (const Panel& panel : plan.panels) {
     if (panel.screened) pack_panel<Real>(plan, panel, screen);
   }
@@ -159,9 +155,8 @@ void pack_bounds(TransformPlan& plan) {
       level_at(screen, panel, row, lane) = static_cast<Level>(std::clamp(
           Grid<Level>::lowest + above_lowest, Grid<Level>::lowest, Grid<Level>::highest));
     };
-    for (std::size_t lane = 0; lane < panel_width; ++lane) {
-      const Real threshold =
-          lane < panel.size ? plan.exact<Real>().thresholds[panel.first_slot + lane] : 0;
+    for (std::size_t lane = 0; lane < panel.size; ++lane) {
+      const Real threshold = plan.exact<Real>().thresholds[panel.first_slot + lane];
       double close_end = 0;
       double far_start = 0;
       if (const auto scale = static_cast<float>(plan.approximation(group)); scale != 0) {
@@ -199,14 +194,15 @@ void pack_screen_values(TransformPlan& plan) {
   std::size_t levels = 0;
   for (Panel& panel : plan.panels) {
     const Group& group = plan.groups[panel.group];
-    const bool approximated = plan.parts.precision == Precision::int16 && group.normalized;
-    panel.screened = approximated || panel.size >= least_screened_panel;
+    panel.screened = true;
     for (std::size_t lane = 0; lane < panel.size && group.normalized && panel.screened; ++lane) {
       panel.screened = is_z_normalized(plan.in_slot(panel.first_slot + lane));
     }
     if (!panel.screened) continue;
-    panel.first_level = levels;
-    levels += (kernels::first_term_row + panel.channels.size() * group.length) * panel_width;
+    // Full rows start on a multiple of their width, so that no load of them straddles cache lines.
+    panel.first_level = (levels + panel.width() - 1) / panel.width() * panel.width();
+    levels = panel.first_level +
+             (kernels::first_term_row + panel.channels.size() * group.length) * panel.width();
   }
   const std::vector<Extent> extents = extents_of(plan);
   if (plan.single()) {

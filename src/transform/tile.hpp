@@ -86,7 +86,8 @@ class Tile {
     }
     const std::uint32_t* cells = forms.raw.of(series_, grid);
     if (cells == nullptr) return false;
-    std::uint32_t* biases = forms.tile.reserve(series_.channels() * stride_);
+    std::uint32_t* biases =
+        forms.tile.reserve(series_.channels() * stride_ + kernels::array_padding);
     make_missing(panel, screen_family<Level>, kernels::Routine::sum_windows,
                  [&](std::size_t channel, kernels::Arguments& one) {
                    one.cells = series_rows(cells + channel * series_.stride());
@@ -130,7 +131,7 @@ class Tile {
   kernels::Rows normalize(const Panel& panel, kernels::Family family, Buffer<T>& buffer,
                           double scale) {
     const std::size_t channel_stride = group_->length * stride_;
-    T* rows = buffer.reserve(series_.channels() * channel_stride);
+    T* rows = buffer.reserve(series_.channels() * channel_stride + kernels::array_padding);
     make_missing(panel, family, kernels::Routine::normalize,
                  [&](std::size_t channel, kernels::Arguments& one) {
                    one.series = series_rows(series_.channel(channel));

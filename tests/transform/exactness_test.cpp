@@ -147,6 +147,41 @@ TEST_P(Exactness, EveryTailOfWindows) {
   expect_reference_bits(transform, series);
 }
 
+TEST_P(Exactness, EveryGroupSizeInEveryLayout) {
+  WorkCounts work;
+  for (const Texture texture : {Texture::walk, Texture::near_ties, Texture::steps}) {
+    for (const std::size_t channels : {1, 2}) {
+      const SeriesRecipe recipe{.count = 2,
+                                .channels = channels,
+                                .least_length = 150,
+                                .greatest_length = 190,
+                                .texture = texture};
+      const RandomSeries train(recipe);
+      TransformParts parts = ShapeletTransform::fit(test::quiet_engine(), train.views, {},
+                                                    {.max_shapelets = 2000,
+                                                     .proba_normalization = 0.5,
+                                                     .alpha_similarity = 0,
+                                                     .precision = GetParam()})
+                                 .parts();
+      const std::vector<Shapelet> all = std::move(parts.shapelets);
+      for (const int size : {1, 2, 3, 7, 8, 9, 15, 16, 17, 18, 31, 32, 33, 34, 35, 49}) {
+        SCOPED_TRACE("groups of " + std::to_string(size));
+        std::array<int, 2> taken{};
+        parts.shapelets.clear();
+        std::ranges::copy_if(all, std::back_inserter(parts.shapelets), [&](const Shapelet& one) {
+          return one.dilation == 1 && taken.at(one.normalized ? 1 : 0)++ < size;
+        });
+        ASSERT_EQ(parts.shapelets.size(), 2U * size);
+        const RandomSeries unseen(recipe, size);
+        Random random(size);
+        work += expect_reference_bits(
+            with_thresholds_on_edge(ShapeletTransform(parts), unseen.views, random), unseen.views);
+      }
+    }
+  }
+  for (const std::uint64_t pairs : work.by_layout) EXPECT_GT(pairs, 0U);
+}
+
 TEST_P(Exactness, UpTo100Channels) {
   for (const std::size_t channels : {7, 30, 100}) {
     SCOPED_TRACE(std::to_string(channels) + " channels");
@@ -253,6 +288,20 @@ TEST(Screen, LeavesNearTiesToTheFinerGrid) {
 TEST(Screen, MergesIdenticalWindows) {
   EXPECT_GT(work_on(Texture::mostly_zero, Precision::float64).repeated, 0U);
   EXPECT_EQ(work_on(Texture::noise, Precision::float64).repeated, 0U);
+}
+
+TEST(Screen, TakesShapeletsThatShareNoWindows) {
+  const RandomSeries series(
+      {.count = 2, .channels = 30, .least_length = 150, .greatest_length = 150});
+  const auto transform = ShapeletTransform::fit(test::quiet_engine(), series.views, {},
+                                                {.max_shapelets = 100, .max_channels = 2});
+  const WorkCounts work = expect_reference_bits(transform, series.views);
+  EXPECT_GT(work.by_layout[static_cast<std::size_t>(kernels::Layout::narrow)], 5 * work.direct);
+  EXPECT_EQ(work.laid_out, 0U);
+}
+
+TEST(Screen, LaysOutWindowsThatManyShapeletsShare) {
+  EXPECT_GT(work_on(Texture::walk, Precision::float64).laid_out, 0U);
 }
 
 TEST(Screen, FallsBackToTheDirectKernel) {

@@ -1,0 +1,122 @@
+// The routines that estimate distances on a grid. What an estimate means, and how wrong it can be,
+// is in grid.hpp.
+//
+//     estimate(p) = origin + Σ_c (bias_p[c] + Σ_j max(w_p[c][j], s[c][j]))
+#include "kernels/screen_lanes.hpp"
+
+namespace shapejit::kernels {
+namespace {
+
+/// Whether a vector of shapelets fits the registers.
+bool is_short(const Emitter& e) {
+  return !e.signature().multivariate && !e.signature().looped;
+}
+
+class Estimator {
+ public:
+  /// Resident shapelets are loaded here, and others at each call of estimate().
+  Estimator(const Emitter& e, const ScreenLanes& lanes, bool normalized, bool resident)
+      : e_(e),
+        lanes_(lanes),
+        normalized_(normalized),
+        cells_(ROWS_ARGUMENT(cells, Scalar::i32)),
+        biases_(ARRAY_ARGUMENT(biases, Scalar::i32)),
+        stride_(INTEGER_ARGUMENT(tile_stride)),
+        origin_(lanes.panel_row(origin_row)),
+        resident_(resident ? e.remembered(shapelets(0)) : nullptr) {}
+
+  /// One value for each of `windows`, which in a narrow layout is the first of the value's windows.
+  std::vector<Variable> estimate(std::span<const Value> windows) const {
+    std::vector<Variable> sums;
+    for (std::size_t k = 0; k < windows.size(); ++k) sums.emplace_back(origin_);
+    const auto add_to_each = [&](Array row, const std::function<Value(Value)>& term_of) {
+      for (std::size_t k = 0; k < windows.size(); ++k) {
+        const Value cells = (row + windows[k]).load(lanes_.windows);
+        sums[k].set(sums[k] + term_of(lanes_.broadcast(cells)));
+      }
+    };
+    e_.for_each_channel([&](const Channel& channel) {
+      if (!normalized_) {
+        add_to_each(biases_ + channel.index * stride_, [](Value bias) { return bias; });
+      }
+      const Emitter::PerTerm shapelet = resident_ ? resident_ : shapelets(channel.rank);
+      e_.for_each_term([&](const Term& term) {
+        const Value s = shapelet(term);
+        add_to_each(cells_.row(channel.index, term.j), [&](Value w) { return max(w, s); });
+      });
+    });
+    return sums;
+  }
+
+ private:
+  Emitter::PerTerm shapelets(Value rank) const {
+    return [this, rank](const Term& term) {
+      return lanes_.panel_row(rank * e_.length() + term.j + first_term_row);
+    };
+  }
+
+  const Emitter& e_;
+  const ScreenLanes& lanes_;
+  bool normalized_;
+  RowsView cells_;
+  Array biases_;
+  Value stride_;
+  Value origin_;
+  Emitter::PerTerm resident_;
+};
+
+/// Returns the least of each lane.
+Value estimate_listed(const ScreenLanes& lanes, const Estimator& estimator, unsigned together) {
+  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
+  const Value count = INTEGER_ARGUMENT(listed_count);
+  const Variable least(lanes.highest, lanes.levels);
+  ir::loop(count, together, [&](Value i) {
+    std::vector<Value> windows;
+    windows.reserve(together);
+    for (unsigned k = 0; k < together; ++k) {
+      windows.push_back(convert(listed[k == 0 ? i : min(i + k, count - 1)], Scalar::i64));
+    }
+    const std::vector<Variable> sums = estimator.estimate(windows);
+    for (unsigned k = 0; k < together; ++k) {
+      lanes.estimates_from(i + k).store(sums[k]);
+      least.set(min(least, sums[k]));
+    }
+  });
+  return least;
+}
+
+/// Returns the least of each lane.
+Value estimate_consecutive(const ScreenLanes& lanes, const Estimator& estimator) {
+  const Value count = INTEGER_ARGUMENT(listed_count);
+  const Variable least(lanes.highest, lanes.levels);
+  // The least lags a step behind, since the last step may reach past the windows.
+  const Variable last(lanes.highest, lanes.levels);
+  ir::loop(count, lanes.windows, [&](Value p) {
+    least.set(min(least, last));
+    last.set(estimator.estimate({&p, 1})[0]);
+    lanes.estimates_from(p).store(last);
+  });
+  const Value final_window = convert((count - 1) & (lanes.windows - 1), lanes.levels.scalar);
+  return min(least, select(final_window < lanes.window_indices(), lanes.highest, last));
+}
+
+}  // namespace
+
+Value emit_estimate(const Emitter& e, Layout layout, bool normalized) {
+  const unsigned level_bits = bits_of(e.level());
+  const bool two_vectors =
+      shapelets_in(layout, e.vector_bits(), level_bits) * level_bits > e.vector_bits();
+  const bool resident = is_short(e) && !two_vectors;
+  // Shapelets that do not stay in registers are loaded once for several windows.
+  const ScreenLanes lanes(e, layout, resident ? 1 : 2);
+  const unsigned together = resident ? 1 : two_vectors ? 3 : 4;
+  const Estimator estimator(e, lanes, normalized, resident);
+  lanes.set_least(layout == Layout::narrow ? estimate_consecutive(lanes, estimator)
+                                           : estimate_listed(lanes, estimator, together));
+  // Sifting reads whole words of windows, and ignores those that are as far as can be.
+  lanes.estimates_from(INTEGER_ARGUMENT(listed_count))
+      .store(ir::typed(lanes.highest, {e.level(), word_bits}));
+  return 0;
+}
+
+}  // namespace shapejit::kernels
