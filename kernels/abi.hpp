@@ -82,8 +82,8 @@ enum class Layout {
 
 inline constexpr std::array layout_suffixes{"", "_narrow"};
 
-/// Loads limit the 16-bit screen, so two vectors share each window's. On the 32-bit screen, which
-/// runs less, that would not repay the time to compile it.
+/// The 16-bit screen takes two vectors, which share their loads and calls: that counts with many
+/// channels or few windows. On the 32-bit screen it would not repay the time to compile it.
 constexpr unsigned shapelets_in(Layout layout, unsigned vector_bits, unsigned level_bits) {
   if (layout == Layout::narrow) return 32 / level_bits;
   return std::min<unsigned>(level_bits == 16 ? 2 * vector_bits / 16 : vector_bits / 32,

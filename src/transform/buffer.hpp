@@ -3,8 +3,25 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <vector>
 
 namespace shapejit::detail {
+
+/// Aligns to a cache line, so that whole vectors never straddle two.
+template <class T>
+struct LineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t alignment{64};
+
+  static T* allocate(std::size_t size) {
+    return static_cast<T*>(::operator new(size * sizeof(T), alignment));
+  }
+  static void deallocate(T* memory, std::size_t /*size*/) { ::operator delete(memory, alignment); }
+  bool operator==(const LineAllocator&) const = default;
+};
+
+template <class T>
+using AlignedVector = std::vector<T, LineAllocator<T>>;
 
 /// Scratch memory for the kernels: aligned to a cache line, and neither cleared nor copied as it
 /// grows.
@@ -14,7 +31,7 @@ class Buffer {
   T* reserve(std::size_t size) {
     if (size > capacity_) {
       capacity_ = 0;
-      memory_.reset(static_cast<T*>(::operator new(size * sizeof(T), alignment)));
+      memory_.reset(LineAllocator<T>::allocate(size));
       capacity_ = size;
     }
     return data();
@@ -23,9 +40,8 @@ class Buffer {
   T* data() const { return memory_.get(); }
 
  private:
-  static constexpr std::align_val_t alignment{64};
   struct Release {
-    void operator()(T* memory) const { ::operator delete(memory, alignment); }
+    void operator()(T* memory) const { LineAllocator<T>::deallocate(memory, 0); }
   };
 
   std::unique_ptr<T, Release> memory_;

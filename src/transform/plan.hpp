@@ -8,6 +8,7 @@
 
 #include "kernels/abi.hpp"
 #include "shapejit/transform.hpp"
+#include "transform/buffer.hpp"
 
 // A model's shapelets, packed for the kernels. A shapelet's "slot" is its place in the packed
 // order.
@@ -43,7 +44,7 @@ struct Panel {
 
 template <class Real>
 struct Exact {
-  std::vector<Real> values;
+  AlignedVector<Real> values;
   std::vector<Real> thresholds;  ///< By slot.
   std::vector<Real> flat_limits;
 };
@@ -64,7 +65,7 @@ struct GridPlan {
 template <class Level>
 struct Screen {
   std::vector<GridPlan> grids;  ///< By length index.
-  std::vector<Level> panels;
+  AlignedVector<Level> panels;
 };
 
 struct TransformPlan {
