@@ -28,6 +28,7 @@ class Estimator {
   /// One value for each of `windows`, which in a narrow layout is the first of the value's windows.
   std::vector<Variable> estimate(std::span<const Value> windows) const {
     std::vector<Variable> sums;
+    sums.reserve(windows.size());
     for (std::size_t k = 0; k < windows.size(); ++k) sums.emplace_back(origin_);
     const auto add_to_each = [&](Array row, const std::function<Value(Value)>& term_of) {
       for (std::size_t k = 0; k < windows.size(); ++k) {
