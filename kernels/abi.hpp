@@ -90,6 +90,10 @@ constexpr unsigned shapelets_in(Layout layout, unsigned vector_bits, unsigned le
                             panel_width);
 }
 
+constexpr bool takes_two_vectors(Layout layout, unsigned vector_bits, unsigned level_bits) {
+  return shapelets_in(layout, vector_bits, level_bits) * level_bits > vector_bits;
+}
+
 /// A function of a compiled kernel.
 struct EntryPoint {
   Routine routine;

@@ -104,9 +104,7 @@ Value estimate_consecutive(const ScreenLanes& lanes, const Estimator& estimator)
 }  // namespace
 
 Value emit_estimate(const Emitter& e, Layout layout, bool normalized) {
-  const unsigned level_bits = bits_of(e.level());
-  const bool two_vectors =
-      shapelets_in(layout, e.vector_bits(), level_bits) * level_bits > e.vector_bits();
+  const bool two_vectors = takes_two_vectors(layout, e.vector_bits(), bits_of(e.level()));
   const bool resident = is_short(e) && !two_vectors;
   // Shapelets that do not stay in registers are loaded once for several windows.
   const ScreenLanes lanes(e, layout, resident ? 1 : 2);

@@ -33,7 +33,8 @@ struct Costs {
   std::size_t pass(Layout layout) const {
     constexpr std::size_t call = 60;
     if (layout == Layout::narrow) return call + 9 * (windows * 32 / vector_bits + 1);
-    return call + (width<Level>(layout) * 8 * sizeof(Level) > vector_bits ? 15 : 9) * listed;
+    return call +
+           (kernels::takes_two_vectors(layout, vector_bits, 8 * sizeof(Level)) ? 15 : 9) * listed;
   }
 
   template <class Level>

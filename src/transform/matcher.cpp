@@ -1,7 +1,6 @@
 #include "transform/matcher.hpp"
 
 #include <array>
-#include <bit>
 #include <limits>
 
 #include "kernels/reference.hpp"
@@ -32,10 +31,7 @@ constexpr std::size_t max_run = 1 << (30 - kernels::doubt_window_bits);
 
 template <class Real>
 Matcher<Real>::Matcher(const TransformPlan& plan, const KernelSet& kernels)
-    : plan_(plan),
-      kernels_(kernels),
-      tile_(plan, kernels, arguments_),
-      costs_{kernels.vector_bits()} {}
+    : plan_(plan), kernels_(kernels), tile_(plan, kernels, arguments_) {}
 
 template <class Real>
 void Matcher<Real>::load(const SeriesView& series) {
@@ -101,12 +97,11 @@ void Matcher<Real>::match_run(std::span<const Panel> panels) {
   const bool exact = plan_.approximation(*group_) == 0;
   enter_run(panels[0]);
   arguments_.laid_out = nullptr;
-  expected_doubts_ = panels.back().first_slot + panels.back().size - run_slot_;
-  reals_each_ = panels[0].reals_each;
-  arguments_.thresholds = plan_.exact<Real>().thresholds.data() + run_slot_;
-  arguments_.least = least_.data() + (run_slot_ - first_slot_);
-  arguments_.position = position_.data() + (run_slot_ - first_slot_);
-  arguments_.count = count_.data() + (run_slot_ - first_slot_);
+  expected_doubts_ = panels.back().first_slot + panels.back().size - run_->first_slot;
+  arguments_.thresholds = plan_.exact<Real>().thresholds.data() + run_->first_slot;
+  arguments_.least = least_.data() + (run_->first_slot - first_slot_);
+  arguments_.position = position_.data() + (run_->first_slot - first_slot_);
+  arguments_.count = count_.data() + (run_->first_slot - first_slot_);
   for (const Panel& panel : panels) {
     for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
       exact ? settle(lanes) : approximate(lanes);
@@ -121,8 +116,8 @@ void Matcher<Real>::for_each_piece(const Lanes& lanes, const Action& action) {
   for (std::size_t done = 0; done < lanes.count;) {
     const std::size_t rest = lanes.count - done;
     const Layout layout =
-        lanes.panel.is_narrow() ? Layout::narrow : costs_.best_layout<Level>(rest);
-    const std::size_t count = std::min(rest, costs_.width<Level>(layout));
+        lanes.panel.is_narrow() ? Layout::narrow : costs().template best_layout<Level>(rest);
+    const std::size_t count = std::min(rest, costs().template width<Level>(layout));
     action(Lanes{lanes.panel, lanes.first + done, count, layout});
     done += count;
   }
@@ -134,22 +129,24 @@ void Matcher<Real>::approximate(const Lanes& lanes) {
   estimate<std::int16_t>(lanes);
   arguments_.scale = 2 / static_cast<float>(plan_.approximation(*group_));
   kernels_.get(*group_, Family::screen16)(Routine::tally, arguments_, lanes.layout);
-  work_.screened16 += costs_.windows * lanes.count;
+  work_.screened16 += arguments_.windows * lanes.count;
 }
 
 template <class Real>
 void Matcher<Real>::settle(const Lanes& lanes) {
-  if (lanes.layout == Layout::narrow && costs_.has_merged_windows()) return scan(lanes);
+  // A narrow panel has no other layout, and this one cannot leave windows out.
+  if (lanes.layout == Layout::narrow && costs().has_merged_windows()) return scan(lanes);
   constexpr bool has_fine_screen = std::is_same_v<Real, double>;
   if (coarse_pause_ > 0) {
     coarse_pause_ -= std::min(coarse_pause_, lanes.count);
-  } else if (screen<std::int16_t>(lanes, has_fine_screen ? costs_.screen<std::int32_t>(lanes.count)
-                                                         : costs_.direct<Real>(lanes.count))) {
+  } else if (screen<std::int16_t>(lanes, has_fine_screen
+                                             ? costs().template screen<std::int32_t>(lanes.count)
+                                             : costs().template direct<Real>(lanes.count))) {
     return;
   }
   if constexpr (!has_fine_screen) return scan(lanes);
   for_each_piece<std::int32_t>(lanes, [&](const Lanes& piece) {
-    if (!screen<std::int32_t>(piece, costs_.direct<Real>(piece.count))) scan(piece);
+    if (!screen<std::int32_t>(piece, costs().template direct<Real>(piece.count))) scan(piece);
   });
 }
 
@@ -166,7 +163,7 @@ bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
   arguments_.margin =
       2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
   const std::int64_t doubts = kernels_.get(*group_, screen_family<Level>)(
-      costs_.has_merged_windows() ? Routine::sift_weighted : Routine::sift, arguments_,
+      costs().has_merged_windows() ? Routine::sift_weighted : Routine::sift, arguments_,
       lanes.layout);
   if (doubts < 0) {
     // The group's other shapelets meet the same windows, so they are likely to fail too.
@@ -175,8 +172,9 @@ bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
   }
   arguments_.doubt_count += doubts;
   if (arguments_.doubt_count >= doubt_batch) refine();
-  (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) += costs_.listed * lanes.count;
-  work_.repeated += (costs_.windows - costs_.listed) * lanes.count;
+  (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) +=
+      arguments_.listed_count * lanes.count;
+  work_.repeated += (arguments_.windows - arguments_.listed_count) * lanes.count;
   return true;
 }
 
@@ -189,7 +187,8 @@ void Matcher<Real>::estimate(const Lanes& lanes) {
   kernels_.get(*group_, screen_family<Level>)(
       group_->normalized ? Routine::estimate_normalized : Routine::estimate_raw, arguments_,
       lanes.layout);
-  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) += costs_.listed * lanes.count;
+  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) +=
+      arguments_.listed_count * lanes.count;
 }
 
 template <class Real>
@@ -199,8 +198,8 @@ void Matcher<Real>::refine() {
   const kernels::Kernel& kernel = kernels_.get(*group_, Family::refine);
   expected_doubts_ += arguments_.doubt_count;
   if (arguments_.laid_out == nullptr &&
-      costs_.laying_out_pays(expected_doubts_, reals_each_ * sizeof(Real))) {
-    arguments_.laid_out = laid_out_.reserve(costs_.listed * reals_each_);
+      costs().laying_out_pays(expected_doubts_, run_->reals_each * sizeof(Real))) {
+    arguments_.laid_out = laid_out_.reserve(arguments_.listed_count * run_->reals_each);
     kernel(group_->normalized ? Routine::lay_out_normalized : Routine::lay_out_raw, arguments_);
   }
   if (arguments_.laid_out != nullptr) {
@@ -243,7 +242,7 @@ std::span<Real> Matcher<Real>::profile(const Panel& panel, std::size_t slot) {
       arguments_.distances = distances.data() + first;
       kernels_.get(group, Family::direct)(Routine::profile, arguments_);
     } else {
-      const std::size_t width = costs_.width<std::int16_t>(Layout::narrow);
+      const std::size_t width = costs().template width<std::int16_t>(Layout::narrow);
       tile_.template make_cells<std::int16_t>(panel);
       estimate<std::int16_t>({panel, lane / width * width, width, Layout::narrow});
       const auto* levels = static_cast<const std::int16_t*>(arguments_.estimates) +
@@ -292,7 +291,6 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
   whole_group_ = nullptr;
   coarse_pause_ = 0;
   const std::size_t count = tile_.move_to(group, first);
-  costs_.windows = count;
   list({sequence<0, 1>.data(), sequence<kernels::unit_weight, 0>.data(), count});
   const std::size_t padded = count + kernels::array_padding;
   arguments_.estimates = estimates_.reserve(padded * kernels::panel_width * sizeof(std::int32_t));
@@ -303,7 +301,6 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
 
 template <class Real>
 void Matcher<Real>::list(const WindowList& windows) {
-  costs_.listed = windows.count;
   arguments_.listed = windows.listed;
   arguments_.weights = windows.weights;
   arguments_.listed_count = static_cast<std::int64_t>(windows.count);
@@ -311,7 +308,7 @@ void Matcher<Real>::list(const WindowList& windows) {
 
 template <class Real>
 void Matcher<Real>::enter_run(const Panel& first) {
-  run_slot_ = first.first_slot;
+  run_ = &first;
   arguments_.channels = first.channels.data();
   arguments_.channel_count = static_cast<std::int64_t>(first.channels.size());
   arguments_.shapelets = plan_.exact<Real>().values.data() + first.first_real;
@@ -320,7 +317,7 @@ void Matcher<Real>::enter_run(const Panel& first) {
 template <class Real>
 void Matcher<Real>::aim_at(const Lanes& lanes) {
   arguments_.first_shapelet =
-      static_cast<std::int64_t>(lanes.panel.first_slot + lanes.first - run_slot_);
+      static_cast<std::int64_t>(lanes.panel.first_slot + lanes.first - run_->first_slot);
   arguments_.active_lanes = static_cast<std::int64_t>(lanes.count);
 }
 

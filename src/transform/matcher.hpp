@@ -62,17 +62,19 @@ class alignas(64) Matcher {
   void list(const WindowList& windows);
   void enter_run(const Panel& first);
   void aim_at(const Lanes& lanes);
+  Costs costs() const {
+    return {kernels_.vector_bits(), static_cast<std::size_t>(arguments_.windows),
+            static_cast<std::size_t>(arguments_.listed_count)};
+  }
 
   const TransformPlan& plan_;
   const KernelSet& kernels_;
   kernels::Arguments arguments_;
   Tile<Real> tile_;
-  Costs costs_;
   const Group* group_ = nullptr;
   /// Set while the tile holds all of this group's windows, so that profiles can share them.
   const Group* whole_group_ = nullptr;
-  std::size_t run_slot_ = 0;
-  std::size_t reals_each_ = 0;  ///< Of the run's shapelets.
+  const Panel* run_ = nullptr;  ///< The first panel of the run.
   /// In this run on this tile: those found so far, and one more for each shapelet.
   std::size_t expected_doubts_ = 0;
   /// After the 16-bit screen has failed, how many more shapelets go without it on this tile.
