@@ -7,6 +7,7 @@
 #include <span>
 #include <type_traits>
 
+#include "base/round_up.hpp"
 #include "shapejit/matrix.hpp"
 
 // A loop that is compiled for each vector width. Only for loops whose sums have a fixed order, so
@@ -83,12 +84,12 @@ class DenseBuffer : public Dense<T> {
 /// Cuts `total` items into nearly equal pieces of at most `most`.
 class Pieces {
  public:
-  Pieces(std::size_t total, std::size_t most) : total_(total), count_((total + most - 1) / most) {}
+  Pieces(std::size_t total, std::size_t most) : total_(total), count_(divide_up(total, most)) {}
 
   std::size_t count() const { return count_; }
   std::size_t first(std::size_t piece) const { return total_ * piece / count_; }
   std::size_t size(std::size_t piece) const { return first(piece + 1) - first(piece); }
-  std::size_t largest() const { return count_ == 0 ? 0 : (total_ + count_ - 1) / count_; }
+  std::size_t largest() const { return count_ == 0 ? 0 : divide_up(total_, count_); }
 
   template <class T>
   Dense<T> rows_of(Dense<T> matrix, std::size_t piece) const {

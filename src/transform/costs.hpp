@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "base/round_up.hpp"
 #include "kernels/abi.hpp"
 
 namespace shapejit::detail {
@@ -39,7 +40,7 @@ struct Costs {
 
   template <class Level>
   std::size_t passes(Layout layout, std::size_t shapelets) const {
-    return pass<Level>(layout) * ((shapelets - 1) / width<Level>(layout) + 1);
+    return pass<Level>(layout) * divide_up(shapelets, width<Level>(layout));
   }
 
   /// The layout for the first of these shapelets.

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/round_up.hpp"
 #include "kernels/abi.hpp"
 #include "kernels/reference.hpp"
 
@@ -11,7 +12,7 @@ namespace shapejit::detail {
 namespace {
 
 std::size_t padded_length(std::size_t length) {
-  return (length + kernels::partial_sums - 1) / kernels::partial_sums * kernels::partial_sums;
+  return round_up(length, kernels::partial_sums);
 }
 
 void lay_out(TransformPlan& plan) {

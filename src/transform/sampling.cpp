@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "base/report.hpp"
+#include "base/round_up.hpp"
 #include "kernels/reference.hpp"
 #include "shapejit/limits.hpp"
 #include "transform/features.hpp"
@@ -143,7 +144,7 @@ void cut_shapelets(const RunOptions& run, const TrainingSet& set, std::span<Shap
 
   constexpr std::size_t task_size = 1024;
   parts.shapelets.resize(ordered.size());
-  parallel_for(run, "shapelets", (ordered.size() + task_size - 1) / task_size,
+  parallel_for(run, "shapelets", divide_up(ordered.size(), task_size),
                [&](std::size_t task, unsigned) {
                  std::vector<Real> window;
                  for (std::size_t i = task * task_size;

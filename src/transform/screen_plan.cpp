@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "base/round_up.hpp"
 #include "kernels/abi.hpp"
 #include "kernels/grid.hpp"
 #include "transform/plan.hpp"
@@ -200,7 +201,7 @@ void pack_screen_values(TransformPlan& plan) {
     }
     if (!panel.screened) continue;
     // Full rows start on a multiple of their width, so that no load of them straddles cache lines.
-    panel.first_level = (levels + panel.width() - 1) / panel.width() * panel.width();
+    panel.first_level = round_up(levels, panel.width());
     levels = panel.first_level +
              (kernels::first_term_row + panel.channels.size() * group.length) * panel.width();
   }

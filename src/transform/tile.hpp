@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/round_up.hpp"
 #include "transform/kernel_set.hpp"
 #include "transform/loaded_series.hpp"
 #include "transform/raw_cells.hpp"
@@ -38,13 +39,13 @@ class Tile {
     const std::size_t rows = series_.channels() * (group.normalized ? group.length : 1);
     const std::size_t capacity = std::clamp(cached_cells / rows, granule, max_tile_windows);
     const std::size_t remaining = series_.windows(group) - first;
-    const std::size_t tiles = (remaining + capacity - 1) / capacity;
-    const std::size_t count = (remaining + tiles - 1) / tiles;
+    const std::size_t tiles = divide_up(remaining, capacity);
+    const std::size_t count = divide_up(remaining, tiles);
 
     group_ = &group;
     first_ = first;
     // An odd number of cache lines keeps the rows out of each other's cache sets.
-    stride_ = ((count + granule - 1) / granule | 1) * granule;
+    stride_ = (divide_up(count, granule) | 1) * granule;
     cells_set_for_ = {};
     made_.assign(series_.channels(), 0);
     arguments_.length = static_cast<std::int64_t>(group.length);
