@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/round_up.hpp"
 #include "model/blas.hpp"
 
 namespace shapejit::model {
@@ -140,7 +141,7 @@ void BandForm::update_rest(const Stage& whole, const Reflector& reflector, Dense
   const Stage stage = whole.sized_for(static_cast<double>(count * rest * rest));
   const auto for_each_strip = [&](const Stage& part, const auto& task) {
     const std::size_t skipped = offset % strip_height;
-    part.for_each(Pieces(skipped + rest, strip_height).count(), [&](std::size_t strip, unsigned) {
+    part.for_each(divide_up(skipped + rest, strip_height), [&](std::size_t strip, unsigned) {
       const std::size_t first = std::max(strip * strip_height, skipped) - skipped;
       task(first, std::min((strip + 1) * strip_height - skipped, rest) - first);
     });

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/round_up.hpp"
 #include "model/band_form.hpp"
 #include "model/products.hpp"
 #include "model/scaling.hpp"
@@ -178,7 +179,7 @@ class ExactRidge {
 
   std::size_t choose_alpha(const Stage& stage, const BandForm& form) {
     const std::vector<Candidate> all = candidates(stage.part(0, 0), form);
-    const std::size_t tasks = Pieces(x_.rows, probes_per_task).count();
+    const std::size_t tasks = divide_up(x_.rows, probes_per_task);
     Matrix errors(tasks, all.size());
     stage.for_each(tasks, [&](std::size_t task, unsigned) {
       const std::size_t first = task * probes_per_task;
@@ -254,7 +255,7 @@ std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size
                                 unsigned threads) {
   const std::size_t edge = std::min(rows, columns);
   const std::size_t alphas = ridge_alphas.size();
-  const std::size_t workers = std::min<std::size_t>(threads, Pieces(rows, probes_per_task).count());
+  const std::size_t workers = std::min<std::size_t>(threads, divide_up(rows, probes_per_task));
   const std::size_t for_each_edge = (alphas + 5) * (BandForm::bandwidth_for(edge) + 1 + targets) +
                                     workers * (2 * probes_per_task + 8);
   return gram_matrix_bytes(edge) +

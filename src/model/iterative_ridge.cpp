@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/random.hpp"
+#include "base/round_up.hpp"
 #include "model/davidson.hpp"
 #include "model/products.hpp"
 #include "model/scaling.hpp"
@@ -64,7 +65,7 @@ class IterativeRidge {
     fit_.linear.weights = Matrix(targets, sample.columns);
     fit_.linear.intercepts = target_means_;
     fit_.held_out_scores = Matrix(held_out.rows, targets);
-    const std::size_t groups = Pieces(targets, sizes_.group).count();
+    const std::size_t groups = divide_up(targets, sizes_.group);
     for (std::size_t group = 0; group < groups; ++group) {
       std::vector<std::size_t> members;
       for (std::size_t k = group; k < targets; k += groups) members.push_back(k);

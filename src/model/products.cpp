@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/round_up.hpp"
+
 namespace shapejit::model {
 namespace {
 
@@ -14,8 +16,8 @@ constexpr std::size_t gram_tile_depth = 4096;
 /// A Gram matrix of few tiles is summed in several slabs of columns, to give more threads a task.
 std::size_t slab_count(std::size_t edge) {
   constexpr std::size_t wanted_tasks = 8;
-  const std::size_t tiles = std::max<std::size_t>(Pieces(edge, gram_tile_edge).count(), 1);
-  return Pieces(wanted_tasks, tiles * (tiles + 1) / 2).count();
+  const std::size_t tiles = std::max<std::size_t>(divide_up(edge, gram_tile_edge), 1);
+  return divide_up(wanted_tasks, tiles * (tiles + 1) / 2);
 }
 
 /// The tiles of the upper triangle. Those on the diagonal are half the work, so they come last.
@@ -53,7 +55,7 @@ DenseBuffer<double> gram_in_tiles(const Stage& whole, Factor<T> a) {
   std::vector<DenseBuffer<T>> slabs(std::min(slab_count(edge), depths.count()));
   for (auto& slab : slabs) slab = DenseBuffer<T>(edge, edge);
 
-  const std::size_t rounds = Pieces(depths.count(), slabs.size()).count();
+  const std::size_t rounds = divide_up(depths.count(), slabs.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     const std::size_t active = std::min(slabs.size(), depths.count() - round * slabs.size());
     stage.step(round, rounds).for_each(tiles.size() * active, [&](std::size_t task, unsigned) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/round_up.hpp"
+
 namespace shapejit::model {
 
 Pieces StoredFeatures::blocks_for(std::size_t rows, std::size_t columns) {
@@ -56,7 +58,7 @@ std::uint64_t StoredFeatures::file_offset(std::size_t index) const {
 
 std::size_t StoredFeatures::run_wave(const Stage& stage, std::size_t first, const BlockTask& task) {
   const std::size_t count = std::min(lanes_, blocks_.count() - first);
-  stage.step(first / lanes_, Pieces(blocks_.count(), lanes_).count())
+  stage.step(first / lanes_, divide_up(blocks_.count(), lanes_))
       .for_each(count, [&](std::size_t lane, unsigned) {
         const std::size_t index = first + lane;
         const std::span<float> block = place_of(index, lane);
@@ -73,7 +75,7 @@ void StoredFeatures::sum_products(const Stage& stage, const BlockProduct& produc
   const DenseBuffer<double> sum(result.rows, columns_);
   set_to_zero<double>(sum);
   const Pieces strips(columns_, 1024);
-  const std::size_t waves = Pieces(blocks_.count(), lanes_).count();
+  const std::size_t waves = divide_up(blocks_.count(), lanes_);
   for (std::size_t wave = 0; wave < waves; ++wave) {
     const std::size_t count =
         run_wave(stage, wave * lanes_, [&](std::size_t index, std::size_t lane, const auto& block) {
