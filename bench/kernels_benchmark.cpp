@@ -84,26 +84,31 @@ void inner_loop(benchmark::State& state, bool screen) {
   const Problem problem(engine, {.proba_normalization = 1}, 1, windows + 10);
   const auto& plan = detail::TransformPlan::of(problem.transform);
   const detail::KernelSet kernel_set(engine, plan);
-  kernels::Arguments arguments;
-  detail::Tile<double> tile(plan, kernel_set, arguments);
+  const detail::Panel& panel = plan.panels[0];
+  detail::Tile<double> tile(plan, kernel_set);
   tile.load(problem.series[0]);
   tile.move_to(plan.groups[0], 0);
-  tile.make_values(plan.panels[0]);
-  tile.make_cells<std::int16_t>(plan.panels[0]);
+  tile.terms.channels = panel.channels.data();
+  tile.terms.channel_count = 1;
+  tile.make_values(panel);
+  tile.make_cells<std::int16_t>(panel);
 
-  std::vector<std::uint32_t> listed(windows);
-  std::iota(listed.begin(), listed.end(), 0);
-  detail::Buffer<double> output;
-  arguments.distances = arguments.estimates =
-      output.reserve(16 * (windows + kernels::array_padding));
-  arguments.listed = listed.data();
-  arguments.listed_count = windows;
-  arguments.panel = plan.screen<std::int16_t>().panels.data();
-  arguments.shapelets = plan.exact<double>().values.data();
+  std::vector<std::uint32_t> every(windows);
+  std::iota(every.begin(), every.end(), 0);
+  Buffer<double> output;
+  kernels::Distances distances{output.reserve(16 * (windows + kernels::array_padding))};
+  kernels::Estimates estimates{output.data()};
   const kernels::Kernel& kernel =
       kernel_set.get(plan.groups[0], screen ? kernels::Family::screen16 : kernels::Family::direct);
   for ([[maybe_unused]] auto iteration : state) {
-    kernel(screen ? kernels::Routine::estimate_normalized : kernels::Routine::profile, arguments);
+    if (screen) {
+      kernel(kernels::routines::estimate_normalized, tile.terms, tile.windows, tile.cells,
+             {every.data(), every.data(), windows},
+             {plan.screen<std::int16_t>().panels.data(), kernels::panel_width}, estimates);
+    } else {
+      kernel(kernels::routines::profile, tile.terms, tile.windows, tile.values,
+             {plan.exact<double>().values.data()}, {0, 1}, distances);
+    }
   }
   const std::size_t shapelets =
       screen ? kernels::shapelets_in(kernels::Layout::wide, kernel_set.vector_bits(), 16) : 1;

@@ -2,85 +2,75 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <type_traits>
 
-// How kernels are called. Every routine is `int64_t routine(const Arguments*)`. "Real" is the
-// signature's float or double. "Level" is a point of a screen's grid, an int16_t or int32_t. A
-// "cell" is 32 bits filled with a level, so that broadcasting it to a vector is a plain load.
+#include "kernels/arguments.hpp"
+
+// How kernels are called. docs/architecture.md defines the words.
 namespace shapejit::kernels {
 
-/// Routines work in whole vectors: every array has this many spare elements at its end.
-inline constexpr std::size_t array_padding = 64;
-
-/// The screens read shapelets from panels, which hold each term of this many shapelets in a row. It
-/// is the lane count of the widest target, so that one packing serves all.
-inline constexpr std::size_t panel_width = 32;
-/// The width of a panel with no more shapelets than this. Only Layout::narrow reads it.
-inline constexpr std::size_t narrow_panel_width = 2;
-
-/// The bits of a weight. It is stored in both halves of 32 bits, so that it suits either screen.
-inline constexpr std::uint32_t weight_mask = 0x7fff;
-inline constexpr std::uint32_t unit_weight = 0x10001;
-
-/// A doubt is a shapelet's index, followed by this many bits for an index into `listed`.
-inline constexpr unsigned doubt_window_bits = 11;
-
-enum class Routine {
-  /// One channel's `windows` of `series` → `means`, `inverses` and `normalized`. The direct family
-  /// writes reals; a screen writes cells, rounding the values times `scale`.
-  normalize,
-  /// `values` and one shapelet → each window's distance in `distances`.
-  profile,
-  /// `values` and one shapelet → its `least`, `position` and `count`, updated.
-  scan,
-  /// One channel's `cells` → minus half of each window's sum, as cells in `biases`.
-  sum_windows,
-  /// `cells` and a layout's shapelets from `panel` → their `estimates` for each of `listed`.
-  estimate_normalized,
-  /// The same, with `biases` added.
-  estimate_raw,
-  /// `estimates` → `count`, updated by the windows that are surely close, and the doubts that need
-  /// an exact distance, which it appends to `doubts`. Returns their number; or -1, having updated
-  /// nothing, if that exceeds `budget`.
-  sift,
-  /// The same, where a listed window stands for `weights` identical ones.
-  sift_weighted,
-  /// Takes `estimates` as the distances, in units of `scale` → `least`, `position` and `count`.
-  tally,
-  /// `doubts`, `series`, `means` and `inverses` → `least`, `position` and `count`, updated.
-  refine_normalized,
-  refine_raw,
-  /// `series`, `means` and `inverses` → each of `listed` in `laid_out`, packed like a shapelet.
-  lay_out_normalized,
-  lay_out_raw,
-  /// Refines from `laid_out`, which saves gathering a window for each of its doubts.
-  refine_laid_out,
+/// A function of a kernel, which takes a pointer to each of `Parts` and returns an int64_t. It only
+/// reads the arrays of a const part. An emitter that touches an unlisted part, or stores through a
+/// const one, is refused.
+template <class... Parts>
+struct Routine {
+  unsigned id;
 };
 
-inline constexpr std::array routine_names{"normalize",
-                                          "profile",
-                                          "scan",
-                                          "sum_windows",
-                                          "estimate_normalized",
-                                          "estimate_raw",
-                                          "sift",
-                                          "sift_weighted",
-                                          "tally",
-                                          "refine_normalized",
-                                          "refine_raw",
-                                          "lay_out_normalized",
-                                          "lay_out_raw",
-                                          "refine_laid_out"};
+namespace routines {
+
+/// One channel. The direct family writes reals; a screen writes cells, of the values times `scale`.
+inline constexpr Routine<const Terms, const Windows, const Series, Moments, Normalized> normalize{
+    0};
+/// One channel.
+inline constexpr Routine<const Terms, const Windows, const Cells, Biases> sum_windows{1};
+
+/// One shapelet against each window.
+inline constexpr Routine<const Terms, const Windows, const Values, const Shapelets, const Lanes,
+                         Distances>
+    profile{2};
+inline constexpr Routine<const Terms, const Windows, const Values, const Shapelets, const Lanes,
+                         Results>
+    scan{3};
+
+/// A layout's shapelets against each listed window. The raw one adds the biases.
+inline constexpr Routine<const Terms, const Windows, const Cells, const Listed, const PanelRows,
+                         Estimates>
+    estimate_normalized{4}, estimate_raw{5};
+/// Counts the windows that are surely close, and appends the doubts. Returns their number; or -1,
+/// having updated nothing, if that exceeds the budget. Only the weighted one reads the weights.
+inline constexpr Routine<const Terms, const Listed, const PanelRows, const Lanes, const Estimates,
+                         Results, Doubts>
+    sift{6}, sift_weighted{7};
+/// Takes the estimates as the distances.
+inline constexpr Routine<const Terms, const Listed, const PanelRows, const Lanes, const Estimates,
+                         Results>
+    tally{8};
+
+/// Settles the doubts by their exact distances.
+inline constexpr Routine<const Terms, const Windows, const Series, const Moments, const Listed,
+                         const Shapelets, const Doubts, Distances, Results>
+    refine_normalized{9}, refine_raw{10};
+inline constexpr Routine<const Terms, const Windows, const Series, const Moments, const Listed,
+                         LaidOut>
+    lay_out_normalized{11}, lay_out_raw{12};
+/// Saves gathering a window for each of its doubts.
+inline constexpr Routine<const Terms, const LaidOut, const Listed, const Shapelets, const Doubts,
+                         Distances, Results>
+    refine_laid_out{13};
+
+inline constexpr unsigned count = 14;
+
+}  // namespace routines
 
 /// How the routines that estimate, sift and tally fill their lanes.
 enum class Layout {
   wide,    ///< Vectors of shapelets, against one window.
-  narrow,  ///< A cell of shapelets, against a vector of consecutive windows. It ignores `listed`.
+  narrow,  ///< A cell of shapelets, against a vector of consecutive windows. It ignores the list.
 };
-
-inline constexpr std::array layout_suffixes{"", "_narrow"};
 
 /// The 16-bit screen takes two vectors, which share their loads and calls: that counts with many
 /// channels or few windows. On the 32-bit screen it would not repay the time to compile it.
@@ -94,95 +84,26 @@ constexpr bool takes_two_vectors(Layout layout, unsigned vector_bits, unsigned l
   return shapelets_in(layout, vector_bits, level_bits) * level_bits > vector_bits;
 }
 
-/// A function of a compiled kernel.
-struct EntryPoint {
-  Routine routine;
-  Layout layout = Layout::wide;
-
-  std::size_t index() const {
-    return static_cast<std::size_t>(routine) * layout_suffixes.size() +
-           static_cast<std::size_t>(layout);
-  }
-  std::string name() const {
-    return std::string(routine_names.at(static_cast<std::size_t>(routine))) +
-           layout_suffixes.at(static_cast<std::size_t>(layout));
-  }
-};
-
-/// Value j of window p on channel c is first[c · channel_stride + j · term_stride + p].
-struct Rows {
-  const void* first = nullptr;
-  std::int64_t term_stride = 0;
-  std::int64_t channel_stride = 0;
-};
-
-/// All routines share one block of arguments, so a caller sets only what changes between calls.
-struct Arguments {
-  std::int64_t length = 0;
-  const std::uint32_t* channels = nullptr;
-  std::int64_t channel_count = 0;
-
-  // A tile of windows.
-  std::int64_t first_position = 0;
-  std::int64_t windows = 0;
-  Rows series;  ///< Reals.
-  Rows values;  ///< Reals: the series itself, or its normalized windows.
-  Rows cells;
-  /// Arrays with an element for each window are this far apart: the terms in `normalized`, and the
-  /// channels in `means`, `inverses` and `biases`.
-  std::int64_t tile_stride = 0;
-  void* normalized = nullptr;
-  void* means = nullptr;
-  void* inverses = nullptr;
-  void* biases = nullptr;
-  double flat_limit = 0;
-  double scale = 0;
-
-  // The windows of the tile that a screen looks at, in ascending order.
-  const std::uint32_t* listed = nullptr;
-  const std::uint32_t* weights = nullptr;
-  std::int64_t listed_count = 0;
-
-  // A run of shapelets with the same channels, and their results.
-  const void* shapelets = nullptr;   ///< Reals; each channel is zero-padded to a multiple of 4.
-  const void* thresholds = nullptr;  ///< Reals.
-  void* least = nullptr;             ///< Reals.
-  std::uint32_t* position = nullptr;
-  std::uint32_t* count = nullptr;
-
-  // Those of the run that a call is about: one, or one for each active lane of a screen.
-  std::int64_t first_shapelet = 0;
-  std::int64_t active_lanes = 0;
-  const void* panel = nullptr;  ///< Levels: see PanelRow.
-  std::int64_t panel_stride = 0;
-  std::int64_t margin = 0;  ///< An estimate this far above the least one is surely not the nearest.
-  std::int64_t budget = 0;
-
-  // What one routine leaves for the next.
-  void* distances = nullptr;  ///< Reals. Refining needs one for each doubt.
-  void* estimates = nullptr;  ///< Levels: a panel's row of the least, then window after window.
-  std::uint64_t* words = nullptr;  ///< Scratch for sifting: two for each listed window.
-  void* laid_out = nullptr;        ///< Reals.
-  std::uint32_t* doubts = nullptr;
-  std::int64_t doubt_count = 0;
-};
-
-/// The rows of a panel.
-enum PanelRow : std::int64_t {
-  origin_row,      ///< What an estimate starts from.
-  close_row,       ///< An estimate below this is surely below the threshold,
-  far_row,         ///< and one from this on is surely not.
-  first_term_row,  ///< Then the values, channel after channel.
-};
+constexpr std::size_t entry_index(unsigned routine, Layout layout) {
+  return 2 * routine + static_cast<unsigned>(layout);
+}
 
 /// The entry points of one compiled signature. Those of other families are null.
 struct Kernel {
-  using Entry = std::int64_t (*)(const Arguments*);
-  std::array<Entry, routine_names.size() * layout_suffixes.size()> entries{};
+  std::array<void*, 2 * routines::count> entries{};
 
-  std::int64_t operator()(Routine routine, const Arguments& arguments,
-                          Layout layout = Layout::wide) const {
-    return entries[EntryPoint{routine, layout}.index()](&arguments);
+  template <class... Parts>
+  std::int64_t operator()(Routine<Parts...> routine, Layout layout,
+                          std::type_identity_t<Parts>&... parts) const {
+    void* const entry = entries[entry_index(routine.id, layout)];
+    assert(entry != nullptr);
+    (parts.check(), ...);
+    return reinterpret_cast<std::int64_t (*)(Parts*...)>(entry)(&parts...);
+  }
+
+  template <class... Parts>
+  std::int64_t operator()(Routine<Parts...> routine, std::type_identity_t<Parts>&... parts) const {
+    return (*this)(routine, Layout::wide, parts...);
   }
 };
 

@@ -17,34 +17,53 @@
 namespace shapejit::kernels {
 namespace {
 
-Value emit_entry_point(EntryPoint entry, const Emitter& e) {
-  const auto [routine, layout] = entry;
-  switch (routine) {
-    case Routine::normalize:
-      return emit_normalize(e);
-    case Routine::profile:
-      return emit_profile(e);
-    case Routine::scan:
-      return emit_scan(e);
-    case Routine::sum_windows:
-      return emit_sum_windows(e);
-    case Routine::estimate_normalized:
-    case Routine::estimate_raw:
-      return emit_estimate(e, layout, routine == Routine::estimate_normalized);
-    case Routine::sift:
-    case Routine::sift_weighted:
-      return emit_sift(e, layout, routine == Routine::sift_weighted);
-    case Routine::tally:
-      return emit_tally(e, layout);
-    case Routine::refine_normalized:
-    case Routine::refine_raw:
-      return emit_refine(e, routine == Routine::refine_normalized);
-    case Routine::lay_out_normalized:
-    case Routine::lay_out_raw:
-      return emit_lay_out(e, routine == Routine::lay_out_normalized);
-    default:
-      return emit_refine_laid_out(e);
+struct Definition {
+  EntryPoint entry;
+  std::vector<Parameter> parameters;
+  std::function<Value(const Emitter&)> emit;
+};
+
+class Definitions : public std::vector<Definition> {
+ public:
+  template <class... Parts, class... Settings>
+  void add(Routine<Parts...> routine, const std::string& name,
+           Value (*emit)(const Emitter&, Settings...), Settings... settings) {
+    push_back(
+        {{layout == Layout::narrow ? name + "_narrow" : name, entry_index(routine.id, layout)},
+         {{typeid(Parts), !std::is_const_v<Parts>}...},
+         [=](const Emitter& e) { return emit(e, settings...); }});
   }
+
+  Layout layout = Layout::wide;
+};
+
+Definitions definitions_of(const Signature& signature) {
+  using namespace routines;
+  Definitions all;
+  if (signature.family == Family::refine) {
+    all.add(refine_normalized, "refine_normalized", emit_refine, true);
+    all.add(refine_raw, "refine_raw", emit_refine, false);
+    all.add(lay_out_normalized, "lay_out_normalized", emit_lay_out, true);
+    all.add(lay_out_raw, "lay_out_raw", emit_lay_out, false);
+    all.add(refine_laid_out, "refine_laid_out", emit_refine_laid_out);
+    return all;
+  }
+  all.add(normalize, "normalize", emit_normalize);
+  if (signature.family == Family::direct) {
+    all.add(profile, "profile", emit_profile);
+    all.add(scan, "scan", emit_scan);
+    return all;
+  }
+  all.add(sum_windows, "sum_windows", emit_sum_windows);
+  all.add(sift_weighted, "sift_weighted", emit_sift, Layout::wide, true);
+  for (const Layout layout : {Layout::wide, Layout::narrow}) {
+    all.layout = layout;
+    all.add(estimate_normalized, "estimate_normalized", emit_estimate, layout, true);
+    all.add(estimate_raw, "estimate_raw", emit_estimate, layout, false);
+    all.add(sift, "sift", emit_sift, layout, false);
+    if (signature.float32) all.add(tally, "tally", emit_tally, layout);
+  }
+  return all;
 }
 
 /// LLVM 21 changed triples from strings to objects.
@@ -58,9 +77,9 @@ auto triple_of(const Target& target) {
 
 void emit_module(llvm::Module& module, const Signature& signature, const Target& target) {
   module.setTargetTriple(triple_of(target));
-  for (const EntryPoint entry : entry_points_of(signature)) {
-    ir::define_function(module, entry.name().c_str(), [&] {
-      return emit_entry_point(entry, Emitter(signature, target.vector_bits));
+  for (const Definition& routine : definitions_of(signature)) {
+    ir::define_function(module, routine.entry.name.c_str(), routine.parameters.size(), [&] {
+      return routine.emit(Emitter(signature, target.vector_bits, routine.parameters));
     });
   }
   for (llvm::Function& function : module) {
@@ -95,20 +114,8 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const Target& target) {
 }  // namespace
 
 std::vector<EntryPoint> entry_points_of(const Signature& signature) {
-  using enum Routine;
-  if (signature.family == Family::direct) return {{normalize}, {profile}, {scan}};
-  if (signature.family == Family::refine) {
-    return {
-        {refine_normalized}, {refine_raw}, {lay_out_normalized}, {lay_out_raw}, {refine_laid_out}};
-  }
-  std::vector<EntryPoint> entries{{normalize}, {sum_windows}};
-  for (const Layout layout : {Layout::wide, Layout::narrow}) {
-    for (const Routine routine : {estimate_normalized, estimate_raw, sift}) {
-      entries.push_back({routine, layout});
-    }
-    if (layout != Layout::narrow) entries.push_back({sift_weighted, layout});
-    if (signature.float32) entries.push_back({tally, layout});
-  }
+  std::vector<EntryPoint> entries;
+  for (const Definition& routine : definitions_of(signature)) entries.push_back(routine.entry);
   return entries;
 }
 

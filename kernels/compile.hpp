@@ -9,6 +9,11 @@
 
 namespace shapejit::kernels {
 
+struct EntryPoint {
+  std::string name;
+  std::size_t index;  ///< Into Kernel::entries.
+};
+
 std::vector<EntryPoint> entry_points_of(const Signature& signature);
 
 /// A relocatable object with the signature's routines, which needs no other symbol. The target is

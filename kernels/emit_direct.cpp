@@ -9,10 +9,10 @@ namespace {
 /// Calls `use` with p and D(p) = Σ_c Σ_j |w_p[c][j] − s[c][j]|, a vector of windows at a time.
 void for_each_distance(const Emitter& e, const std::function<void(Value, Value)>& use) {
   const ir::Type reals = e.vector_of(e.real());
-  const RowsView values = ROWS_ARGUMENT(values, e.real());
-  const Array shapelet = ARRAY_ARGUMENT(shapelets, e.real()) +
-                         INTEGER_ARGUMENT(first_shapelet) * e.channel_count() * e.padded_length();
-  ir::loop(INTEGER_ARGUMENT(windows), reals.lanes, [&](Value p) {
+  const RowsView values = e.rows<Values>(e.real());
+  const Array shapelet = e.array(&Shapelets::values, e.real()) +
+                         e.integer(&Lanes::first) * e.channel_count() * e.padded_length();
+  ir::loop(e.integer(&Windows::count), reals.lanes, [&](Value p) {
     const OrderedSum distance(reals);
     e.for_each_channel([&](const Channel& channel) {
       const Array s = shapelet + channel.rank * e.padded_length();
@@ -28,7 +28,7 @@ void for_each_distance(const Emitter& e, const std::function<void(Value, Value)>
 }  // namespace
 
 Value emit_profile(const Emitter& e) {
-  const Array distances = ARRAY_ARGUMENT(distances, e.real());
+  const Array distances = e.array<Distances>(e.real());
   for_each_distance(e, [&](Value p, Value distance) { (distances + p).store(distance); });
   return 0;
 }
@@ -37,9 +37,9 @@ Value emit_scan(const Emitter& e) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const ir::Type reals = e.vector_of(e.real());
   const ir::Type integers{e.real() == Scalar::f32 ? Scalar::i32 : Scalar::i64, reals.lanes};
-  const Value shapelet = INTEGER_ARGUMENT(first_shapelet);
-  const Value threshold = ARRAY_ARGUMENT(thresholds, e.real())[shapelet];
-  const Value end = convert(INTEGER_ARGUMENT(windows), e.real());
+  const Value shapelet = e.integer(&Lanes::first);
+  const Value threshold = e.array(&Shapelets::thresholds, e.real())[shapelet];
+  const Value end = convert(e.integer(&Windows::count), e.real());
 
   // Windows are numbered in reals, which a tile's size allows and every level can compare.
   const Variable window(lane_indices(reals));
@@ -55,7 +55,7 @@ Value emit_scan(const Emitter& e) {
   });
 
   const Value overall = fold(least, ir::min);
-  const Results results(e);
+  const ResultsView results(e);
   results.offer(shapelet, overall, fold(select(equal(least, overall), nearest, end), ir::min));
   results.count(shapelet, fold(close, ir::operator+));
   return 0;

@@ -19,9 +19,9 @@ class Estimator {
       : e_(e),
         lanes_(lanes),
         normalized_(normalized),
-        cells_(ROWS_ARGUMENT(cells, Scalar::i32)),
-        biases_(ARRAY_ARGUMENT(biases, Scalar::i32)),
-        stride_(INTEGER_ARGUMENT(tile_stride)),
+        cells_(e.rows<Cells>(Scalar::i32)),
+        biases_(e.array(&Cells::biases, Scalar::i32)),
+        stride_(e.integer(&Windows::stride)),
         origin_(lanes.panel_row(origin_row)),
         resident_(resident ? e.remembered(shapelets(0)) : nullptr) {}
 
@@ -67,9 +67,10 @@ class Estimator {
 };
 
 /// Returns the least of each lane.
-Value estimate_listed(const ScreenLanes& lanes, const Estimator& estimator, unsigned together) {
-  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
-  const Value count = INTEGER_ARGUMENT(listed_count);
+Value estimate_listed(const Emitter& e, const ScreenLanes& lanes, const Estimator& estimator,
+                      unsigned together) {
+  const Array listed = e.array(&Listed::windows, Scalar::i32);
+  const Value count = e.integer(&Listed::count);
   const Variable least(lanes.highest, lanes.levels);
   ir::loop(count, together, [&](Value i) {
     std::vector<Value> windows;
@@ -87,8 +88,8 @@ Value estimate_listed(const ScreenLanes& lanes, const Estimator& estimator, unsi
 }
 
 /// Returns the least of each lane.
-Value estimate_consecutive(const ScreenLanes& lanes, const Estimator& estimator) {
-  const Value count = INTEGER_ARGUMENT(listed_count);
+Value estimate_consecutive(const Emitter& e, const ScreenLanes& lanes, const Estimator& estimator) {
+  const Value count = e.integer(&Listed::count);
   const Variable least(lanes.highest, lanes.levels);
   // The least lags a step behind, since the last step may reach past the windows.
   const Variable last(lanes.highest, lanes.levels);
@@ -110,10 +111,10 @@ Value emit_estimate(const Emitter& e, Layout layout, bool normalized) {
   const ScreenLanes lanes(e, layout, resident ? 1 : 2);
   const unsigned together = resident ? 1 : two_vectors ? 3 : 4;
   const Estimator estimator(e, lanes, normalized, resident);
-  lanes.set_least(layout == Layout::narrow ? estimate_consecutive(lanes, estimator)
-                                           : estimate_listed(lanes, estimator, together));
+  lanes.set_least(layout == Layout::narrow ? estimate_consecutive(e, lanes, estimator)
+                                           : estimate_listed(e, lanes, estimator, together));
   // Sifting reads whole words of windows, and ignores those that are as far as can be.
-  lanes.estimates_from(INTEGER_ARGUMENT(listed_count))
+  lanes.estimates_from(e.integer(&Listed::count))
       .store(ir::typed(lanes.highest, {e.level(), word_bits}));
   return 0;
 }

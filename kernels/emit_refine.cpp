@@ -12,10 +12,10 @@ struct Doubt {
   Value window;
 };
 
-void for_each_doubt(const std::function<void(const Doubt&)>& body) {
-  const Array doubts = ARRAY_ARGUMENT(doubts, Scalar::i32);
-  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
-  ir::loop(INTEGER_ARGUMENT(doubt_count), 1, [&](Value i) {
+void for_each_doubt(const Emitter& e, const std::function<void(const Doubt&)>& body) {
+  const Array doubts = e.array(&Doubts::list, Scalar::i32);
+  const Array listed = e.array(&Listed::windows, Scalar::i32);
+  ir::loop(e.integer(&Doubts::count), 1, [&](Value i) {
     const Value doubt = convert(doubts[i], Scalar::i64);
     const Value listed_index = doubt & ((1 << doubt_window_bits) - 1);
     body({i, doubt >> doubt_window_bits, listed_index, convert(listed[listed_index], Scalar::i64)});
@@ -30,10 +30,10 @@ class Gatherer {
  public:
   Gatherer(const Emitter& e, bool normalized)
       : normalized_(normalized),
-        series_(ROWS_ARGUMENT(series, e.real())),
-        means_(ARRAY_ARGUMENT(means, e.real())),
-        inverses_(ARRAY_ARGUMENT(inverses, e.real())),
-        stride_(INTEGER_ARGUMENT(tile_stride)) {}
+        series_(e.rows<Series>(e.real())),
+        means_(e.array(&Moments::means, e.real())),
+        inverses_(e.array(&Moments::inverses, e.real())),
+        stride_(e.integer(&Windows::stride)) {}
 
   Quads window(Value p, const Channel& channel) const {
     const Array x = series_.row(channel.index, 0) + p;
@@ -63,9 +63,9 @@ Array packed(const Emitter& e, Array all, Value index, const Channel& channel) {
 }
 
 Value refine(const Emitter& e, const std::function<Quads(const Doubt&, const Channel&)>& window) {
-  const Array shapelets = ARRAY_ARGUMENT(shapelets, e.real());
-  const Array distances = ARRAY_ARGUMENT(distances, e.real());
-  for_each_doubt([&](const Doubt& doubt) {
+  const Array shapelets = e.array(&Shapelets::values, e.real());
+  const Array distances = e.array<Distances>(e.real());
+  for_each_doubt(e, [&](const Doubt& doubt) {
     const Variable partial(-0.0, {e.real(), partial_sums});
     e.for_each_channel([&](const Channel& channel) {
       const Quads w = window(doubt, channel);
@@ -78,10 +78,10 @@ Value refine(const Emitter& e, const std::function<Quads(const Doubt&, const Cha
   });
 
   // In a loop of its own, so that no distance waits for the one before it.
-  const Array thresholds = ARRAY_ARGUMENT(thresholds, e.real());
-  const Array weights = ARRAY_ARGUMENT(weights, Scalar::i32);
-  const Results results(e);
-  for_each_doubt([&](const Doubt& doubt) {
+  const Array thresholds = e.array(&Shapelets::thresholds, e.real());
+  const Array weights = e.array(&Listed::weights, Scalar::i32);
+  const ResultsView results(e);
+  for_each_doubt(e, [&](const Doubt& doubt) {
     const Value distance = distances[doubt.index];
     const Value close = convert(distance < thresholds[doubt.shapelet], Scalar::i32);
     results.offer(doubt.shapelet, distance, doubt.window);
@@ -101,9 +101,9 @@ Value emit_refine(const Emitter& e, bool normalized) {
 
 Value emit_lay_out(const Emitter& e, bool normalized) {
   const Gatherer gatherer(e, normalized);
-  const Array listed = ARRAY_ARGUMENT(listed, Scalar::i32);
-  const Array laid_out = ARRAY_ARGUMENT(laid_out, e.real());
-  ir::loop(INTEGER_ARGUMENT(listed_count), 1, [&](Value i) {
+  const Array listed = e.array(&Listed::windows, Scalar::i32);
+  const Array laid_out = e.array<LaidOut>(e.real());
+  ir::loop(e.integer(&Listed::count), 1, [&](Value i) {
     e.for_each_channel([&](const Channel& channel) {
       const Quads w = gatherer.window(convert(listed[i], Scalar::i64), channel);
       const Array place = packed(e, laid_out, i, channel);
@@ -115,7 +115,7 @@ Value emit_lay_out(const Emitter& e, bool normalized) {
 }
 
 Value emit_refine_laid_out(const Emitter& e) {
-  const Array laid_out = ARRAY_ARGUMENT(laid_out, e.real());
+  const Array laid_out = e.array<LaidOut>(e.real());
   return refine(e, [&](const Doubt& doubt, const Channel& channel) {
     const Array w = packed(e, laid_out, doubt.listed_index, channel);
     return [w](const Term& term, unsigned) { return (w + term.j).load(partial_sums); };

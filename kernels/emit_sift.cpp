@@ -11,7 +11,8 @@ namespace {
 /// window.
 class DoubtWords {
  public:
-  DoubtWords() : words_(ARRAY_ARGUMENT(words, Scalar::i64)), end_(0, {}), set_bits_(0, {}) {}
+  explicit DoubtWords(const Emitter& e)
+      : words_(e.array(&Doubts::words, Scalar::i64)), end_(0, {}), set_bits_(0, {}) {}
 
   void add(Value bits, Value first_window) const {
     (words_ + end_).store(bits);
@@ -24,9 +25,9 @@ class DoubtWords {
 
   /// Appends a doubt for each of the first `count` bits. It takes no branch but the loop's own,
   /// since where the bits lie cannot be predicted.
-  void write_doubts(Value count, unsigned shapelets) const {
-    const Array doubts = ARRAY_ARGUMENT(doubts, Scalar::i32) + INTEGER_ARGUMENT(doubt_count);
-    const Value first_shapelet = INTEGER_ARGUMENT(first_shapelet);
+  void write_doubts(const Emitter& e, Value count, unsigned shapelets) const {
+    const Array doubts = e.array(&Doubts::list, Scalar::i32) + e.integer(&Doubts::count);
+    const Value first_shapelet = e.integer(&Lanes::first);
     const Variable word(0, {});
     const Variable bits(words_[0]);
     ir::loop(count, 1, [&](Value i) {
@@ -53,9 +54,9 @@ class DoubtWords {
 Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
   const ScreenLanes lanes(e, layout);
   const unsigned windows_in_word = word_bits / lanes.shapelets;
-  const Array weights = ARRAY_ARGUMENT(weights, Scalar::i32);
+  const Array weights = e.array(&Listed::weights, Scalar::i32);
 
-  const Value margin = convert(INTEGER_ARGUMENT(margin), e.level());
+  const Value margin = convert(e.integer(&PanelRows::margin), e.level());
   const Value near_end = lanes.active_only(lanes.least() + margin);
   const Value far_start = max(lanes.active_only(lanes.panel_row(far_row)), near_end);
   const Value close_end = max(lanes.active_only(lanes.panel_row(close_row)), near_end);
@@ -65,8 +66,8 @@ Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
   const Value shifted_close_end = close_end + shift;
 
   const Variable close(0, lanes.levels);
-  const DoubtWords doubts;
-  ir::loop(INTEGER_ARGUMENT(listed_count), windows_in_word, [&](Value i) {
+  const DoubtWords doubts(e);
+  ir::loop(e.integer(&Listed::count), windows_in_word, [&](Value i) {
     std::vector<Value> in_doubt;
     for (unsigned k = 0; k < windows_in_word; k += lanes.windows) {
       const Value estimate = lanes.estimates_from(i + k).load(lanes.levels.lanes);
@@ -78,16 +79,16 @@ Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
     doubts.add(reinterpret(ir::concatenate(in_doubt) < 0, Scalar::i64), i);
   });
 
-  const Value too_many = INTEGER_ARGUMENT(budget) < doubts.set_bits();
+  const Value too_many = e.integer(&Doubts::budget) < doubts.set_bits();
   const Value close_windows = fold(close, ir::operator+, lanes.shapelets) & weight_mask;
-  Results(e).count(INTEGER_ARGUMENT(first_shapelet), select(too_many, 0, close_windows));
-  doubts.write_doubts(select(too_many, 0, doubts.set_bits()), lanes.shapelets);
+  ResultsView(e).count(e.integer(&Lanes::first), select(too_many, 0, close_windows));
+  doubts.write_doubts(e, select(too_many, 0, doubts.set_bits()), lanes.shapelets);
   return select(too_many, -1, doubts.set_bits());
 }
 
 Value emit_tally(const Emitter& e, Layout layout) {
   const ScreenLanes lanes(e, layout);
-  const Value count = INTEGER_ARGUMENT(listed_count);
+  const Value count = e.integer(&Listed::count);
   const Value least = lanes.least();
   const Value close_end = lanes.active_only(lanes.panel_row(close_row));
 
@@ -105,11 +106,10 @@ Value emit_tally(const Emitter& e, Layout layout) {
   });
 
   const Value units = convert(fold(least, ir::min, lanes.shapelets), Scalar::i32) - lanes.lowest;
-  const Value active =
-      lane_indices(units.type()) < convert(INTEGER_ARGUMENT(active_lanes), Scalar::i32);
-  const Value distance = convert(units, e.real()) * REAL_ARGUMENT(scale, e.real());
-  const Results results(e);
-  const Value first = INTEGER_ARGUMENT(first_shapelet);
+  const Value active = lane_indices(units.type()) < convert(e.integer(&Lanes::count), Scalar::i32);
+  const Value distance = convert(units, e.real()) * e.real(&PanelRows::unit);
+  const ResultsView results(e);
+  const Value first = e.integer(&Lanes::first);
   results.offer(first, select(active, distance, INFINITY),
                 convert(count, e.level()) - fold(nearest, ir::max, lanes.shapelets));
   results.count(first, fold(close, ir::operator+, lanes.shapelets));

@@ -27,16 +27,16 @@ Value emit_normalize(const Emitter& e) {
   const bool on_grid = e.signature().family != Family::direct;
   // Two vectors of doubles fill one of cells, and hide each other's long chains of dependent steps.
   const ir::Type reals{e.real(), e.vector_of(Scalar::i32).lanes};
-  const RowsView series = ROWS_ARGUMENT(series, e.real());
-  const Array normalized = ARRAY_ARGUMENT(normalized, on_grid ? Scalar::i32 : e.real());
-  const Array means = ARRAY_ARGUMENT(means, e.real());
-  const Array inverses = ARRAY_ARGUMENT(inverses, e.real());
-  const Value stride = INTEGER_ARGUMENT(tile_stride);
-  const Value flat_limit = REAL_ARGUMENT(flat_limit, e.real());
-  const Value scale = REAL_ARGUMENT(scale, e.real());
+  const RowsView series = e.rows<Series>(e.real());
+  const Array normalized = e.array(&Normalized::first, on_grid ? Scalar::i32 : e.real());
+  const Array means = e.array(&Moments::means, e.real());
+  const Array inverses = e.array(&Moments::inverses, e.real());
+  const Value stride = e.integer(&Windows::stride);
+  const Value flat_limit = e.real(&Normalized::flat_limit);
+  const Value scale = e.real(&Normalized::scale);
   const Value share = 1 / convert(e.length(), e.real());
 
-  ir::loop(INTEGER_ARGUMENT(windows), reals.lanes, [&](Value p) {
+  ir::loop(e.integer(&Windows::count), reals.lanes, [&](Value p) {
     const auto x = [&](Value j) { return (series.row(0, j) + p).load(reals.lanes); };
     const auto average = [&](const Emitter::PerTerm& value) {
       const OrderedSum sum(reals);
@@ -64,9 +64,9 @@ Value emit_normalize(const Emitter& e) {
 
 Value emit_sum_windows(const Emitter& e) {
   const ir::Type sums = e.vector_of(Scalar::i32);
-  const RowsView cells = ROWS_ARGUMENT(cells, Scalar::i32);
-  const Array biases = ARRAY_ARGUMENT(biases, Scalar::i32);
-  ir::loop(INTEGER_ARGUMENT(windows), sums.lanes, [&](Value p) {
+  const RowsView cells = e.rows<Cells>(Scalar::i32);
+  const Array biases = e.array<Biases>(Scalar::i32);
+  ir::loop(e.integer(&Windows::count), sums.lanes, [&](Value p) {
     const Variable sum(0, sums);
     e.for_each_term([&](const Term& term) {
       sum.set(sum + ((cells.row(0, term.j) + p).load(sums.lanes) >> (32 - bits_of(e.level()))));

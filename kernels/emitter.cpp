@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fail.hpp"
+
 namespace shapejit::kernels {
 
 OrderedSum::OrderedSum(ir::Type type) {
@@ -18,12 +20,20 @@ Value OrderedSum::total() const {
   return (partial_[0] + partial_[2]) + (partial_[1] + partial_[3]);
 }
 
-Emitter::Emitter(const Signature& signature, unsigned vector_bits)
-    : signature_(signature),
+Emitter::Emitter(const Signature& signature, unsigned vector_bits,
+                 std::vector<Parameter> parameters)
+    : parameters_(std::move(parameters)),
+      signature_(signature),
       vector_bits_(vector_bits),
-      length_(signature.looped ? INTEGER_ARGUMENT(length) : typed(signature.unrolled, ir::Type{})),
-      channel_count_(signature.multivariate ? INTEGER_ARGUMENT(channel_count) : 1),
-      channels_(ARRAY_ARGUMENT(channels, Scalar::i32)) {}
+      length_(signature.looped ? integer(&Terms::length) : typed(signature.unrolled, ir::Type{})),
+      channel_count_(signature.multivariate ? integer(&Terms::channel_count) : 1),
+      channels_(array(&Terms::channels, Scalar::i32)) {}
+
+unsigned Emitter::parameter(std::type_index part) const {
+  const auto found = std::ranges::find(parameters_, part, &Parameter::part);
+  if (found == parameters_.end()) fail("internal error: a routine does not list {}", part.name());
+  return static_cast<unsigned>(found - parameters_.begin());
+}
 
 Value Emitter::padded_length() const {
   return (length_ + (partial_sums - 1)) & -static_cast<int>(partial_sums);
@@ -58,13 +68,13 @@ Emitter::PerTerm Emitter::remembered(const PerTerm& value) const {
   return [values](const Term& term) { return values[term.unrolled]; };
 }
 
-Results::Results(const Emitter& e)
-    : least_(ARRAY_ARGUMENT(least, e.real())),
-      position_(ARRAY_ARGUMENT(position, Scalar::i32)),
-      count_(ARRAY_ARGUMENT(count, Scalar::i32)),
-      first_position_(convert(INTEGER_ARGUMENT(first_position), Scalar::i32)) {}
+ResultsView::ResultsView(const Emitter& e)
+    : least_(e.array(&Results::least, e.real())),
+      position_(e.array(&Results::position, Scalar::i32)),
+      count_(e.array(&Results::count, Scalar::i32)),
+      first_position_(convert(e.integer(&Results::first_position), Scalar::i32)) {}
 
-void Results::offer(Value first_shapelet, Value distance, Value window) const {
+void ResultsView::offer(Value first_shapelet, Value distance, Value window) const {
   const unsigned lanes = distance.type().lanes;
   const Array least = least_ + first_shapelet;
   const Array position = position_ + first_shapelet;
@@ -74,7 +84,7 @@ void Results::offer(Value first_shapelet, Value distance, Value window) const {
   least.store(min(distance, before));
 }
 
-void Results::count(Value first_shapelet, Value close_windows) const {
+void ResultsView::count(Value first_shapelet, Value close_windows) const {
   const Array count = count_ + first_shapelet;
   count.store(count.load(close_windows.type().lanes) + convert(close_windows, Scalar::i32));
 }

@@ -2,18 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <typeindex>
 #include <vector>
 
 #include "kernels/abi.hpp"
 #include "kernels/ir.hpp"
 #include "kernels/signature.hpp"
-
-// Fields of Arguments, by name.
-#define INTEGER_ARGUMENT(field) ir::argument(offsetof(Arguments, field), ir::Scalar::i64)
-#define REAL_ARGUMENT(field, real) \
-  ir::convert(ir::argument(offsetof(Arguments, field), ir::Scalar::f64), real)
-#define ARRAY_ARGUMENT(field, element) ir::array_argument(offsetof(Arguments, field), element)
-#define ROWS_ARGUMENT(field, element) RowsView(offsetof(Arguments, field), element)
 
 namespace shapejit::kernels {
 
@@ -36,11 +30,6 @@ struct Term {
 
 /// Rows, inside a kernel.
 struct RowsView {
-  RowsView(std::size_t offset, Scalar element)
-      : first(ir::array_argument(offset + offsetof(Rows, first), element)),
-        term_stride(ir::argument(offset + offsetof(Rows, term_stride), Scalar::i64)),
-        channel_stride(ir::argument(offset + offsetof(Rows, channel_stride), Scalar::i64)) {}
-
   Array first;
   Value term_stride;
   Value channel_stride;
@@ -62,11 +51,41 @@ class OrderedSum {
   std::vector<Variable> partial_;
 };
 
-/// What the routines of one kernel share: the types, and the loops over channels and terms. Make
-/// one at the start of each function.
+/// One of the parts that a routine takes.
+struct Parameter {
+  std::type_index part;
+  bool writable;
+};
+
+/// What the routines of one kernel share: the types, the arguments, and the loops over channels and
+/// terms. Make one at the start of each function.
 class Emitter {
  public:
-  Emitter(const Signature& signature, unsigned vector_bits);
+  Emitter(const Signature& signature, unsigned vector_bits, std::vector<Parameter> parameters);
+
+  template <class Part>
+  Value integer(std::int64_t Part::* field) const {
+    return ir::argument(parameter(typeid(Part)), offset_of(field), Scalar::i64);
+  }
+  template <class Part>
+  Value real(double Part::* field) const {
+    return convert(ir::argument(parameter(typeid(Part)), offset_of(field), Scalar::f64), real());
+  }
+  template <class Part, class T>
+  Array array(T* Part::* field, Scalar element) const {
+    const unsigned index = parameter(typeid(Part));
+    return ir::array_argument(index, offset_of(field), element,
+                              parameters_[index].writable && !std::is_const_v<T>);
+  }
+  template <std::derived_from<Scratch> Part>
+  Array array(Scalar element) const {
+    return array<Part, void>(&Scratch::first, element);
+  }
+  template <std::derived_from<Rows> Part>
+  RowsView rows(Scalar element) const {
+    return {array<Part, const void>(&Rows::first, element), integer<Part>(&Rows::term_stride),
+            integer<Part>(&Rows::channel_stride)};
+  }
 
   const Signature& signature() const { return signature_; }
   Scalar real() const { return signature_.float32 ? Scalar::f32 : Scalar::f64; }
@@ -76,7 +95,7 @@ class Emitter {
   ir::Type vector_of(Scalar scalar) const { return {scalar, vector_bits_ / bits_of(scalar)}; }
 
   Value length() const { return length_; }
-  /// The distance between two channels of a shapelet in Arguments::shapelets.
+  /// The distance between two channels of a shapelet in Shapelets::values.
   Value padded_length() const;
   Value channel_count() const { return channel_count_; }
 
@@ -90,6 +109,14 @@ class Emitter {
   PerTerm remembered(const PerTerm& value) const;
 
  private:
+  unsigned parameter(std::type_index part) const;
+  template <class Part, class T>
+  static std::size_t offset_of(T Part::* field) {
+    const Part part;
+    return reinterpret_cast<const char*>(&(part.*field)) - reinterpret_cast<const char*>(&part);
+  }
+
+  std::vector<Parameter> parameters_;
   Signature signature_;
   unsigned vector_bits_;
   Value length_;
@@ -109,11 +136,11 @@ Value emit_estimate(const Emitter& e, Layout layout, bool normalized);
 Value emit_sift(const Emitter& e, Layout layout, bool weighted);
 Value emit_tally(const Emitter& e, Layout layout);
 
-/// Updates Arguments::least, position and count from `first_shapelet` on. An earlier window wins a
+/// Updates the results from `first_shapelet` on. An earlier window wins a
 /// tie, as long as the updates come in the order of the windows.
-class Results {
+class ResultsView {
  public:
-  explicit Results(const Emitter& e);
+  explicit ResultsView(const Emitter& e);
   void offer(Value first_shapelet, Value distance, Value window) const;
   void count(Value first_shapelet, Value close_windows) const;
 

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/fail.hpp"
+
 namespace shapejit::kernels::ir {
 namespace {
 
@@ -62,10 +64,10 @@ llvm::BasicBlock* new_block() {
   return llvm::BasicBlock::Create(builder->getContext(), "", current_function());
 }
 
-llvm::Value* load_argument(std::size_t offset, llvm::Type* type) {
+llvm::Value* load_argument(unsigned parameter, std::size_t offset, llvm::Type* type) {
   return builder->CreateLoad(
-      type,
-      builder->CreateConstGEP1_64(builder->getInt8Ty(), current_function()->getArg(0), offset));
+      type, builder->CreateConstGEP1_64(builder->getInt8Ty(), current_function()->getArg(parameter),
+                                        offset));
 }
 
 llvm::Value* allocate(Type type) {
@@ -209,7 +211,7 @@ Value fold(Value a, Value (*combine)(Value, Value), unsigned lanes) {
 }
 
 Array Array::operator+(Value index) const {
-  return {builder->CreateGEP(to_llvm({element_}), address_, index.get()), element_};
+  return {builder->CreateGEP(to_llvm({element_}), address_, index.get()), element_, writable_};
 }
 
 Value Array::load(unsigned lanes) const {
@@ -219,6 +221,7 @@ Value Array::load(unsigned lanes) const {
 }
 
 void Array::store(Value value) const {
+  if (!writable_) fail("internal error: a routine writes to an argument that it may only read");
   builder->CreateAlignedStore(value.as({element_, value.type().lanes}), address_,
                               llvm::Align(bits_of(element_) / 8));
 }
@@ -227,38 +230,34 @@ Variable::Variable(Value initial, Type type) : type_(type), slot_(allocate(type)
   set(initial);
 }
 
-Value argument(std::size_t offset, Scalar scalar) {
-  return {load_argument(offset, to_llvm({scalar})), {scalar}};
+Value argument(unsigned parameter, std::size_t offset, Scalar scalar) {
+  return {load_argument(parameter, offset, to_llvm({scalar})), {scalar}};
 }
 
-Array array_argument(std::size_t offset, Scalar element) {
-  return {load_argument(offset, builder->getPtrTy()), element};
+Array array_argument(unsigned parameter, std::size_t offset, Scalar element, bool writable) {
+  return {load_argument(parameter, offset, builder->getPtrTy()), element, writable};
 }
 
-void do_while(const std::function<Value()>& body) {
+void loop(Value end, unsigned step, const std::function<void(Value)>& body) {
+  const Variable index(0, {Scalar::i64});
   llvm::BasicBlock* start = new_block();
   builder->CreateBr(start);
   builder->SetInsertPoint(start);
-  llvm::Value* again = body().get();
+  body(index);
+  index.set(index + step);
+  llvm::Value* again = (index < end).get();
   llvm::BasicBlock* after = new_block();
   builder->CreateCondBr(again, start, after);
   builder->SetInsertPoint(after);
 }
 
-void loop(Value end, unsigned step, const std::function<void(Value)>& body) {
-  const Variable index(0, {Scalar::i64});
-  do_while([&] {
-    body(index);
-    index.set(index + step);
-    return index < end;
-  });
-}
-
-void define_function(llvm::Module& module, const char* name, const std::function<Value()>& body) {
+void define_function(llvm::Module& module, const char* name, std::size_t parameters,
+                     const std::function<Value()>& body) {
   llvm::IRBuilder<> own_builder(module.getContext());
   builder = &own_builder;
   auto* function = llvm::Function::Create(
-      llvm::FunctionType::get(builder->getInt64Ty(), {builder->getPtrTy()}, false),
+      llvm::FunctionType::get(builder->getInt64Ty(),
+                              std::vector<llvm::Type*>(parameters, builder->getPtrTy()), false),
       llvm::Function::ExternalLinkage, name, module);
   builder->SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
   own_builder.CreateRet(body().get());

@@ -84,7 +84,8 @@ Value fold(Value a, Value (*combine)(Value, Value), unsigned lanes = 1);
 
 class Array {
  public:
-  Array(llvm::Value* address, Scalar element) : address_(address), element_(element) {}
+  Array(llvm::Value* address, Scalar element, bool writable = true)
+      : address_(address), element_(element), writable_(writable) {}
 
   Array operator+(Value index) const;
   Value operator[](Value index) const { return (*this + index).load(1); }
@@ -94,6 +95,7 @@ class Array {
  private:
   llvm::Value* address_;
   Scalar element_;
+  bool writable_;
 };
 
 /// A value that can be assigned to in loops. It ends up in a register.
@@ -110,16 +112,15 @@ class Variable {
   Array slot_;
 };
 
-/// The field at `offset` of the block that the function's one parameter points to.
-Value argument(std::size_t offset, Scalar scalar);
-Array array_argument(std::size_t offset, Scalar element);
+/// The field at `offset` of the block that one of the function's parameters points to.
+Value argument(unsigned parameter, std::size_t offset, Scalar scalar);
+Array array_argument(unsigned parameter, std::size_t offset, Scalar element, bool writable);
 
-/// Repeats `body` while its result is true.
-void do_while(const std::function<Value()>& body);
 /// Calls `body` with 0, step, 2 · step, … while that is below `end`, and at least once.
 void loop(Value end, unsigned step, const std::function<void(Value)>& body);
 
-/// Adds `int64_t name(const void*)` to the module. `body` emits its code and gives its result.
-void define_function(llvm::Module& module, const char* name, const std::function<Value()>& body);
+/// Adds `int64_t name(void*, …)` to the module. `body` emits its code and gives its result.
+void define_function(llvm::Module& module, const char* name, std::size_t parameters,
+                     const std::function<Value()>& body);
 
 }  // namespace shapejit::kernels::ir

@@ -19,9 +19,10 @@ class ScreenLanes {
         levels{e.level(), shapelets * windows},
         lowest(-std::ldexp(1.0, static_cast<int>(bits_of(e.level())) - 1)),
         highest(-lowest - 1),
-        panel_(ARRAY_ARGUMENT(panel, e.level())),
-        panel_stride_(layout == Layout::narrow ? INTEGER_ARGUMENT(panel_stride) : panel_width),
-        least_(ARRAY_ARGUMENT(estimates, e.level())) {}
+        e_(e),
+        panel_(e.array(&PanelRows::levels, e.level())),
+        panel_stride_(layout == Layout::narrow ? e.integer(&PanelRows::stride) : panel_width),
+        least_(e.array<Estimates>(e.level())) {}
 
   unsigned shapelets;
   unsigned windows;
@@ -42,9 +43,9 @@ class ScreenLanes {
     return reinterpret(typed(cell, {Scalar::i32, cells}), levels.scalar);
   }
   Value window_indices() const { return lane_indices(levels) / shapelets; }
-  /// Replaces the lanes beyond Arguments::active_lanes with the lowest level.
+  /// Replaces the lanes beyond Lanes::count with the lowest level.
   Value active_only(Value values) const {
-    const Value count = convert(INTEGER_ARGUMENT(active_lanes), levels.scalar);
+    const Value count = convert(e_.integer(&Lanes::count), levels.scalar);
     return select((lane_indices(levels) & (shapelets - 1)) < count, values, lowest);
   }
 
@@ -54,6 +55,7 @@ class ScreenLanes {
     return windows == 1 ? values : broadcast(reinterpret(values, Scalar::i32));
   }
 
+  const Emitter& e_;
   Array panel_;
   Value panel_stride_;
   Array least_;

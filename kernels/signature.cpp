@@ -12,6 +12,16 @@ Signature Signature::of(Family family, bool float32, std::size_t length, bool mu
           multivariate};
 }
 
+unsigned Signature::id() const {
+  return (unrolled * family_count + static_cast<unsigned>(family)) * 8 + 4 * float32 + 2 * looped +
+         multivariate;
+}
+
+Signature Signature::with_id(unsigned id) {
+  return {static_cast<Family>(id / 8 % family_count), (id & 4) != 0, id / 8 / family_count,
+          (id & 2) != 0, (id & 1) != 0};
+}
+
 std::string Signature::name() const {
   constexpr std::array families{"direct", "refine", "screen16", "screen32"};
   return fmt::format("{}-{}-L{}{}-{}", families.at(static_cast<std::size_t>(family)),

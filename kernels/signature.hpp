@@ -19,6 +19,7 @@ enum class Family {
   screen16,  ///< normalize, sum_windows, estimate_*, sift*; for float32 also tally
   screen32,  ///< The same on a 32-bit grid.
 };
+inline constexpr unsigned family_count = 4;
 
 /// What a kernel computes. Dilation, channel count and series length are run-time arguments.
 struct Signature {
@@ -35,7 +36,13 @@ struct Signature {
   /// Such as "screen16-f64-L11-univariate" or "direct-f32-L4n+2-multivariate".
   std::string name() const;
 
+  /// A number below signature_count. It names the signature within one build of the library.
+  unsigned id() const;
+  static Signature with_id(unsigned id);
+
   auto operator<=>(const Signature&) const = default;
 };
+
+inline constexpr unsigned signature_count = family_count * 8 * (max_unrolled_length + 1);
 
 }  // namespace shapejit::kernels

@@ -4,9 +4,11 @@
 
 #include <chrono>
 #include <mutex>
+#include <ranges>
 #include <utility>
 
 #include "base/report.hpp"
+#include "cache/disk_cache.hpp"
 #include "kernels/compile.hpp"
 #include "shapejit/error.hpp"
 
@@ -25,7 +27,7 @@ std::mutex store_mutex;
 
 KernelStore::KernelStore(kernels::Target target, const EngineOptions& options)
     : target_(std::move(target)) {
-  if (options.use_cache) disk_.emplace(options.cache_directory);
+  if (options.use_cache) disk_ = std::make_unique<cache::DiskCache>(options.cache_directory);
 }
 
 KernelStore::~KernelStore() {
@@ -38,23 +40,34 @@ EngineStatistics KernelStore::statistics() const {
   return statistics_;
 }
 
-std::vector<kernels::Kernel> KernelStore::load(std::span<const kernels::Signature> signatures,
-                                               const RunOptions& run) {
-  std::vector<kernels::Kernel> found;
-  locked(run, [&] {
-    if (!can_link()) return;
-    for (const kernels::Signature& signature : signatures) {
-      if (!loaded_.contains(signature)) obtain(signature, target_, true);
-      found.push_back(loaded_.at(signature));
+std::vector<const kernels::Kernel*> KernelStore::load(
+    std::span<const kernels::Signature> signatures, const RunOptions& run) {
+  std::vector<const kernels::Kernel*> found;
+  while (found.size() < signatures.size() && !code_forbidden_) {
+    if (const kernels::Kernel* kernel = loaded_.at(signatures[found.size()].id())) {
+      found.push_back(kernel);
+      continue;
     }
-  });
+    // A few at a time: they share one visit to the disk, and the caller can cancel in between.
+    const auto next = signatures.subspan(found.size()) | std::views::take(kernels::family_count);
+    bool compiled = false;
+    locked(run, [&] {
+      const std::uint64_t before = statistics_.kernels_compiled;
+      for (const kernels::Signature& signature : next) {
+        if (can_link() && !loaded_.at(signature.id())) obtain(signature, target_, true);
+      }
+      compiled = statistics_.kernels_compiled != before;
+    });
+    const auto done = static_cast<double>(found.size() + next.size());
+    if (compiled) report_progress(run, "compiling", done / static_cast<double>(signatures.size()));
+  }
   return found;
 }
 
 void KernelStore::fill_cache(const kernels::Signature& signature, const kernels::Target& target,
                              bool also_load, const RunOptions& run) {
   locked(run, [&] {
-    obtain(signature, target, also_load && can_link() && !loaded_.contains(signature));
+    obtain(signature, target, also_load && can_link() && !loaded_.at(signature.id()));
   });
 }
 
@@ -98,11 +111,12 @@ void KernelStore::locked(const RunOptions& run, const std::function<void()>& wor
 void KernelStore::obtain(const kernels::Signature& signature, const kernels::Target& target,
                          bool link) {
   const auto use = [&](std::string_view object) {
-    if (link)
-      loaded_.emplace(signature, linker_->link(object, kernels::entry_points_of(signature)));
+    if (!link) return;
+    loaded_.at(signature.id()) =
+        &kernels_.emplace_back(linker_->link(object, kernels::entry_points_of(signature)));
   };
   const cache::Key key{kernels::identity_of(signature, target), signature.name(), target.level};
-  disk_in_use_ = disk_.has_value();
+  disk_in_use_ = disk_ != nullptr;
   if (const auto cached = disk_ ? disk_->get(key) : std::nullopt) {
     try {
       use(*cached);

@@ -1,16 +1,20 @@
 #pragma once
 
-#include <map>
+#include <array>
+#include <atomic>
+#include <deque>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "cache/disk_cache.hpp"
 #include "jit/linker.hpp"
 #include "kernels/signature.hpp"
 #include "kernels/target.hpp"
 #include "shapejit/engine.hpp"
+
+namespace shapejit::cache {
+class DiskCache;
+}
 
 namespace shapejit::jit {
 
@@ -29,9 +33,10 @@ class KernelStore {
   const kernels::Target& target() const { return target_; }
   EngineStatistics statistics() const;
 
-  /// One kernel for each signature, or none at all if this system forbids executable memory.
-  std::vector<kernels::Kernel> load(std::span<const kernels::Signature> signatures,
-                                    const RunOptions& run);
+  /// One kernel for each signature, or none at all if this system forbids executable memory. It
+  /// takes no lock once they are loaded.
+  std::vector<const kernels::Kernel*> load(std::span<const kernels::Signature> signatures,
+                                           const RunOptions& run);
 
   /// Sees to it that the disk cache has the kernel, for any target of this architecture. Only the
   /// store's own target can be loaded as well.
@@ -46,12 +51,13 @@ class KernelStore {
   void obtain(const kernels::Signature& signature, const kernels::Target& target, bool link);
 
   const kernels::Target target_;
-  std::optional<cache::DiskCache> disk_;
+  std::unique_ptr<cache::DiskCache> disk_;
   bool disk_in_use_ = false;
   std::uint64_t unlinkable_entries_ = 0;
   std::unique_ptr<Linker> linker_;
-  bool code_forbidden_ = false;
-  std::map<kernels::Signature, kernels::Kernel> loaded_;
+  std::atomic<bool> code_forbidden_ = false;
+  std::deque<kernels::Kernel> kernels_;
+  std::array<std::atomic<const kernels::Kernel*>, kernels::signature_count> loaded_{};  ///< By id.
   EngineStatistics statistics_;
   std::vector<Warning> warnings_;
 };

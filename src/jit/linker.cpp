@@ -57,11 +57,11 @@ kernels::Kernel Linker::link(std::string_view object,
     fail("cannot load a kernel: {}", llvm::toString(std::move(error)));
   }
   kernels::Kernel kernel;
-  for (const kernels::EntryPoint entry : entry_points) {
-    kernel.entries.at(entry.index()) =
-        value_or_fail(session_->execution.lookup({&library}, entry.name()))
+  for (const kernels::EntryPoint& entry : entry_points) {
+    kernel.entries.at(entry.index) =
+        value_or_fail(session_->execution.lookup({&library}, entry.name))
             .getAddress()
-            .toPtr<kernels::Kernel::Entry>();
+            .toPtr<void*>();
   }
   return kernel;
 }

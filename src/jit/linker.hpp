@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "kernels/abi.hpp"
+#include "kernels/compile.hpp"
 
 namespace shapejit::jit {
 

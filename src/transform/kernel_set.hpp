@@ -10,8 +10,9 @@
 
 namespace shapejit::detail {
 
-/// The kernels that shapelets of one length need, in the order of kernels::Family.
-std::vector<kernels::Signature> signatures_for(std::size_t length, bool single, bool multivariate);
+/// The kernels that shapelets need, length after length and in the order of kernels::Family.
+std::vector<kernels::Signature> signatures_for(std::span<const std::size_t> lengths, bool single,
+                                               bool multivariate);
 
 /// The loaded kernels of one plan.
 class KernelSet {
@@ -19,14 +20,15 @@ class KernelSet {
   KernelSet(const Engine& engine, const TransformPlan& plan);
 
   /// False where the system forbids executable memory.
-  bool available() const { return !by_length_.front().empty(); }
+  bool available() const { return !kernels_.empty(); }
   unsigned vector_bits() const { return vector_bits_; }
   const kernels::Kernel& get(const Group& group, kernels::Family family) const {
-    return by_length_[group.length_index][static_cast<std::size_t>(family)];
+    return *kernels_[group.length_index * families_ + static_cast<std::size_t>(family)];
   }
 
  private:
-  std::vector<std::vector<kernels::Kernel>> by_length_;
+  std::vector<const kernels::Kernel*> kernels_;
+  std::size_t families_;
   unsigned vector_bits_;
 };
 

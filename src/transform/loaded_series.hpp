@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "base/buffer.hpp"
 #include "kernels/abi.hpp"
-#include "transform/buffer.hpp"
 #include "transform/plan.hpp"
 
 namespace shapejit::detail {

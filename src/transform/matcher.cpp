@@ -1,7 +1,7 @@
 #include "transform/matcher.hpp"
 
-#include <array>
 #include <limits>
+#include <numeric>
 
 #include "kernels/reference.hpp"
 
@@ -10,16 +10,7 @@ namespace {
 
 using kernels::Family;
 using kernels::Layout;
-using kernels::Routine;
-
-constexpr std::size_t max_listed = max_tile_windows + kernels::array_padding;
-
-template <std::uint32_t first, std::uint32_t step>
-constexpr std::array<std::uint32_t, max_listed> sequence = [] {
-  std::array<std::uint32_t, max_listed> values{};
-  for (std::uint32_t i = 0; i < max_listed; ++i) values[i] = first + i * step;
-  return values;
-}();
+namespace routines = kernels::routines;
 
 /// Doubts are collected until there are this many, so that refining runs in a long loop.
 constexpr std::int64_t doubt_batch = 256;
@@ -31,7 +22,7 @@ constexpr std::size_t max_run = 1 << (30 - kernels::doubt_window_bits);
 
 template <class Real>
 Matcher<Real>::Matcher(const TransformPlan& plan, const KernelSet& kernels)
-    : plan_(plan), kernels_(kernels), tile_(plan, kernels, arguments_) {}
+    : plan_(plan), kernels_(kernels), tile_(plan, kernels) {}
 
 template <class Real>
 void Matcher<Real>::load(const SeriesView& series) {
@@ -78,7 +69,7 @@ void Matcher<Real>::match_group(std::span<const Panel> panels) {
   for (std::size_t first = 0; first < tile_.series().windows(group);) {
     const std::size_t count = enter_tile(group, first);
     if (*repetitive_ && plan_.approximation(group) == 0) {
-      list(repeats_.distinct_windows(group, first, count));
+      listed_ = repeats_.distinct_windows(group, first, count);
     }
     for (auto run = panels.begin(); run != panels.end();) {
       const auto end = std::find_if(run, panels.end(), [&](const Panel& panel) {
@@ -96,12 +87,10 @@ template <class Real>
 void Matcher<Real>::match_run(std::span<const Panel> panels) {
   const bool exact = plan_.approximation(*group_) == 0;
   enter_run(panels[0]);
-  arguments_.laid_out = nullptr;
+  laid_out_ = {};
   expected_doubts_ = panels.back().first_slot + panels.back().size - run_->first_slot;
-  arguments_.thresholds = plan_.exact<Real>().thresholds.data() + run_->first_slot;
-  arguments_.least = least_.data() + (run_->first_slot - first_slot_);
-  arguments_.position = position_.data() + (run_->first_slot - first_slot_);
-  arguments_.count = count_.data() + (run_->first_slot - first_slot_);
+  const std::size_t first = run_->first_slot - first_slot_;
+  results_ = {&least_[first], &position_[first], &count_[first], results_.first_position};
   for (const Panel& panel : panels) {
     for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
       exact ? settle(lanes) : approximate(lanes);
@@ -127,9 +116,10 @@ template <class Real>
 void Matcher<Real>::approximate(const Lanes& lanes) {
   tile_.template make_cells<std::int16_t>(lanes.panel);
   estimate<std::int16_t>(lanes);
-  arguments_.scale = 2 / static_cast<float>(plan_.approximation(*group_));
-  kernels_.get(*group_, Family::screen16)(Routine::tally, arguments_, lanes.layout);
-  work_.screened16 += arguments_.windows * lanes.count;
+  panel_.unit = 2 / static_cast<float>(plan_.approximation(*group_));
+  kernels_.get(*group_, Family::screen16)(routines::tally, lanes.layout, tile_.terms, listed_,
+                                          panel_, in_run(lanes), estimates_, results_);
+  work_.screened16 += tile_.windows.count * lanes.count;
 }
 
 template <class Real>
@@ -157,68 +147,69 @@ bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
   estimate<Level>(lanes);
 
   // Any way of settling a shapelet costs about two exact distances.
-  arguments_.budget =
+  doubts_.budget =
       std::min(static_cast<std::int64_t>(2 * lanes.count + fallback_cost / Costs::exact_distance),
                max_budget);
-  arguments_.margin =
+  panel_.margin =
       2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
   const std::int64_t doubts = kernels_.get(*group_, screen_family<Level>)(
-      costs().has_merged_windows() ? Routine::sift_weighted : Routine::sift, arguments_,
-      lanes.layout);
+      costs().has_merged_windows() ? routines::sift_weighted : routines::sift, lanes.layout,
+      tile_.terms, listed_, panel_, in_run(lanes), estimates_, results_, doubts_);
   if (doubts < 0) {
     // The group's other shapelets meet the same windows, so they are likely to fail too.
     if (sizeof(Level) == 2) coarse_pause_ = 3 * lanes.count;
     return false;
   }
-  arguments_.doubt_count += doubts;
-  if (arguments_.doubt_count >= doubt_batch) refine();
-  (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) +=
-      arguments_.listed_count * lanes.count;
-  work_.repeated += (arguments_.windows - arguments_.listed_count) * lanes.count;
+  doubts_.count += doubts;
+  if (doubts_.count >= doubt_batch) refine();
+  (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) += listed_.count * lanes.count;
+  work_.repeated += (tile_.windows.count - listed_.count) * lanes.count;
   return true;
 }
 
 template <class Real>
 template <class Level>
 void Matcher<Real>::estimate(const Lanes& lanes) {
-  aim_at(lanes);
-  arguments_.panel = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
-  arguments_.panel_stride = static_cast<std::int64_t>(lanes.panel.width());
+  panel_.levels = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
+  panel_.stride = static_cast<std::int64_t>(lanes.panel.width());
   kernels_.get(*group_, screen_family<Level>)(
-      group_->normalized ? Routine::estimate_normalized : Routine::estimate_raw, arguments_,
-      lanes.layout);
-  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) +=
-      arguments_.listed_count * lanes.count;
+      group_->normalized ? routines::estimate_normalized : routines::estimate_raw, lanes.layout,
+      tile_.terms, tile_.windows, tile_.cells, listed_, panel_, estimates_);
+  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) += listed_.count * lanes.count;
 }
 
 template <class Real>
 void Matcher<Real>::refine() {
-  if (arguments_.doubt_count == 0) return;
-  arguments_.distances = distances_.reserve(doubt_batch + max_budget);
+  if (doubts_.count == 0) return;
+  kernels::Distances distances{distances_.reserve(doubt_batch + max_budget)};
   const kernels::Kernel& kernel = kernels_.get(*group_, Family::refine);
-  expected_doubts_ += arguments_.doubt_count;
-  if (arguments_.laid_out == nullptr &&
+  expected_doubts_ += doubts_.count;
+  if (laid_out_.first == nullptr &&
       costs().laying_out_pays(expected_doubts_, run_->reals_each * sizeof(Real))) {
-    arguments_.laid_out = laid_out_.reserve(arguments_.listed_count * run_->reals_each);
-    kernel(group_->normalized ? Routine::lay_out_normalized : Routine::lay_out_raw, arguments_);
+    laid_out_.first = laid_out_buffer_.reserve(listed_.count * run_->reals_each);
+    kernel(group_->normalized ? routines::lay_out_normalized : routines::lay_out_raw, tile_.terms,
+           tile_.windows, tile_.rows, tile_.moments, listed_, laid_out_);
   }
-  if (arguments_.laid_out != nullptr) {
-    kernel(Routine::refine_laid_out, arguments_);
-    work_.laid_out += arguments_.doubt_count;
+  if (laid_out_.first != nullptr) {
+    kernel(routines::refine_laid_out, tile_.terms, laid_out_, listed_, shapelets_, doubts_,
+           distances, results_);
+    work_.laid_out += doubts_.count;
   } else {
-    kernel(group_->normalized ? Routine::refine_normalized : Routine::refine_raw, arguments_);
+    kernel(group_->normalized ? routines::refine_normalized : routines::refine_raw, tile_.terms,
+           tile_.windows, tile_.rows, tile_.moments, listed_, shapelets_, doubts_, distances,
+           results_);
   }
-  arguments_.doubt_count = 0;
+  doubts_.count = 0;
 }
 
 template <class Real>
 void Matcher<Real>::scan(const Lanes& lanes) {
   tile_.make_values(lanes.panel);
   for (std::size_t lane = lanes.first; lane < lanes.first + lanes.count; ++lane) {
-    aim_at({lanes.panel, lane, 1});
-    kernels_.get(*group_, Family::direct)(Routine::scan, arguments_);
+    kernels_.get(*group_, Family::direct)(routines::scan, tile_.terms, tile_.windows, tile_.values,
+                                          shapelets_, in_run({lanes.panel, lane, 1}), results_);
   }
-  work_.direct += arguments_.windows * lanes.count;
+  work_.direct += tile_.windows.count * lanes.count;
 }
 
 template <class Real>
@@ -238,15 +229,16 @@ std::span<Real> Matcher<Real>::profile(const Panel& panel, std::size_t slot) {
     enter_run(panel);
     if (scale == 0) {
       tile_.make_values(panel);
-      aim_at({panel, lane, 1});
-      arguments_.distances = distances.data() + first;
-      kernels_.get(group, Family::direct)(Routine::profile, arguments_);
+      kernels::Distances result{distances.data() + first};
+      kernels_.get(group, Family::direct)(routines::profile, tile_.terms, tile_.windows,
+                                          tile_.values, shapelets_, in_run({panel, lane, 1}),
+                                          result);
     } else {
       const std::size_t width = costs().template width<std::int16_t>(Layout::narrow);
       tile_.template make_cells<std::int16_t>(panel);
       estimate<std::int16_t>({panel, lane / width * width, width, Layout::narrow});
-      const auto* levels = static_cast<const std::int16_t*>(arguments_.estimates) +
-                           kernels::panel_width + lane % width;
+      const auto* levels =
+          static_cast<const std::int16_t*>(estimates_.first) + kernels::panel_width + lane % width;
       for (std::size_t p = 0; p < count; ++p) {
         distances[first + p] = static_cast<Real>(levels[p * width] - INT16_MIN) * (2 / scale);
       }
@@ -291,34 +283,33 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
   whole_group_ = nullptr;
   coarse_pause_ = 0;
   const std::size_t count = tile_.move_to(group, first);
-  list({sequence<0, 1>.data(), sequence<kernels::unit_weight, 0>.data(), count});
   const std::size_t padded = count + kernels::array_padding;
-  arguments_.estimates = estimates_.reserve(padded * kernels::panel_width * sizeof(std::int32_t));
-  arguments_.words = words_.reserve(2 * padded);
-  arguments_.doubts = doubts_.reserve(doubt_batch + max_budget);
+  if (every_window_.size() < padded) {
+    every_window_.resize(padded);
+    std::iota(every_window_.begin(), every_window_.end(), 0U);
+    unit_weights_.resize(padded, kernels::unit_weight);
+  }
+  listed_ = {every_window_.data(), unit_weights_.data(), tile_.windows.count};
+  results_.first_position = static_cast<std::int64_t>(first);
+  estimates_.first = estimate_buffer_.reserve(padded * kernels::panel_width * sizeof(std::int32_t));
+  doubts_.words = words_.reserve(2 * padded);
+  doubts_.list = doubt_buffer_.reserve(doubt_batch + max_budget);
   return count;
-}
-
-template <class Real>
-void Matcher<Real>::list(const WindowList& windows) {
-  arguments_.listed = windows.listed;
-  arguments_.weights = windows.weights;
-  arguments_.listed_count = static_cast<std::int64_t>(windows.count);
 }
 
 template <class Real>
 void Matcher<Real>::enter_run(const Panel& first) {
   run_ = &first;
-  arguments_.channels = first.channels.data();
-  arguments_.channel_count = static_cast<std::int64_t>(first.channels.size());
-  arguments_.shapelets = plan_.exact<Real>().values.data() + first.first_real;
+  tile_.terms.channels = first.channels.data();
+  tile_.terms.channel_count = static_cast<std::int64_t>(first.channels.size());
+  const Exact<Real>& exact = plan_.exact<Real>();
+  shapelets_ = {&exact.values[first.first_real], &exact.thresholds[first.first_slot]};
 }
 
 template <class Real>
-void Matcher<Real>::aim_at(const Lanes& lanes) {
-  arguments_.first_shapelet =
-      static_cast<std::int64_t>(lanes.panel.first_slot + lanes.first - run_->first_slot);
-  arguments_.active_lanes = static_cast<std::int64_t>(lanes.count);
+kernels::Lanes Matcher<Real>::in_run(const Lanes& lanes) const {
+  return {static_cast<std::int64_t>(lanes.panel.first_slot + lanes.first - run_->first_slot),
+          static_cast<std::int64_t>(lanes.count)};
 }
 
 template class Matcher<float>;

@@ -59,17 +59,15 @@ class alignas(64) Matcher {
   void profile_by_reference(const Panel& panel, std::size_t slot, std::span<Real> distances) const;
 
   std::size_t enter_tile(const Group& group, std::size_t first);
-  void list(const WindowList& windows);
   void enter_run(const Panel& first);
-  void aim_at(const Lanes& lanes);
+  kernels::Lanes in_run(const Lanes& lanes) const;
   Costs costs() const {
-    return {kernels_.vector_bits(), static_cast<std::size_t>(arguments_.windows),
-            static_cast<std::size_t>(arguments_.listed_count)};
+    return {kernels_.vector_bits(), static_cast<std::size_t>(tile_.windows.count),
+            static_cast<std::size_t>(listed_.count)};
   }
 
   const TransformPlan& plan_;
   const KernelSet& kernels_;
-  kernels::Arguments arguments_;
   Tile<Real> tile_;
   const Group* group_ = nullptr;
   /// Set while the tile holds all of this group's windows, so that profiles can share them.
@@ -83,14 +81,24 @@ class alignas(64) Matcher {
   RepeatFinder<Real> repeats_;
 
   std::size_t first_slot_ = 0;  ///< Of the results.
-  std::vector<Real> least_;
-  std::vector<std::uint32_t> position_;
-  std::vector<std::uint32_t> count_;
+  AlignedVector<Real> least_;
+  AlignedVector<std::uint32_t> position_;
+  AlignedVector<std::uint32_t> count_;
+  AlignedVector<std::uint32_t> every_window_;
+  AlignedVector<std::uint32_t> unit_weights_;
   Buffer<Real> distances_;
-  Buffer<Real> laid_out_;
-  Buffer<std::byte> estimates_;
+  Buffer<Real> laid_out_buffer_;
+  Buffer<std::byte> estimate_buffer_;
   Buffer<std::uint64_t> words_;
-  Buffer<std::uint32_t> doubts_;
+  Buffer<std::uint32_t> doubt_buffer_;
+
+  kernels::Listed listed_;
+  kernels::Shapelets shapelets_;
+  kernels::PanelRows panel_;
+  kernels::Estimates estimates_;
+  kernels::Doubts doubts_;
+  kernels::LaidOut laid_out_;
+  kernels::Results results_;
   WorkCounts work_;
 };
 

@@ -37,10 +37,12 @@ void lay_out(TransformPlan& plan) {
     }
     const bool same_run =
         !new_group && std::ranges::equal(plan.panels.back().channels, shapelet.channels);
+    if (!same_run)
+      plan.channel_lists.emplace_back(shapelet.channels.begin(), shapelet.channels.end());
     if (!same_run || plan.panels.back().size == kernels::panel_width) {
       plan.panels.push_back({.group = plan.groups.size() - 1,
                              .first_slot = slot,
-                             .channels = same_run ? plan.panels.back().channels : shapelet.channels,
+                             .channels = plan.channel_lists.back(),
                              .first_real = reals,
                              .reals_each = shapelet.channels.size() * padded_length(length)});
     }
@@ -53,6 +55,7 @@ template <class Real>
 void pack_exact(const TransformPlan& plan, Exact<Real>& exact) {
   const Panel& last = plan.panels.back();
   exact.values.resize(last.first_real + last.size * last.reals_each);
+  exact.thresholds.resize(plan.order.size());
   auto packed = exact.values.begin();
   for (std::size_t slot = 0; slot < plan.order.size(); ++slot) {
     const Shapelet& shapelet = plan.in_slot(slot);
@@ -84,7 +87,6 @@ TransformPlan::TransformPlan(TransformParts valid_parts) : parts(std::move(valid
 
 void TransformPlan::pack_thresholds() {
   with_exact(*this, [this](auto& exact) {
-    exact.thresholds.resize(order.size());
     for (std::size_t slot = 0; slot < order.size(); ++slot) {
       exact.thresholds[slot] = in_slot(slot).threshold;
     }

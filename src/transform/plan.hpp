@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <tuple>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "kernels/abi.hpp"
 #include "shapejit/transform.hpp"
-#include "transform/buffer.hpp"
 
 // A model's shapelets, packed for the kernels. A shapelet's "slot" is its place in the packed
 // order.
@@ -45,7 +46,7 @@ struct Panel {
 template <class Real>
 struct Exact {
   AlignedVector<Real> values;
-  std::vector<Real> thresholds;  ///< By slot.
+  AlignedVector<Real> thresholds;  ///< By slot.
   std::vector<Real> flat_limits;
 };
 
@@ -100,6 +101,7 @@ struct TransformPlan {
   std::vector<std::size_t> lengths;  ///< Ascending.
   std::vector<Group> groups;
   std::vector<Panel> panels;
+  std::deque<AlignedVector<std::uint32_t>> channel_lists;  ///< One for each run.
   std::size_t longest_span = 0;
   std::tuple<Exact<float>, Exact<double>> exacts;  ///< Only that of the precision is filled.
   std::tuple<Screen<std::int16_t>, Screen<std::int32_t>> screens;

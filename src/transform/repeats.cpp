@@ -70,8 +70,8 @@ bool RepeatFinder<Real>::examine(const LoadedSeries<Real>& series) {
 }
 
 template <class Real>
-WindowList RepeatFinder<Real>::distinct_windows(const Group& group, std::size_t first,
-                                                std::size_t count) {
+kernels::Listed RepeatFinder<Real>::distinct_windows(const Group& group, std::size_t first,
+                                                     std::size_t count) {
   const std::uint32_t* symbols = symbols_.data() + first;
   const std::size_t step = group.dilation;
   const std::size_t span = group.span();

@@ -7,13 +7,6 @@
 
 namespace shapejit::detail {
 
-/// The windows of a tile that a screen looks at, as kernels::Arguments takes them.
-struct WindowList {
-  const std::uint32_t* listed = nullptr;
-  const std::uint32_t* weights = nullptr;
-  std::size_t count = 0;
-};
-
 /// Lists each distinct window once. Identical windows tie exactly, so a screen would leave all of
 /// them in doubt, and piecewise-constant series have many.
 template <class Real>
@@ -23,14 +16,14 @@ class RepeatFinder {
   bool examine(const LoadedSeries<Real>& series);
 
   /// For the `count` windows from `first` on of the series that was examined last.
-  WindowList distinct_windows(const Group& group, std::size_t first, std::size_t count);
+  kernels::Listed distinct_windows(const Group& group, std::size_t first, std::size_t count);
 
  private:
   std::vector<std::uint32_t> symbols_;  ///< For each point; equal where all channels are equal.
   std::vector<std::uint64_t> hashes_;
   std::vector<std::uint32_t> table_;
-  std::vector<std::uint32_t> listed_;
-  std::vector<std::uint32_t> weights_;
+  AlignedVector<std::uint32_t> listed_;
+  AlignedVector<std::uint32_t> weights_;
 };
 
 }  // namespace shapejit::detail

@@ -13,19 +13,16 @@
 
 namespace shapejit::detail {
 
-inline constexpr std::size_t max_tile_windows = 1 << kernels::doubt_window_bits;
-
 template <class Level>
 inline constexpr kernels::Family screen_family =
     sizeof(Level) == 2 ? kernels::Family::screen16 : kernels::Family::screen32;
 
 /// A stretch of one group's windows on one series, small enough to stay in the CPU's cache. Each
-/// form of a channel is made when a panel first asks for it, and set in the kernels' arguments.
+/// form of a channel is made when a panel first asks for it.
 template <class Real>
 class Tile {
  public:
-  Tile(const TransformPlan& plan, const KernelSet& kernels, kernels::Arguments& arguments)
-      : plan_(plan), kernels_(kernels), arguments_(arguments) {}
+  Tile(const TransformPlan& plan, const KernelSet& kernels) : plan_(plan), kernels_(kernels) {}
 
   void load(const SeriesView& view) {
     series_.load(view, plan_);
@@ -33,11 +30,20 @@ class Tile {
   }
   const LoadedSeries<Real>& series() const { return series_; }
 
+  // The tile, as the routines take it.
+  kernels::Terms terms;
+  kernels::Windows windows;
+  kernels::Series rows;
+  kernels::Moments moments;
+  kernels::Values values;
+  kernels::Cells cells;
+
   /// Moves to the group's windows from `first` on, and returns how many the tile takes.
   std::size_t move_to(const Group& group, std::size_t first) {
     constexpr std::size_t cached_cells = 48 * 1024;
-    const std::size_t rows = series_.channels() * (group.normalized ? group.length : 1);
-    const std::size_t capacity = std::clamp(cached_cells / rows, granule, max_tile_windows);
+    const std::size_t height = series_.channels() * (group.normalized ? group.length : 1);
+    const std::size_t capacity =
+        std::clamp<std::size_t>(cached_cells / height, granule, kernels::max_tile_windows);
     const std::size_t remaining = series_.windows(group) - first;
     const std::size_t tiles = divide_up(remaining, capacity);
     const std::size_t count = divide_up(remaining, tiles);
@@ -48,23 +54,19 @@ class Tile {
     stride_ = (divide_up(count, granule) | 1) * granule;
     cells_set_for_ = {};
     made_.assign(series_.channels(), 0);
-    arguments_.length = static_cast<std::int64_t>(group.length);
-    arguments_.first_position = static_cast<std::int64_t>(first);
-    arguments_.windows = static_cast<std::int64_t>(count);
-    arguments_.tile_stride = static_cast<std::int64_t>(stride_);
-    arguments_.series = series_rows(series_.channel(0));
-    arguments_.means = means_.reserve(series_.channels() * stride_);
-    arguments_.inverses = inverses_.reserve(series_.channels() * stride_);
+    terms.length = static_cast<std::int64_t>(group.length);
+    windows = {static_cast<std::int64_t>(count), static_cast<std::int64_t>(stride_)};
+    rows = {series_rows(series_.channel(0))};
+    moments = {means_.reserve(series_.channels() * stride_),
+               inverses_.reserve(series_.channels() * stride_)};
     return count;
   }
 
-  /// Sets Arguments::values.
   void make_values(const Panel& panel) {
-    arguments_.values = group_->normalized ? normalize(panel, kernels::Family::direct, values_, 0)
-                                           : arguments_.series;
+    values = {group_->normalized ? normalize(panel, kernels::Family::direct, values_, 0) : rows};
   }
 
-  /// Sets Arguments::cells and biases. False if this grid cannot take the panel or the series.
+  /// False if this grid cannot take the panel or the series.
   template <class Level>
   bool make_cells(const Panel& panel) {
     if (!panel.screened) return false;
@@ -82,20 +84,19 @@ class Tile {
     if (grid.scale(group_->normalized) == 0) return false;
     auto& forms = std::get<GridForms<Level>>(grids_);
     if (group_->normalized) {
-      arguments_.cells = normalize(panel, screen_family<Level>, forms.tile, grid.normalized_scale);
+      cells = {normalize(panel, screen_family<Level>, forms.tile, grid.normalized_scale)};
       return true;
     }
-    const std::uint32_t* cells = forms.raw.of(series_, grid);
-    if (cells == nullptr) return false;
+    const std::uint32_t* raw = forms.raw.of(series_, grid);
+    if (raw == nullptr) return false;
     std::uint32_t* biases =
         forms.tile.reserve(series_.channels() * stride_ + kernels::array_padding);
-    make_missing(panel, screen_family<Level>, kernels::Routine::sum_windows,
-                 [&](std::size_t channel, kernels::Arguments& one) {
-                   one.cells = series_rows(cells + channel * series_.stride());
-                   one.biases = biases + channel * stride_;
-                 });
-    arguments_.cells = series_rows(cells);
-    arguments_.biases = biases;
+    make_missing(panel, screen_family<Level>, [&](std::size_t c, const kernels::Kernel& kernel) {
+      kernels::Biases own{biases + c * stride_};
+      kernel(kernels::routines::sum_windows, terms, windows,
+             {series_rows(raw + c * series_.stride())}, own);
+    });
+    cells = {series_rows(raw), biases};
     return true;
   }
 
@@ -114,17 +115,14 @@ class Tile {
             static_cast<std::int64_t>(series_.stride())};
   }
 
-  /// Runs a routine for each of the panel's channels that lacks the family's form.
-  template <class Prepare>
-  void make_missing(const Panel& panel, kernels::Family family, kernels::Routine routine,
-                    const Prepare& prepare) {
+  /// Calls `make` for each of the panel's channels that lacks the family's form.
+  template <class Make>
+  void make_missing(const Panel& panel, kernels::Family family, const Make& make) {
     const auto form = static_cast<std::uint8_t>(1U << static_cast<unsigned>(family));
     for (const std::uint32_t channel : panel.channels) {
       if (made_[channel] & form) continue;
       made_[channel] |= form;
-      kernels::Arguments one = arguments_;
-      prepare(channel, one);
-      kernels_.get(*group_, family)(routine, one);
+      make(channel, kernels_.get(*group_, family));
     }
   }
 
@@ -132,22 +130,19 @@ class Tile {
   kernels::Rows normalize(const Panel& panel, kernels::Family family, Buffer<T>& buffer,
                           double scale) {
     const std::size_t channel_stride = group_->length * stride_;
-    T* rows = buffer.reserve(series_.channels() * channel_stride + kernels::array_padding);
-    make_missing(panel, family, kernels::Routine::normalize,
-                 [&](std::size_t channel, kernels::Arguments& one) {
-                   one.series = series_rows(series_.channel(channel));
-                   one.normalized = rows + channel * channel_stride;
-                   one.means = means_.data() + channel * stride_;
-                   one.inverses = inverses_.data() + channel * stride_;
-                   one.flat_limit = plan_.exact<Real>().flat_limits[channel];
-                   one.scale = scale;
-                 });
-    return {rows, static_cast<std::int64_t>(stride_), static_cast<std::int64_t>(channel_stride)};
+    T* first = buffer.reserve(series_.channels() * channel_stride + kernels::array_padding);
+    make_missing(panel, family, [&](std::size_t c, const kernels::Kernel& kernel) {
+      kernels::Moments own{means_.data() + c * stride_, inverses_.data() + c * stride_};
+      kernels::Normalized result{first + c * channel_stride, plan_.exact<Real>().flat_limits[c],
+                                 scale};
+      kernel(kernels::routines::normalize, terms, windows, {series_rows(series_.channel(c))}, own,
+             result);
+    });
+    return {first, static_cast<std::int64_t>(stride_), static_cast<std::int64_t>(channel_stride)};
   }
 
   const TransformPlan& plan_;
   const KernelSet& kernels_;
-  kernels::Arguments& arguments_;
   LoadedSeries<Real> series_;
   const Group* group_ = nullptr;
   std::size_t first_ = 0;

@@ -17,10 +17,8 @@ using SignatureSet = std::set<kernels::Signature>;
 
 void add_signatures(SignatureSet& wanted, std::span<const std::size_t> lengths, bool single,
                     bool multivariate) {
-  for (const std::size_t length : lengths) {
-    const auto signatures = detail::signatures_for(length, single, multivariate);
-    wanted.insert(signatures.begin(), signatures.end());
-  }
+  const auto signatures = detail::signatures_for(lengths, single, multivariate);
+  wanted.insert(signatures.begin(), signatures.end());
 }
 
 EngineStatistics warm_up_signatures(const Engine& engine, const SignatureSet& wanted,

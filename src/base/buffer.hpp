@@ -2,21 +2,23 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
 #include <vector>
 
-namespace shapejit::detail {
+namespace shapejit {
 
-/// Aligns to a cache line, so that whole vectors never straddle two.
+/// For all memory that a kernel touches. It is aligned to a cache line, so that whole vectors never
+/// straddle two. The kernels' tests replace these two functions, to put guard pages around it.
+void* allocate_for_kernels(std::size_t bytes);
+void free_for_kernels(void* memory);
+
 template <class T>
 struct LineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t alignment{64};
 
   static T* allocate(std::size_t size) {
-    return static_cast<T*>(::operator new(size * sizeof(T), alignment));
+    return static_cast<T*>(allocate_for_kernels(size * sizeof(T)));
   }
-  static void deallocate(T* memory, std::size_t /*size*/) { ::operator delete(memory, alignment); }
+  static void deallocate(T* memory, std::size_t /*size*/) { free_for_kernels(memory); }
   bool operator==(const LineAllocator&) const = default;
 };
 
@@ -41,11 +43,11 @@ class Buffer {
 
  private:
   struct Release {
-    void operator()(T* memory) const { LineAllocator<T>::deallocate(memory, 0); }
+    void operator()(T* memory) const { free_for_kernels(memory); }
   };
 
   std::unique_ptr<T, Release> memory_;
   std::size_t capacity_ = 0;
 };
 
-}  // namespace shapejit::detail
+}  // namespace shapejit

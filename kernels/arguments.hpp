@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+
+// The parts that the routines' arguments are made of. Debug builds check each at every call.
+namespace shapejit::kernels {
+
+/// Routines work in whole vectors: every array has this many spare elements at its end.
+inline constexpr std::size_t array_padding = 64;
+
+/// The lane count of the widest target, so that one packing serves all.
+inline constexpr std::size_t panel_width = 32;
+/// The width of a panel with no more shapelets than this. Only Layout::narrow reads it.
+inline constexpr std::size_t narrow_panel_width = 2;
+
+/// The bits of a weight. It is stored in both halves of 32 bits, so that it suits either screen.
+inline constexpr std::uint32_t weight_mask = 0x7fff;
+inline constexpr std::uint32_t unit_weight = 0x10001;
+
+/// A doubt is a shapelet's index, followed by this many bits for an index into the listed windows.
+inline constexpr unsigned doubt_window_bits = 11;
+inline constexpr std::int64_t max_tile_windows = 1 << doubt_window_bits;
+
+struct Terms {
+  std::int64_t length = 0;
+  const std::uint32_t* channels = nullptr;
+  std::int64_t channel_count = 0;
+  void check() const { assert(length >= 2 && channels && channel_count > 0); }
+};
+
+struct Windows {
+  std::int64_t count = 0;
+  /// Arrays with an element for each window are this far apart.
+  std::int64_t stride = 0;
+  void check() const { assert(count > 0 && count <= max_tile_windows && stride >= count); }
+};
+
+/// Value j of window p on channel c is first[c · channel_stride + j · term_stride + p].
+struct Rows {
+  const void* first = nullptr;
+  std::int64_t term_stride = 0;
+  std::int64_t channel_stride = 0;
+  void check() const { assert(first && term_stride > 0 && channel_stride > 0); }
+};
+
+/// Reals, as they lie in the series.
+struct Series : Rows {};
+/// Reals: the series itself, or its normalized windows.
+struct Values : Rows {};
+struct Cells : Rows {
+  const void* biases = nullptr;  ///< Channel after channel; for raw shapelets only.
+};
+
+/// Reals, channel after channel.
+struct Moments {
+  void* means = nullptr;
+  void* inverses = nullptr;
+  void check() const { assert(means && inverses); }
+};
+
+struct Normalized {
+  void* first = nullptr;  ///< Term after term.
+  double flat_limit = 0;
+  double scale = 0;
+  void check() const { assert(first && flat_limit > 0 && scale >= 0); }
+};
+
+/// The windows of the tile that a screen looks at, in ascending order.
+struct Listed {
+  const std::uint32_t* windows = nullptr;
+  const std::uint32_t* weights = nullptr;  ///< How many identical windows each stands for.
+  std::int64_t count = 0;
+  void check() const { assert(windows && weights && count > 0 && count <= max_tile_windows); }
+};
+
+/// A run, in reals.
+struct Shapelets {
+  const void* values = nullptr;  ///< Each channel is zero-padded to a multiple of 4.
+  const void* thresholds = nullptr;
+  void check() const { assert(values); }
+};
+
+/// The shapelets of the run that a call is about.
+struct Lanes {
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+  void check() const { assert(first >= 0 && count > 0 && count <= std::int64_t{panel_width}); }
+};
+
+enum PanelRow : std::int64_t {
+  origin_row,      ///< What an estimate starts from.
+  close_row,       ///< An estimate below this is surely below the threshold,
+  far_row,         ///< and one from this on is surely not.
+  first_term_row,  ///< Then the values, channel after channel.
+};
+
+struct PanelRows {
+  const void* levels = nullptr;
+  std::int64_t stride = 0;
+  std::int64_t margin = 0;  ///< An estimate this far above the least one is surely not the nearest.
+  double unit = 0;          ///< The distance of one level, for tallying.
+  void check() const { assert(levels && (stride == panel_width || stride == narrow_panel_width)); }
+};
+
+/// For each shapelet of the run. They are updated, tile after tile.
+struct Results {
+  void* least = nullptr;  ///< Reals.
+  std::uint32_t* position = nullptr;
+  std::uint32_t* count = nullptr;
+  std::int64_t first_position = 0;  ///< Of the tile.
+  void check() const { assert(least && position && count && first_position >= 0); }
+};
+
+struct Doubts {
+  std::uint32_t* list = nullptr;
+  std::int64_t count = 0;
+  std::int64_t budget = 0;         ///< The most that one call may append.
+  std::uint64_t* words = nullptr;  ///< Scratch: two for each listed window.
+  void check() const { assert(list && words && count >= 0 && budget > 0); }
+};
+
+/// What one routine leaves for the next.
+struct Scratch {
+  void* first = nullptr;
+  void check() const { assert(first); }
+};
+
+/// Cells: minus half of each window's sum.
+struct Biases : Scratch {};
+/// Reals: one for each window, or for each doubt.
+struct Distances : Scratch {};
+/// Levels: a panel's row of the least, then window after window.
+struct Estimates : Scratch {};
+/// Reals: each listed window, packed like a shapelet.
+struct LaidOut : Scratch {};
+
+}  // namespace shapejit::kernels
