@@ -15,23 +15,25 @@ include(CompilerSettings)
 include(Dependencies)
 include(Layers)
 
-# One shared library holds every layer, with LLVM and OpenBLAS linked in and hidden, so that it can
-# share a process with numba's LLVM and NumPy's BLAS.
+# The library exports its public API alone. LLVM and OpenBLAS are linked in and hidden, so that it
+# can share a process with others' copies of them.
 add_library(shapejit SHARED)
 add_library(shapejit::shapejit ALIAS shapejit)
 target_include_directories(shapejit PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(shapejit PUBLIC cxx_std_20)
+target_link_libraries(shapejit PRIVATE shapejit_layers)
 target_link_options(shapejit PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
-  LINKER:--gc-sections LINKER:-Bsymbolic-functions)
+  LINKER:-Bsymbolic-functions)
 set_target_properties(shapejit PROPERTIES
   LINKER_LANGUAGE CXX
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-foreach(folder src/base kernels cache src/jit src/transform src/model src/io src/cli)
+foreach(folder src/base src/options kernels cache src/jit src/linalg src/ridge src/views
+               src/transform src/model src/datasets src/model_file src/experiment src/cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,7 +1,8 @@
 find_package(benchmark REQUIRED)
 
 add_executable(kernels_benchmark kernels_benchmark.cpp)
-target_link_libraries(kernels_benchmark PRIVATE shapejit shapejit_transform_headers benchmark::benchmark)
+shapejit_use_layers(kernels_benchmark base kernels transform)
+target_link_libraries(kernels_benchmark PRIVATE shapejit_layers benchmark::benchmark)
 
 add_executable(readers_benchmark readers_benchmark.cpp)
 target_include_directories(readers_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -34,7 +34,8 @@ struct Problem {
 void time_transform(benchmark::State& state, const Engine& engine, const Problem& problem) {
   std::vector<double> features(problem.series.size() * problem.transform.feature_count());
   for ([[maybe_unused]] auto iteration : state) {
-    compute_features(engine, problem.transform, problem.series, std::span(features));
+    compute_features(engine, problem.transform, problem.series,
+                     {features.data(), problem.transform.feature_count()});
   }
   std::size_t terms = 0;
   for (const Shapelet& shapelet : problem.transform.shapelets()) {

@@ -1,9 +1,7 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shapejit)
 
-file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(shapejit_cli PROPERTIES INSTALL_RPATH $ORIGIN/${library_from_program})
-install(TARGETS shapejit_cli)
+install(TARGETS shapejit_program)
 install(TARGETS shapejit EXPORT shapejit)
 install(DIRECTORY include/shapejit TYPE INCLUDE)
 

@@ -1,10 +1,23 @@
-# shapejit_add_layer(NAME SOURCES files... [USES layers...] [LIBRARIES targets...])
+# Every layer's code. The library, the program, the Python module and the tests are linked from it.
+add_library(shapejit_layers INTERFACE)
+target_link_options(shapejit_layers INTERFACE LINKER:--gc-sections)
+
+# shapejit_use_layers(TARGET layers...)
 #
-# Makes the current folder a layer of the library. Its headers are included as "NAME/file.hpp", and
-# only by targets that list the layer under USES: each layer has an include folder of its own, which
-# holds nothing but a link to its sources. LIBRARIES stay private to the layer.
+# Lets TARGET include "LAYER/file.hpp" for these layers, and not for those that they use in turn.
+function(shapejit_use_layers target)
+  list(TRANSFORM ARGN REPLACE "^.+$" "shapejit_\\0_headers")
+  target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
+# shapejit_add_layer(NAME [SHELL] SOURCES files... [USES layers...] [LIBRARIES targets...]
+#                    [HEADER_LIBRARIES targets...])
+#
+# Makes the current folder a layer. It gets an include folder of its own, which holds nothing but a
+# link to its sources. LIBRARIES stay private to it, and HEADER_LIBRARIES show in its headers. A
+# SHELL is no part of shapejit_layers.
 function(shapejit_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SHELL" "" "SOURCES;USES;LIBRARIES;HEADER_LIBRARIES")
   set(include_root ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
@@ -12,13 +25,19 @@ function(shapejit_add_layer name)
   add_library(shapejit_${name}_headers INTERFACE)
   target_include_directories(shapejit_${name}_headers
                              INTERFACE ${include_root} ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(shapejit_${name}_headers INTERFACE fmt::fmt)
-  foreach(layer IN LISTS arg_USES)
-    target_link_libraries(shapejit_${name}_headers INTERFACE shapejit_${layer}_headers)
-  endforeach()
+  target_link_libraries(shapejit_${name}_headers INTERFACE fmt::fmt ${arg_HEADER_LIBRARIES})
 
   add_library(shapejit_${name} OBJECT ${arg_SOURCES})
-  target_link_libraries(shapejit_${name} PRIVATE shapejit_${name}_headers ${arg_LIBRARIES})
-  target_sources(shapejit PRIVATE $<TARGET_OBJECTS:shapejit_${name}>)
-  target_link_libraries(shapejit PRIVATE fmt::fmt ${arg_LIBRARIES})
+  shapejit_use_layers(shapejit_${name} ${name} ${arg_USES})
+  target_link_libraries(shapejit_${name} PRIVATE ${arg_LIBRARIES})
+  if(NOT arg_SHELL)
+    target_sources(shapejit_layers INTERFACE $<TARGET_OBJECTS:shapejit_${name}>)
+    list(TRANSFORM arg_LIBRARIES REPLACE "^.+$" "$<LINK_ONLY:\\0>")
+    target_link_libraries(shapejit_layers INTERFACE fmt::fmt ${arg_LIBRARIES})
+  endif()
 endfunction()
+
+# For loops over features. At -O2, GCC vectorizes no loop whose length it does not know.
+add_library(shapejit_vectorized INTERFACE)
+target_compile_options(shapejit_vectorized INTERFACE -fopenmp-simd -ftree-vectorize
+                       $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)

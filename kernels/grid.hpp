@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 
 // What a screen computes, and how wrong it can be.
@@ -49,7 +48,9 @@ struct Grid {
     return std::min(sizeof(Level) == 2 ? 32'000 : 0x1p30, 0x1p30 / static_cast<double>(length));
   }
 
-  /// A normalized window has Σ w² = L, so no value exceeds √L and Σ |w| is at most L.
+  /// A normalized window has Σ w² = L, so no value exceeds √L and Σ |w| is at most L. Models of
+  /// precision int16 that hold no grid get this one, so a new grid for fits needs a function of its
+  /// own.
   static double normalized_scale(std::size_t length, std::size_t channels) {
     return std::floor(std::min(span / static_cast<double>(length * channels),
                                greatest_value(length) / std::sqrt(static_cast<double>(length))) /

@@ -11,19 +11,15 @@ if(NOT pybind11_FOUND)
 endif()
 
 pybind11_add_module(shapejit_python MODULE NO_EXTRAS
-  native/arrays.cpp
-  native/data.cpp
-  native/explanations.cpp
-  native/feature_blocks.cpp
-  native/fitting.cpp
-  native/model.cpp
-  native/module.cpp
-  native/options.cpp
-  native/remote_fitting.cpp
-  native/run.cpp
-  native/runtime.cpp)
+  native/arrays.cpp native/data.cpp native/distributed.cpp native/explanations.cpp
+  native/fitting.cpp native/model.cpp native/module.cpp native/options.cpp native/run.cpp
+  native/runtime.cpp $<TARGET_OBJECTS:shapejit_cli>)
+shapejit_use_layers(shapejit_python base options linalg ridge views transform model model_file cli)
 # OpenMP is linked only to read the limit that threadpoolctl sets.
-target_link_libraries(shapejit_python PRIVATE shapejit shapejit_model_headers OpenMP::OpenMP_CXX)
+target_link_libraries(shapejit_python PRIVATE shapejit_layers OpenMP::OpenMP_CXX)
+# Nothing but the module's entry is exported, so LLVM and OpenBLAS cannot meet numba's and NumPy's.
+target_link_options(shapejit_python PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/python_exports.map)
 # Each file would spend most of its time on pybind11's headers, and none has a hot loop.
 target_compile_options(shapejit_python PRIVATE -O1)
 set(package ${PROJECT_BINARY_DIR}/python/shapejit)
@@ -31,21 +27,14 @@ set_target_properties(shapejit_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 if(SKBUILD)
-  # The wheel holds the library once, for the module and the program alike.
-  set_target_properties(shapejit_python shapejit_cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
-  set_target_properties(shapejit_python PROPERTIES INSTALL_RPATH $ORIGIN/lib)
-  set_property(TARGET shapejit PROPERTY VERSION)
-  set_property(TARGET shapejit PROPERTY SOVERSION)
+  # The module holds the program too, so the wheel needs nothing else.
   install(TARGETS shapejit_python LIBRARY DESTINATION shapejit)
-  install(TARGETS shapejit LIBRARY DESTINATION shapejit/lib)
-  install(TARGETS shapejit_cli RUNTIME DESTINATION shapejit/bin)
 else()
   # With PYTHONPATH=build/python, the package runs from its sources.
   file(GLOB sources CONFIGURE_DEPENDS shapejit/*.py shapejit/*.pyi shapejit/py.typed)
-  file(MAKE_DIRECTORY ${package}/bin)
+  file(MAKE_DIRECTORY ${package})
   foreach(source IN LISTS sources)
     cmake_path(GET source FILENAME name)
     file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
   endforeach()
-  file(CREATE_LINK ${PROJECT_BINARY_DIR}/shapejit ${package}/bin/shapejit SYMBOLIC)
 endif()

@@ -13,10 +13,6 @@
 
 namespace shapejit {
 
-namespace detail {
-struct ClassifierState;
-}
-
 struct ClassifierOptions {
   TransformOptions transform;
   /// One for each class, as scikit-learn's class_weight. Empty means equal weights.
@@ -41,7 +37,7 @@ class Classifier {
   /// Throws InputError if the parts do not fit together.
   explicit Classifier(ClassifierParts parts);
 
-  const ClassifierParts& parts() const;
+  const ClassifierParts& parts() const { return *parts_; }
   const ShapeletTransform& transform() const { return parts().transform; }
   std::span<const std::string> class_names() const { return parts().class_names; }
 
@@ -56,8 +52,8 @@ class Classifier {
   Explanation explain(const Engine& engine, SeriesView series) const;
 
  private:
-  friend struct detail::ClassifierState;
-  std::shared_ptr<const detail::ClassifierState> state_;
+  std::shared_ptr<const ClassifierParts> parts_;
+  std::shared_ptr<const detail::Front> front_;
 };
 
 }  // namespace shapejit

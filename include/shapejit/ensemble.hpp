@@ -8,24 +8,9 @@
 #include <vector>
 
 #include "shapejit/classifier.hpp"
+#include "shapejit/view.hpp"
 
 namespace shapejit {
-
-/// What a member of the ensemble sees of a series.
-enum class View { raw, difference, periodogram };
-
-std::string_view to_string(View view);
-
-/// What makes the periodograms of all series comparable. Fitting chooses it.
-struct PeriodogramScale {
-  /// Bin k is the frequency k / segment_length. A shorter series is padded with zeros, and a longer
-  /// one is averaged over segments of this many points.
-  std::size_t segment_length = 0;
-  /// Values are divided by this, so that their squares neither overflow nor vanish.
-  double unit = 1;
-
-  bool operator==(const PeriodogramScale&) const = default;
-};
 
 struct EnsembleMember {
   View view = View::raw;
@@ -56,6 +41,7 @@ class EnsembleClassifier {
 
  private:
   std::vector<EnsembleMember> members_;
+  std::shared_ptr<const detail::Front> front_;
 };
 
 }  // namespace shapejit

@@ -21,7 +21,7 @@ std::string_view to_string(Precision precision);
 /// Throws InputError unless `name` is "auto", "float64", "float32" or "int16".
 Precision parse_precision(std::string_view name);
 
-/// How shapelets are sampled. docs/algorithm.md defines each option.
+/// How shapelets are sampled. docs/options.md defines each option.
 struct TransformOptions {
   std::size_t max_shapelets = 10'000;
   /// Whole numbers of points, or fractions (below 1) of `min_length`. Empty means 11, or half of

@@ -25,15 +25,15 @@ class Regressor {
   /// Throws InputError if the parts do not fit together.
   explicit Regressor(RegressorParts parts);
 
-  const RegressorParts& parts() const;
+  const RegressorParts& parts() const { return *parts_; }
   const ShapeletTransform& transform() const { return parts().transform; }
 
   std::vector<double> predict(const Engine& engine, SeriesBatch series) const;
   Explanation explain(const Engine& engine, SeriesView series) const;
 
  private:
-  struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const RegressorParts> parts_;
+  std::shared_ptr<const detail::Front> front_;
 };
 
 }  // namespace shapejit

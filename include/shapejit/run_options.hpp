@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "shapejit/error.hpp"
+
 namespace shapejit {
 
 struct Progress {
@@ -21,6 +23,7 @@ struct Warning {
   };
   Kind kind = Kind::data;
   std::string message;
+  Diagnostic diagnostic = {};  ///< The message in parts.
 };
 
 /// What a call may use, and how it reports. None of it changes a feature.

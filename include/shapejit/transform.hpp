@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,8 +16,9 @@
 namespace shapejit {
 
 namespace detail {
+struct Front;
 struct TransformPlan;
-}
+}  // namespace detail
 
 /// Where a shapelet was taken from.
 struct ShapeletOrigin {
@@ -53,6 +55,9 @@ struct TransformParts {
   Precision precision = Precision::float64;  ///< Never automatic.
   bool phase_invariance = false;
   bool normalize_output = false;
+  /// Under precision int16, the steps to the unit for each shapelet length. A fit sets them. A
+  /// length that is absent has those of the first release.
+  std::map<std::size_t, double> grid_scales = {};
 
   bool operator==(const TransformParts&) const = default;
 };

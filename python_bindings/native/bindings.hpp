@@ -5,21 +5,22 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "shapejit/model_file.hpp"
+#include "model_file/stored_model.hpp"
 
 /// The module shapejit._core. It is private to the package, and shapejit/_core.pyi describes it.
 namespace shapejit::python {
 
 namespace py = pybind11;
 
-using ModelClass = py::class_<SavedModel>;
+using model_file::StoredModel;
+using ModelClass = py::class_<StoredModel>;
 
 void bind_run(py::module_& module);
 void bind_runtime(py::module_& module);
 void bind_data(py::module_& module);
 void bind_fitting(py::module_& module);
-void bind_feature_blocks(py::module_& module);
-void bind_remote_fitting(py::module_& module);
+void bind_options(py::module_& module);
+void bind_distributed(py::module_& module);
 void bind_model(py::module_& module, ModelClass& model);
 void bind_explanations(ModelClass& model);
 

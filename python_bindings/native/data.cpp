@@ -1,15 +1,8 @@
 // Data sets, read from files or generated.
-#include <cstddef>
-#include <cstdint>
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "arrays.hpp"
+#include "base/labels.hpp"
+#include "model/metrics.hpp"
 #include "shapejit/dataset.hpp"
-#include "shapejit/labels.hpp"
 
 namespace shapejit::python {
 namespace {
@@ -50,7 +43,13 @@ void bind_data(py::module_& module) {
              [](std::size_t count, std::size_t length, std::size_t channels, std::uint64_t seed) {
                return dataset_from([&] { return generate_cbf(count, length, channels, seed); });
              });
-  module.def("same_label", &same_label);
+  module.def("classes_among",
+             [](const std::vector<std::string>& names, const std::vector<std::string>& labels) {
+               return model::classes_among(names, labels);
+             });
+  module.def("are_targets", [](const InputArray<double>& labels) {
+    return judge_labels(copy_of(labels)) == LabelUse::targets;
+  });
   module.def("count_classes", [](const std::vector<std::string>& labels) {
     return Labels::from_text(labels).names.size();
   });

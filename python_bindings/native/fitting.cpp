@@ -1,52 +1,36 @@
 // Making models: by fitting, and from the parts of a model that was fitted elsewhere.
-#include <algorithm>
-#include <cstdint>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "arrays.hpp"
-#include "members.hpp"
+#include "model/fit.hpp"
+#include "model/fronts.hpp"
 #include "options.hpp"
 #include "run.hpp"
 
 namespace shapejit::python {
 namespace {
 
-SavedModel fit_transform(const Run& run, py::handle series,
-                         const InputArray<std::uint32_t>& classes, const py::dict& fields) {
-  const TransformOptions options = options_from(fields);
-  const auto views = view_all(series);
-  const auto indices = values_of(classes);
-  return run([&](const Engine& engine) {
-    return SavedModel{ShapeletTransform::fit(engine, views, indices, options), options};
-  });
+model::Answers make_answers(bool has_head, const InputArray<std::uint32_t>& classes,
+                            std::vector<std::string> names, bool are_text,
+                            std::vector<double> weights, const InputArray<double>& targets) {
+  using enum model::Task;
+  const model::Task task = names.empty() ? regress : classify;
+  return {has_head ? task : transform,
+          {std::move(names), copy_of(classes)},
+          std::move(weights),
+          copy_of(targets),
+          are_text};
 }
 
-template <class Kind>
-SavedModel fit_labelled(const Run& run, py::handle series, const InputArray<std::uint32_t>& classes,
-                        std::vector<std::string> names, std::vector<double> weights,
-                        const py::dict& fields) {
-  const ClassifierOptions options{options_from(fields), std::move(weights)};
-  const Labels labels{std::move(names), copy_of(classes)};
+StoredModel fit(const Run& run, py::handle series, const model::Answers& answers,
+                std::string_view method, std::string_view options) {
+  const Recipe recipe = recipe_of(method, options);
   const auto views = view_all(series);
   return run([&](const Engine& engine) {
-    return SavedModel{Kind::fit(engine, views, labels, options), options.transform};
-  });
-}
-
-SavedModel fit_regressor(const Run& run, py::handle series, const InputArray<double>& targets,
-                         const py::dict& fields) {
-  const TransformOptions options = options_from(fields);
-  const auto views = view_all(series);
-  const auto values = values_of(targets);
-  return run([&](const Engine& engine) {
-    return SavedModel{Regressor::fit(engine, views, values, options), options};
+    return StoredModel{model::fit(engine, views, answers, recipe), recipe.options};
   });
 }
 
 /// Each shapelet is (values, dilation, threshold, normalized), and uses every channel.
-SavedModel make_transform(const py::list& shapelets, std::vector<double> flat_limits) {
+StoredModel make_transform(const py::list& shapelets, std::vector<double> flat_limits) {
   TransformParts parts{.flat_limits = std::move(flat_limits)};
   for (const py::handle item : shapelets) {
     const auto fields = item.cast<py::tuple>();
@@ -58,29 +42,27 @@ SavedModel make_transform(const py::list& shapelets, std::vector<double> flat_li
     parts.min_length = std::max(parts.min_length, shapelet.span());
     parts.shapelets.push_back(std::move(shapelet));
   }
-  return {ShapeletTransform(std::move(parts))};
+  return {model::pipeline_of(ShapeletTransform(std::move(parts)))};
 }
 
 /// A classifier, or a regressor where there are no class names.
-SavedModel make_predictor(const SavedModel& transform, const InputArray<double>& weights,
-                          const InputArray<double>& intercepts, const InputArray<double>& means,
-                          const InputArray<double>& scales, double alpha,
-                          std::vector<std::string> class_names) {
+StoredModel make_predictor(const StoredModel& transform, const InputArray<double>& weights,
+                           const InputArray<double>& intercepts, const InputArray<double>& means,
+                           const InputArray<double>& scales, double alpha,
+                           std::optional<std::vector<std::string>> class_names) {
   if (weights.ndim() != 2) throw py::value_error("the weights must be a matrix");
   LinearModel linear{Matrix(weights.shape(0), weights.shape(1)), copy_of(intercepts),
                      copy_of(means), copy_of(scales), alpha};
   std::ranges::copy(values_of(weights), linear.weights.values().begin());
-  if (class_names.empty()) return {Regressor({transform_of(transform, 0), std::move(linear)})};
-  return {Classifier({transform_of(transform, 0), std::move(linear), std::move(class_names)})};
+  const model::Member member{transform.pipeline.members()[0].features, {{std::move(linear)}}};
+  return {{Method::rdst, {member}, std::move(class_names)}};
 }
 
 }  // namespace
 
 void bind_fitting(py::module_& module) {
-  module.def("fit_transform", &fit_transform);
-  module.def("fit_classifier", &fit_labelled<Classifier>);
-  module.def("fit_ensemble", &fit_labelled<EnsembleClassifier>);
-  module.def("fit_regressor", &fit_regressor);
+  py::class_<model::Answers>(module, "Answers").def(py::init(&make_answers));
+  module.def("fit", &fit);
   module.def("make_transform", &make_transform);
   module.def("make_predictor", &make_predictor);
 }

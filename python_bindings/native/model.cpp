@@ -1,109 +1,86 @@
 // What a fitted model is, how it is applied, and how it is saved.
-#include <array>
-#include <filesystem>
-#include <map>
-#include <string>
-#include <utility>
-
 #include "arrays.hpp"
-#include "members.hpp"
-#include "options.hpp"
+#include "options/options.hpp"
 #include "run.hpp"
 
 namespace shapejit::python {
 namespace {
 
-using Metadata = std::map<std::string, std::string>;
+using model::Pipeline;
 
-/// Binds `apply(model, engine, series)` as a method that takes a run and series.
+/// Binds a function of an engine and series as a method that takes a run and series.
 template <class Apply>
 void def_applied(ModelClass& model, const char* name, Apply apply) {
-  model.def(name, [apply](const SavedModel& saved, const Run& run, py::handle series) {
+  model.def(name, [apply](const StoredModel& stored, const Run& run, py::handle series) {
     const auto views = view_all(series);
-    return to_array(run([&](const Engine& engine) { return apply(saved, engine, views); }));
+    return to_array(
+        run([&](const Engine& engine) { return (stored.pipeline.*apply)(engine, views); }));
   });
 }
 
 template <class T>
-py::array features_as(const ShapeletTransform& transform, const Run& run, SeriesBatch series) {
-  py::array_t<T> features({series.size(), transform.feature_count()});
-  const std::span<T> values(features.mutable_data(), features.size());
-  run([&](const Engine& engine) { transform.transform(engine, series, values); });
+py::array features_as(const Pipeline& pipeline, const Run& run, SeriesBatch series) {
+  py::array_t<T> features({series.size(), pipeline.feature_count()});
+  const detail::FeatureRows rows{features.mutable_data(), pipeline.feature_count()};
+  run([&](const Engine& engine) { pipeline.transform(engine, series, rows); });
   return features;
 }
 
-py::array features_of(const SavedModel& saved, const Run& run, py::handle series) {
-  const ShapeletTransform& transform = transform_of(saved, 0);
-  const auto views = view_all(series);
-  return transform.parts().precision == Precision::float64
-             ? features_as<double>(transform, run, views)
-             : features_as<float>(transform, run, views);
+bool has_float64_features(const StoredModel& stored) {
+  return stored.pipeline.first().precision() == Precision::float64;
 }
 
 void bind_description(ModelClass& model) {
-  model.def_property_readonly("kind", [](const SavedModel& saved) {
-    constexpr std::array names = {"transform", "classifier", "regressor", "ensemble"};
-    static_assert(names.size() == std::variant_size_v<Model>);
-    return names.at(saved.model.index());
+  const auto property = [&](const char* name, auto get) {
+    model.def_property_readonly(name,
+                                [get](const StoredModel& stored) { return get(stored.pipeline); });
+  };
+  property("kind", [](const Pipeline& p) { return p.kind(); });
+  property("class_names", [](const Pipeline& p) { return to_texts(p.class_names()); });
+  property("channels", [](const Pipeline& p) { return p.first().channels(); });
+  property("n_shapelets", [](const Pipeline& p) { return p.shapelet_count(); });
+  property("n_statistics", [](const Pipeline& p) { return p.first().statistics().size(); });
+  property("feature_names", [](const Pipeline& p) { return p.feature_names(false); });
+  property("kernel_ids", [](const Pipeline& p) { return p.kernel_ids(); });
+  model.def_property_readonly("has_float64_features", &has_float64_features);
+  model.def_property_readonly("options", [](const StoredModel& stored) {
+    return stored.options ? to_json(*stored.options).dump() : "{}";
   });
-  model.def_property_readonly("options", [](const SavedModel& saved) {
-    return saved.options ? py::object(to_dict(*saved.options)) : py::none();
+  model.def("metadata", [](const StoredModel& stored, const std::string& key) {
+    const auto found = stored.metadata.find(key);
+    return found != stored.metadata.end() ? py::object(to_text(found->second)) : py::none();
   });
-  model.def("metadata", [](const SavedModel& saved, const std::string& key) {
-    const auto found = saved.metadata.find(key);
-    return found != saved.metadata.end() ? py::object(to_text(found->second)) : py::none();
+  model.def("transform_alone", [](const StoredModel& stored) {
+    const Pipeline& whole = stored.pipeline;
+    return StoredModel{{whole.method(), {{whole.members()[0].features}}}, stored.options};
   });
-  model.def_property_readonly("class_names", [](const SavedModel& saved) {
-    return to_texts(classifier_of(saved, 0).class_names());
-  });
-  model.def_property_readonly(
-      "channels", [](const SavedModel& saved) { return transform_of(saved, 0).channels(); });
-  model.def("transform_alone", [](const SavedModel& saved) {
-    return SavedModel{transform_of(saved, 0), saved.options};
-  });
-}
-
-void bind_predictions(ModelClass& model) {
-  model.def("transform", &features_of);
-  def_applied(model, "predict_classes", [](const auto& saved, const auto& engine, auto& series) {
-    return visit_classifier(saved, [&](const auto& kind) { return kind.predict(engine, series); });
-  });
-  def_applied(model, "predict_proba", [](const auto& saved, const auto& engine, auto& series) {
-    return visit_classifier(saved,
-                            [&](const auto& kind) { return kind.predict_proba(engine, series); });
-  });
-  def_applied(model, "decision_function", [](const auto& saved, const auto& engine, auto& series) {
-    return std::get<Classifier>(saved.model).decision_function(engine, series);
-  });
-  def_applied(model, "predict_targets", [](const auto& saved, const auto& engine, auto& series) {
-    return std::get<Regressor>(saved.model).predict(engine, series);
-  });
-}
-
-SavedModel annotated(SavedModel saved, const Metadata& metadata) {
-  for (const auto& [key, value] : metadata) saved.metadata[key] = value;
-  return saved;
-}
-
-void bind_files(py::module_& module, ModelClass& model) {
-  const py::call_guard<py::gil_scoped_release> without_gil;
-  model.def("serialize", [](const SavedModel& saved) { return py::bytes(serialize_model(saved)); });
-  model.def(
-      "save",
-      [](const SavedModel& saved, const std::filesystem::path& path, const Metadata& metadata) {
-        save_model(annotated(saved, metadata), path);
-      },
-      without_gil);
-  module.def("deserialize", &deserialize_model, without_gil);
-  module.def("load", &load_model, without_gil);
 }
 
 }  // namespace
 
 void bind_model(py::module_& module, ModelClass& model) {
   bind_description(model);
-  bind_predictions(model);
-  bind_files(module, model);
+  model.def("transform", [](const StoredModel& stored, const Run& run, py::handle series) {
+    return (has_float64_features(stored)
+                ? features_as<double>
+                : features_as<float>)(stored.pipeline, run, view_all(series));
+  });
+  def_applied(model, "classes", &Pipeline::classes);
+  def_applied(model, "probabilities", &Pipeline::probabilities);
+  def_applied(model, "scores", &Pipeline::scores);
+
+  const py::call_guard<py::gil_scoped_release> without_gil;
+  model.def("serialize", [](const StoredModel& stored) { return py::bytes(serialize(stored)); });
+  model.def(
+      "save",
+      [](StoredModel stored, const std::filesystem::path& path,
+         const std::map<std::string, std::string>& metadata) {
+        for (const auto& [key, value] : metadata) stored.metadata[key] = value;
+        save(stored, path);
+      },
+      without_gil);
+  module.def("deserialize", &model_file::deserialize, without_gil);
+  module.def("load", &model_file::load, without_gil);
 }
 
 }  // namespace shapejit::python

@@ -3,11 +3,9 @@
 #include <vector>
 
 #include "arrays.hpp"
-#include "members.hpp"
 #include "options.hpp"
 #include "run.hpp"
 #include "shapejit/cache.hpp"
-#include "shapejit/warmup.hpp"
 
 namespace shapejit::python {
 namespace {
@@ -40,14 +38,12 @@ void bind_runtime(py::module_& module) {
   module.def("set_cache_enabled", &set_cache_enabled);
   module.def("cache_info", &describe_cache);
   module.def("statistics", [] { return to_tuple(process_statistics()); });
-  module.def("warm_up_options", [](const Run& run, const py::dict& fields, const Cpus& cpus) {
-    const TransformOptions options = options_from(fields);
-    return to_tuple(run([&](const Engine& engine) { return warm_up(engine, options, cpus); }));
+  module.def("kernel_ids", [](std::string_view method, std::string_view options) {
+    return detail::rdst_kernel_ids(recipe_of(method, options).options);
   });
-  module.def("warm_up_model", [](const Run& run, const SavedModel& saved, std::size_t member,
-                                 const Cpus& cpus) {
-    const ShapeletTransform& transform = transform_of(saved, member);
-    return to_tuple(run([&](const Engine& engine) { return warm_up(engine, transform, cpus); }));
+  module.def("warm_up", [](const Run& run, const std::vector<unsigned>& ids, const Cpus& cpus) {
+    return to_tuple(
+        run([&](const Engine& engine) { return detail::warm_up_kernels(engine, ids, cpus); }));
   });
 }
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _Class = TypeVar("_Class", bound=type)
 
-FEATURES = ("distance", "position", "count")
 _CLASSES_KEY = "python.classes"
 _CLASS_WEIGHT_KEY = "python.class_weight"
 _SLOTS_KEY = "python.aeon_slots"
@@ -44,6 +43,7 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
     """All that is learned lies in `_model` and `_classes`; the attributes are read from them."""
 
     _kind: ClassVar[str]
+    _method: ClassVar[str] = "rdst"
     n_jobs: int | None
     random_state: _parameters.RandomState
     _model: _core.Model
@@ -53,13 +53,13 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
 
     @property
     def shapelets_(self) -> Sequence[Shapelet]:
-        """The shapelets. Shapelet i gives the features 3i, 3i + 1 and 3i + 2."""
+        """The shapelets. Their features follow each other in this order."""
         return self._shapelets()
 
     @property
     def n_shapelets_(self) -> int:
         """The number of shapelets, which can be less than `max_shapelets`."""
-        return len(self._shapelets())
+        return self._fitted().n_shapelets
 
     @property
     def n_channels_(self) -> int:
@@ -68,17 +68,13 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
 
     def distance_profile(self, shapelet: int, x: ArrayLike) -> NDArray[np.float64]:
         """The distance from one shapelet, given by its index, to each window of one series."""
-        member, index = self._shapelets().locate(shapelet)
-        series = self._model.seen_by(member, as_single(x))
-        return self._model.distance_profile(self._run(), member, index, series)
+        index = self._shapelets().locate(shapelet)
+        return self._model.distance_profile(self._run(), index, as_single(x))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The names of the features: "shapelet0_distance", "shapelet0_position" and so on."""
-        stems = [f"shapelet{i}" for i in range(self.n_shapelets_)]
-        if self._slots is not None:
-            filled = iter(stems)
-            stems = [next(filled) if full else f"empty{i}" for i, full in enumerate(self._slots)]
-        return np.array([f"{stem}_{name}" for stem in stems for name in FEATURES], dtype=object)
+        names = np.array(self._fitted().feature_names, dtype=object)
+        return names if self._slots is None else _from_aeon.spread_names(names, self._slots)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `load`, the program and the C++ API read.
@@ -141,9 +137,21 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
         features = self._fitted().transform(self._run(), as_batch(X))
         return features if self._slots is None else _from_aeon.spread(features, self._slots)
 
-    def _options(self) -> dict[str, Any]:
-        """Each call draws a new seed, unless `random_state` is an integer."""
-        return _parameters.to_options(self, _checks.seed(self.random_state))
+    def _answers(self, y: Any, n_series: int) -> _labels.Answers:
+        """What the library is to learn from y."""
+        raise NotImplementedError
+
+    def _fit(self, X: Any, y: Any) -> "Self":
+        seed = _checks.seed(self.random_state)
+        options, series = _parameters.to_options(self, seed), as_batch(X)
+        answers = self._answers(y, len(series))
+        model = _core.fit(self._run(), series, answers.native, self._method, options)
+        attributes = self._fit_extras(model, series, answers.y, seed)
+        return self._adopt(model, answers.classes, series, **attributes)
+
+    def _fit_extras(self, model: _core.Model, series: Batch, y: Any, seed: int) -> dict[str, Any]:
+        """The attributes that a fit sets beside the model."""
+        return {}
 
     def _adopt(
         self,

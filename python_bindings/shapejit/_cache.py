@@ -68,6 +68,7 @@ def warmup(estimator: Any = None, *, cpus: str | Sequence[str] = ()) -> KernelCo
     run = make_run(getattr(estimator, "n_jobs", 1), verbose=estimator.verbose)
     model = getattr(getattr(estimator, "model_", estimator), "_model", None)
     if model is None:
-        return KernelCounts(*_core.warm_up_options(run, _parameters.to_options(estimator, 0), cpus))
-    counts = [_core.warm_up_model(run, model, i, cpus) for i in range(len(model.members()))]
-    return KernelCounts(*map(sum, zip(*counts, strict=True)))
+        ids = _core.kernel_ids("rdst", _parameters.to_options(estimator, 0))
+    else:
+        ids = model.kernel_ids
+    return KernelCounts(*_core.warm_up(run, ids, cpus))

@@ -50,6 +50,10 @@ def pair(name: str, value: Any) -> list[float]:
     return items
 
 
+def choice(name: str, value: Any) -> str:
+    return str(value)
+
+
 def flag(name: str, value: Any) -> bool:
     if not isinstance(value, (Integral, np.bool_)) or value not in (0, 1):
         reject(name, "True or False", value)

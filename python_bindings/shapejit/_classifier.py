@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
-from shapejit import _core, _labels
+from shapejit import _labels
 from shapejit._base import public_estimator
 from shapejit._parameters import ClassifierParameters, ClassWeight, EnsembleParameters
-from shapejit._predictor import PlainPredictor, Predictor, vote_shares
+from shapejit._predictor import PlainPredictor, Predictor
 from shapejit._series import as_batch
 
 if TYPE_CHECKING:
@@ -33,13 +33,21 @@ class _Classifier(ClassifierMixin, Predictor):
         """The number of classes."""
         return len(self.classes_)
 
+    def fit(self, X: Any, y: Any) -> "Self":
+        """Fit on series and their labels, which may be of any type.
+
+        X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
+        series of any lengths, or a DataFrame.
+        """
+        return self._fit(X, y)
+
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each series, of the type that `fit` was given."""
         return self.classes_.take(self._predict_indices(X))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, of shape (n_series, n_classes_)."""
-        return self._fitted().predict_proba(self._run(), as_batch(X))
+        return self._fitted().probabilities(self._run(), as_batch(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the series whose label is predicted.
@@ -55,12 +63,11 @@ class _Classifier(ClassifierMixin, Predictor):
         return float(np.average(predicted == labels, weights=sample_weight))
 
     def _predict_indices(self, X: Any) -> NDArray[Any]:
-        return self._fitted().predict_classes(self._run(), as_batch(X))
+        return self._fitted().classes(self._run(), as_batch(X))
 
-    def _label_arguments(self, labels: _labels.Labels) -> tuple[Any, list[str], list[float]]:
-        """The class indices, names and weights, as the library takes them."""
-        weights = _labels.class_weights(self.class_weight, labels)
-        return labels.indices, _labels.class_names(labels.classes), weights
+    def _answers(self, y: Any, n_series: int) -> _labels.Answers:
+        labels = _labels.as_labels(y, n_series)
+        return _labels.class_answers(labels, self.class_weight, self._wants_ridge())
 
 
 def _has_decision_function(model: "RDSTClassifier") -> bool:
@@ -85,22 +92,6 @@ class RDSTClassifier(ClassifierParameters, _Classifier, PlainPredictor):
 
     _kind = "classifier"
 
-    def fit(self, X: Any, y: Any) -> "Self":
-        """Fit on series and their labels, which may be of any type.
-
-        X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
-        series of any lengths, or a DataFrame.
-        """
-        options, series = self._options(), as_batch(X)
-        labels = _labels.as_labels(y, len(series))
-        if self._check_estimator():
-            model = _core.fit_transform(self._run(), series, labels.indices, options)
-        else:
-            arguments = self._label_arguments(labels)
-            model = _core.fit_classifier(self._run(), series, *arguments, options)
-        y = _for_scikit_learn(labels.classes)[labels.indices]
-        return self._finish_fit(model, labels.classes, series, y, options["seed"])
-
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, of shape (n_series, n_classes_).
 
@@ -117,14 +108,14 @@ class RDSTClassifier(ClassifierParameters, _Classifier, PlainPredictor):
         """The scores, of shape (n_series, n_classes_); for two classes, those of the second."""
         if not self._uses_ridge():
             return np.asarray(self.estimator_.decision_function(self._features(X)))
-        scores = self._model.decision_function(self._run(), as_batch(X))
+        scores = self._model.scores(self._run(), as_batch(X))
         return scores[:, 1].copy() if self.n_classes_ == 2 else scores
 
     def _predict_indices(self, X: Any) -> NDArray[Any]:
         if self._uses_ridge():
             return super()._predict_indices(X)
         predicted = np.ravel(self.estimator_.predict(self._features(X)))
-        return np.asarray(np.searchsorted(_for_scikit_learn(self.classes_), predicted))
+        return np.asarray(np.searchsorted(_labels.for_scikit_learn(self.classes_), predicted))
 
 
 @public_estimator
@@ -140,30 +131,9 @@ class RDSTEnsembleClassifier(EnsembleParameters, _Classifier):
     {class_weight}
     """
 
-    _kind = "ensemble"
+    _kind = _method = "ensemble"
 
     @property
     def view_weights_(self) -> dict[str, float]:
         """The share of the vote that each view has."""
-        views = [view for view, *_ in self._fitted().members()]
-        return dict(zip(views, vote_shares(self._model).tolist(), strict=True))
-
-    def fit(self, X: Any, y: Any) -> "Self":
-        """Fit on series and their labels, as `RDSTClassifier.fit` takes them."""
-        options, series = self._options(), as_batch(X)
-        labels = _labels.as_labels(y, len(series))
-        model = _core.fit_ensemble(self._run(), series, *self._label_arguments(labels), options)
-        return self._adopt(model, labels.classes, series)
-
-
-def _for_scikit_learn(classes: NDArray[Any]) -> NDArray[Any]:
-    """The labels if scikit-learn takes them as classes, or else their indices.
-
-    An estimator's own parameters, such as its class_weight, may name the labels.
-    """
-    # scikit-learn computes with labels as floats, which merges very large integers.
-    whole = classes.dtype.kind in "biuf" and all(
-        abs(c) < 2**53 and c % 1 == 0 for c in classes.tolist()
-    )
-    text = all(isinstance(label, str) for label in classes)
-    return classes if whole or text else np.arange(len(classes))
+        return {view: share for view, share, _, _ in self._fitted().members()}

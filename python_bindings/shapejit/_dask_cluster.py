@@ -14,7 +14,7 @@ import numpy as np
 from dask.utils import format_bytes
 from distributed import Client, get_client
 
-from shapejit import _core, _dask_worker
+from shapejit import _dask_worker
 from shapejit._series import as_batch
 
 _MOST_BLOCK_BYTES = 128 << 20
@@ -65,13 +65,12 @@ class Cluster:
 
     def send(self, estimator: Any) -> Any:
         """A future of the fitted estimator. Every worker, also a later one, warms its kernels."""
-        miniatures = [model.serialize() for model in _core.miniatures(estimator._fitted())]
-        name = f"shapejit-kernels-{_digest(b''.join(miniatures))}"
-        self.client.register_plugin(_dask_worker.WarmKernels(miniatures), name=name)
+        ids = sorted(set(estimator._fitted().kernel_ids))
+        self.client.register_plugin(_dask_worker.WarmKernels(ids), name=f"shapejit-kernels-{ids}")
         lean = copy.copy(estimator)
         lean.__dict__.pop("transformed_data_", None)
         pickled = cloudpickle.dumps(lean)
-        key = f"shapejit-model-{_digest(pickled)}"
+        key = f"shapejit-model-{hashlib.sha256(pickled).hexdigest()[:32]}"
         return self.share(_dask_worker.load_estimator, pickled, key=key)
 
 
@@ -122,7 +121,3 @@ def releasing(futures: list[Any]) -> Iterator[None]:
     finally:
         for future in futures:
             future.release()
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]

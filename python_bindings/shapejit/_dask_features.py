@@ -29,7 +29,7 @@ class WorkerFeatures:
     ) -> None:
         """A pass has products of at most `width` rows."""
         self._cluster = cluster
-        self._columns = 3 * draft._model.members()[member][2]
+        self._columns = draft._model.n_statistics * draft._model.members()[member][2]
         row_bytes = 4 * self._columns
         rows = cluster.rows_per_block(len(series), row_bytes + series.row_bytes)
         doubles = 2 * row_bytes * min(rows, _core.rows_per_feature_block(self._columns))

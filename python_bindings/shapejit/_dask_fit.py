@@ -9,20 +9,10 @@ import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from shapejit import _core, _labels
+from shapejit import _checks, _core, _parameters
 from shapejit._dask_cluster import Cluster, Series, releasing
 from shapejit._dask_features import WorkerFeatures
-from shapejit._dask_worker import numbered_as
-from shapejit._run import memory_bytes
 from shapejit._series import Batch, as_batch
-
-# With default options, more series would not each give a shapelet.
-_MOST_SAMPLED = 10_000
-# An ensemble's draft is a whole fit, whose ridge is thrown away.
-_MOST_SAMPLED_FOR_ENSEMBLE = 2_000
-_MOST_SAMPLE_BYTES = 256 << 20
-# With fewer series, the iterative solver has too few to hold out.
-_LEAST_FOR_WORKERS = 500
 
 
 def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
@@ -36,66 +26,28 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
     series = Series(X)
     if dask.is_dask_collection(y):
         y = cluster.client.compute(y, sync=True)
-    most = _sample_size(estimator, series)
-    if len(series) <= most and len(series) < _LEAST_FOR_WORKERS:
+    run, method = estimator._run(), estimator._method
+    facts = _core.SeriesFacts(len(series), series.row_bytes, series.shortest, series.is_float32)
+    if facts.are_few(method, run):
         estimator.fit(_take(cluster, series, np.arange(len(series))), y)
         return
 
-    kind, run, options = estimator._kind, estimator._run(), estimator._options()
-    labels = None
-    if kind == "regressor":
-        y = _labels.as_targets(y, len(series))
-    else:
-        as_labels = _labels.as_optional_labels if kind == "transform" else _labels.as_labels
-        labels = as_labels(y, len(series))
-    classes = None if labels is None else labels.classes
-    strata = np.zeros(len(series), np.intp) if labels is None else labels.indices
-    classifies = kind in ("classifier", "ensemble")
-    _, names, weights = estimator._label_arguments(labels) if classifies else (None, [], [])
-
-    places = _stratified_sample(strata, most, options["seed"])
-    sample = _take(cluster, series, places)
-    _settle_by_all_series(options, series)
-    with numbered_as(places):
-        if kind == "ensemble":
-            model = _core.fit_ensemble(run, sample, strata[places], names, [], options)
-        else:
-            guide = strata[:0] if labels is None else strata[places]
-            model = _core.fit_transform(run, sample, guide, options)
-
-    draft = _core.Draft(model, sample, places)
-    for_workers = copy.copy(estimator)._adopt(model)
+    seed = _checks.seed(estimator.random_state)
+    options, answers = _parameters.to_options(estimator, seed), estimator._answers(y, len(series))
+    # NumPy promises the same numbers in every version only for the raw bits.
+    keys = np.random.PCG64(seed).random_raw(len(series))
+    fit = _core.DistributedFit(facts, answers.native, method, options, run, keys)
+    sample = _take(cluster, series, np.array(fit.sampled()))
     with ExitStack() as held:
 
-        def features_of(member: int, width: int) -> WorkerFeatures:
+        def features_of(draft: _core.Model, member: int, width: int) -> WorkerFeatures:
             held.close()
+            for_workers = copy.copy(estimator)._adopt(draft)
             features = WorkerFeatures(cluster, series, for_workers, member, width)
             held.enter_context(releasing(features.parts))
             return features
 
-        if kind == "transform":
-            model = draft.as_transform()
-        elif kind == "regressor":
-            model = draft.as_regressor(run, features_of, y)
-        else:
-            model = draft.as_classifier(run, features_of, strata, names, weights)
-    estimator._adopt(model, classes, sample)
-
-
-def _sample_size(estimator: Any, series: Series) -> int:
-    size = min(_MOST_SAMPLE_BYTES, memory_bytes(estimator.memory_limit) // 8 or _MOST_SAMPLE_BYTES)
-    count = _MOST_SAMPLED_FOR_ENSEMBLE if estimator._kind == "ensemble" else _MOST_SAMPLED
-    return max(2, min(count, size // series.row_bytes))
-
-
-def _stratified_sample(strata: NDArray[np.intp], size: int, seed: int) -> NDArray[np.intp]:
-    """Ascending indices: each class's share of `size`, and two of even the rarest."""
-    # NumPy promises the same numbers in every version only for the raw bits.
-    keys = np.random.PCG64(seed).random_raw(len(strata))
-    counts = np.bincount(strata)
-    groups = np.split(np.lexsort((keys, strata)), np.cumsum(counts)[:-1])
-    shares = [group[: max(2, len(group) * size // len(strata))] for group in groups]
-    return np.sort(np.concatenate(shares))
+        estimator._adopt(fit.finish(run, sample, features_of), answers.classes, sample)
 
 
 def _take(cluster: Cluster, series: Series, places: NDArray[np.intp]) -> Batch:
@@ -109,13 +61,3 @@ def _take(cluster: Cluster, series: Series, places: NDArray[np.intp]) -> Batch:
     blocks = zip(X.to_delayed().ravel(), groups, bounds, strict=False)
     tasks = [block[own - first] for block, own, first in blocks if len(own)]
     return as_batch(np.concatenate(cluster.client.gather(cluster.compute(tasks))))
-
-
-def _settle_by_all_series(options: dict[str, Any], series: Series) -> None:
-    """In a list, the sample may lack the shortest series, or the only one of float64."""
-    if series.shortest is None:
-        return
-    if options["min_length"] is None:
-        options["min_length"] = max(2, series.shortest)
-    if options["precision"] == "auto" and not series.is_float32:
-        options["precision"] = "float64"

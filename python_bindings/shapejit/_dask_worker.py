@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import pickle
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -18,23 +17,19 @@ from shapejit._series import as_batch
 
 
 class WarmKernels(WorkerPlugin):
-    """Dask keeps a plugin for good, so this one holds only miniatures of a model."""
+    """Dask keeps a plugin for good, so this one holds no model."""
 
     idempotent = True
 
-    def __init__(self, miniatures: list[bytes]) -> None:
-        self._miniatures = miniatures
+    def __init__(self, ids: list[int]) -> None:
+        self._ids = ids
 
     async def setup(self, worker: Worker) -> None:
         try:
-            await asyncio.to_thread(self._warm_up)
+            await asyncio.to_thread(_core.warm_up, make_run(), self._ids, [])
         except Exception:
             # An error here would keep the worker from starting. A task will raise it to the user.
             logging.getLogger("shapejit").exception("cannot warm the kernels")
-
-    def _warm_up(self) -> None:
-        for miniature in self._miniatures:
-            _core.warm_up_model(make_run(), _core.deserialize(miniature), 0, [])
 
 
 def load_estimator(pickled: bytes) -> Any:
@@ -54,14 +49,9 @@ def numbered_as(places: Sequence[int] | NDArray[np.intp]) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-
-        def place(found: re.Match[str]) -> str:
-            return str(places[int(found[0])]) if int(found[0]) < len(places) else found[0]
-
-        message, count = re.subn(r"(?:(?<=series )|(?<=X\[))\d+", place, str(error), count=1)
-        if count == 0:
+        if getattr(error, "series", None) is None:
             raise
-        raise ValueError(message) from None
+        raise _core.renumbered(error, places) from None
 
 
 def apply_method(

@@ -1,7 +1,6 @@
 """Data sets, read from files or generated."""
 
 import os
-import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -9,11 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapejit import _checks, _core
-
-# The readers' messages advise the program's flags.
-_FLAG = re.compile(
-    r"--(missing|label-column|ignore-columns|decimal)(?: (interpolate|comma|point|last|none|\d+))?"
-)
 
 
 def load_dataset(
@@ -63,10 +57,7 @@ def load_dataset(
     )
     if os.fspath(path) != "-":
         os.stat(path)  # A missing file is a FileNotFoundError, as everywhere in Python.
-    try:
-        return _arrange(*_core.read_dataset(path, *options))
-    except ValueError as error:
-        raise ValueError(_FLAG.sub(_as_argument, str(error))) from None
+    return _arrange(*_core.read_dataset(path, *options))
 
 
 def generate_cbf(
@@ -88,13 +79,6 @@ def generate_cbf(
 
 def _column(name: str, column: object) -> str:
     return column if isinstance(column, str) else str(_checks.count(name, column))
-
-
-def _as_argument(flag: re.Match[str]) -> str:
-    name, value = flag[1].replace("-", "_"), flag[2]
-    if value is None:
-        return name
-    return f"{name}={value}" if value.isdigit() else f'{name}="{value}"'
 
 
 def _arrange(

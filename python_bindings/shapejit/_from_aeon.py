@@ -15,7 +15,6 @@ from shapejit import _core, _labels
 
 # aeon treats a window as flat up to a variance of 1e-8.
 _FLAT_LIMIT = 1e-4
-_FEATURES = 3
 
 
 def take_transform(fitted: Any) -> tuple[_core.Model, NDArray[np.bool_]]:
@@ -43,7 +42,7 @@ def take_predictor(
     _check_fitted(fitted, f"RDST{kind.title()}")
     transform, slots = take_transform(fitted._transformer)
     classes = np.array(fitted.classes_) if kind == "classifier" else None
-    columns = np.repeat(slots, _FEATURES) if fitted.estimator is None else slice(None)
+    columns = np.repeat(slots, transform.n_statistics) if fitted.estimator is None else slice(None)
     attributes: dict[str, Any] = {}
     if fitted.save_transformed_data:
         attributes["transformed_data_"] = np.array(fitted.transformed_data_[:, columns])
@@ -60,7 +59,7 @@ def take_predictor(
         scaler.mean_[columns],
         scaler.scale_[columns],
         float(ridge.alpha_),
-        [] if classes is None else _labels.class_names(classes),
+        None if classes is None else _labels.class_names(classes),
     )
     return model, classes, attributes
 
@@ -69,9 +68,19 @@ def spread(features: NDArray[Any], slots: NDArray[np.bool_]) -> NDArray[Any]:
     """Move features to the columns where aeon has them, for whatever was fitted on aeon's."""
     if slots.all():
         return features
-    result = np.zeros((len(features), _FEATURES * len(slots)), dtype=features.dtype)
-    result[:, np.repeat(slots, _FEATURES)] = features
+    columns = np.repeat(slots, features.shape[1] // slots.sum())
+    result = np.zeros((len(features), len(columns)), dtype=features.dtype)
+    result[:, columns] = features
     return result
+
+
+def spread_names(names: NDArray[np.object_], slots: NDArray[np.bool_]) -> NDArray[np.object_]:
+    """An empty slot's features are "empty7_distance" and so on."""
+    filled = names.reshape(slots.sum(), -1)
+    endings = [name.removeprefix("shapelet0") for name in filled[0]]
+    result = np.array([[f"empty{i}{end}" for end in endings] for i in range(len(slots))], object)
+    result[slots] = filled
+    return result.ravel()
 
 
 def _check_fitted(fitted: Any, name: str) -> None:

@@ -19,6 +19,35 @@ class Labels(NamedTuple):
     indices: NDArray[np.intp]
 
 
+class Answers(NamedTuple):
+    native: _core.Answers
+    classes: NDArray[Any] | None
+    y: Any  # As a scikit-learn estimator behind the transform gets it.
+
+
+def class_answers(labels: Labels | None, weight: Any = None, has_head: bool = True) -> Answers:
+    if labels is None:
+        return Answers(_core.Answers(False, [], [], False, [], []), None, None)
+    classes, indices = labels
+    are_text = all(isinstance(label, (str, bytes)) for label in classes)
+    weights = class_weights(weight, labels) if has_head else []
+    native = _core.Answers(has_head, indices, class_names(classes), are_text, weights, [])
+    return Answers(native, classes, for_scikit_learn(classes)[indices])
+
+
+def for_scikit_learn(classes: NDArray[Any]) -> NDArray[Any]:
+    """The labels if scikit-learn takes them as classes, or else their indices.
+
+    An estimator's own parameters, such as its class_weight, may name the labels.
+    """
+    # scikit-learn computes with labels as floats, which merges very large integers.
+    whole = classes.dtype.kind in "biuf" and all(
+        abs(c) < 2**53 and c % 1 == 0 for c in classes.tolist()
+    )
+    text = all(isinstance(label, str) for label in classes)
+    return classes if whole or text else np.arange(len(classes))
+
+
 def as_labels(y: Any, n_series: int) -> Labels:
     """Find the classes, sorted where they can be."""
     labels = _encode(as_column(y, n_series))
@@ -48,14 +77,18 @@ def as_targets(y: Any, n_series: int) -> NDArray[np.float64]:
     return targets
 
 
-def class_names(classes: NDArray[Any]) -> list[str]:
-    """The labels as the program prints them."""
-    names = [
+def _encodable(labels: NDArray[Any]) -> list[str]:
+    return [
         (label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label))
         .encode(errors="backslashreplace")
         .decode()
-        for label in classes
+        for label in labels
     ]
+
+
+def class_names(classes: NDArray[Any]) -> list[str]:
+    """The labels as the program prints them."""
+    names = _encodable(classes)
     # Python tells 1 from "1", and "1" from "1.0". In a model file they would be one class.
     if _core.count_classes(names) < len(names):
         return [f"{name} (class {i})" for i, name in enumerate(names)]
@@ -72,10 +105,10 @@ def class_index(classes: NDArray[Any], label: object) -> int:
 def respelled(y: Any, classes: NDArray[Any]) -> NDArray[Any]:
     """Spell labels as the text classes that are the same number: "1.0" and 1 become "1"."""
     texts, indices = np.unique(_as_array(y).astype(str), return_inverse=True)
-    known = classes.tolist()
+    known, given = classes.tolist(), texts.tolist()
+    found = _core.classes_among(_encodable(classes), _encodable(texts))
     names = [
-        text if text in known else next((k for k in known if _core.same_label(k, text)), text)
-        for text in texts.tolist()
+        t if t in known or k == len(known) else known[k] for t, k in zip(given, found, strict=True)
     ]
     return np.array(names)[indices]
 
@@ -187,7 +220,4 @@ def _encode(column: NDArray[Any]) -> Labels:
 
 
 def _looks_continuous(labels: Labels) -> bool:
-    """Grades such as 0.5 and 1.5 are classes; fractions that hardly ever repeat are not."""
-    classes, indices = labels
-    fractional = classes.dtype.kind == "f" and bool(np.any(classes % 1))
-    return fractional and len(classes) > max(2, len(indices) // 2)
+    return labels.classes.dtype.kind == "f" and _core.are_targets(labels.classes[labels.indices])

@@ -1,6 +1,7 @@
 """What the classifiers and the regressor share: explanations, and the user's own estimator."""
 
 from dataclasses import fields
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,14 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from shapejit import _checks, _core, _from_aeon, _labels
-from shapejit._base import FEATURES, ShapeletEstimator
+from shapejit._base import ShapeletEstimator
 from shapejit._parameters import TransformParameters
 from shapejit._series import Batch, as_single
 from shapejit._shapelets import Contribution, Explanation
 from shapejit._transform import RandomDilatedShapeletTransform
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
+    from itertools import accumulate
+from typing_extensions import Self
 
 
 class Predictor(ShapeletEstimator):
@@ -25,17 +27,9 @@ class Predictor(ShapeletEstimator):
         The shape is (n_shapelets_, 3) for a regressor or for the class `label`, and otherwise
         (n_classes_, n_shapelets_, 3). An ensemble's weights are scaled by their member's vote.
         """
-        model = self._ridge()
-        votes = vote_shares(model)
-        weights = np.hstack([vote * model.importance(i) for i, vote in enumerate(votes)])
-        weights = weights.reshape(len(weights), -1, len(FEATURES))
-        if self._classes is None:
-            if label is not None:
-                raise ValueError("a regressor has no classes, so label must be None")
-            return np.asarray(weights[0])
-        if label is None:
-            return weights
-        return np.asarray(weights[_labels.class_index(self._classes, label)])
+        model, index = self._ridge(), self._class_index(label)
+        weights = model.importance().reshape(-1, model.n_shapelets, model.n_statistics)
+        return weights if index is None and self._classes is not None else weights[index or 0]
 
     def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:
         """The indices of the n shapelets whose presence speaks most for the class `label`.
@@ -43,10 +37,7 @@ class Predictor(ShapeletEstimator):
         A shapelet is present where its distance is small and its count is large. Without a label,
         they are the shapelets whose presence matters most, whichever way.
         """
-        weights = self.importance(label)
-        presence = weights[..., FEATURES.index("count")] - weights[..., FEATURES.index("distance")]
-        if label is None:
-            presence = np.abs(np.atleast_2d(presence)).max(axis=0)
+        presence = self._ridge().presence(self._class_index(label))
         return np.argsort(-presence, kind="stable")[: _checks.count("n", n)]
 
     def explain(self, x: ArrayLike, top: int | None = 10) -> Explanation:
@@ -56,12 +47,22 @@ class Predictor(ShapeletEstimator):
         """
         model, top = self._ridge(), _checks.optional_count("top", top)
         index, score, baseline, rows = model.explain(self._run(), as_single(x), top)
-        offsets = self._shapelets().offsets
+        offsets = [0, *accumulate(size for _, _, size, _ in model.members())]
         listed = tuple(Contribution(offsets[row[0]] + row[1], *row[2:]) for row in rows)
         complete = len(listed) == offsets[-1]
         remainder = 0.0 if complete else score - baseline - sum(c.score for c in listed)
         prediction = score if index is None or self._classes is None else self._classes[index]
         return Explanation(prediction, score, baseline, listed, remainder)
+
+    def _class_index(self, label: object) -> int | None:
+        if label is None:
+            return None
+        if self._classes is None:
+            raise ValueError("a regressor has no classes, so label must be None")
+        return _labels.class_index(self._classes, label)
+
+    def _wants_ridge(self) -> bool:
+        return True
 
     def _ridge(self) -> _core.Model:
         model = self._fitted()
@@ -96,7 +97,7 @@ class PlainPredictor(Predictor):
         """The strength of the penalty that the built-in ridge chose."""
         if self._fitted().kind == "transform":
             raise AttributeError("only the built-in ridge has an alpha_")
-        return self._model.alpha()
+        return self._model.members()[0][3]
 
     @classmethod
     def from_aeon(cls, fitted: Any) -> "Self":
@@ -107,14 +108,7 @@ class PlainPredictor(Predictor):
     def _uses_ridge(self) -> bool:
         return self._fitted().kind != "transform"
 
-    def _finish_fit(
-        self,
-        model: _core.Model,
-        classes: NDArray[Any] | None,
-        series: Batch,
-        y: NDArray[Any],
-        seed: int,
-    ) -> "Self":
+    def _fit_extras(self, model: _core.Model, series: Batch, y: Any, seed: int) -> dict[str, Any]:
         """Fit the user's estimator and keep the features, where the parameters ask for that."""
         keep = _checks.flag("save_transformed_data", self.save_transformed_data)
         attributes: dict[str, Any] = {}
@@ -128,20 +122,14 @@ class PlainPredictor(Predictor):
             if self.estimator is not None:
                 attributes["estimator_"] = _seeded_clone(self.estimator, seed)
                 attributes["estimator_"].fit(features, y)
-        return self._adopt(model, classes, series, **attributes)
+        return attributes
 
-    def _check_estimator(self) -> bool:
-        """Whether the user has given one."""
+    def _wants_ridge(self) -> bool:
         if self.estimator is None:
-            return False
+            return True
         if not all(hasattr(self.estimator, name) for name in ("fit", "predict", "get_params")):
             _checks.reject("estimator", "a scikit-learn estimator or None", self.estimator)
-        return True
-
-
-def vote_shares(model: _core.Model) -> NDArray[np.float64]:
-    votes = np.array([weight for _, weight, _, _ in model.members()])
-    return votes / votes.sum() if votes.any() else np.full(len(votes), 1 / len(votes))
+        return False
 
 
 def _seeded_clone(estimator: Any, seed: int) -> Any:

@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 
 from shapejit import _core
 from shapejit._base import public_estimator
-from shapejit._labels import as_targets
+from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters
 from shapejit._predictor import PlainPredictor
 from shapejit._series import as_batch
@@ -35,16 +35,16 @@ class RDSTRegressor(RegressorParameters, RegressorMixin, PlainPredictor):
 
     def fit(self, X: Any, y: Any) -> "Self":
         """Fit on series, as `RDSTClassifier.fit` takes them, and one number for each."""
-        options, series = self._options(), as_batch(X)
-        targets = as_targets(y, len(series))
-        if self._check_estimator():
-            model = _core.fit_transform(self._run(), series, [], options)
-        else:
-            model = _core.fit_regressor(self._run(), series, targets, options)
-        return self._finish_fit(model, None, series, targets, options["seed"])
+        return self._fit(X, y)
+
+    def _answers(self, y: Any, n_series: int) -> Answers:
+        targets = as_targets(y, n_series)
+        return Answers(
+            _core.Answers(self._wants_ridge(), [], [], False, [], targets), None, targets
+        )
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The predicted number for each series."""
         if self._uses_ridge():
-            return self._model.predict_targets(self._run(), as_batch(X))
+            return self._model.scores(self._run(), as_batch(X))[:, 0]
         return np.asarray(self.estimator_.predict(self._features(X)))

@@ -68,7 +68,7 @@ class Contribution:
     shapelet : int
         An index into the model's `shapelets_`.
     score : float
-        What its three features add to the score of the prediction.
+        What its features add to the score of the prediction.
     distance, position : float, int
         The distance to its best match, and where that starts.
     count : int
@@ -114,13 +114,9 @@ class ShapeletList(Sequence[Shapelet]):
     def __init__(self, model: _core.Model, classes: NDArray[Any] | None) -> None:
         self._model = model
         self._classes = classes
-        self._members = model.members()
-        self.offsets = [0]
-        for _, _, size, _ in self._members:
-            self.offsets.append(self.offsets[-1] + size)
 
     def __len__(self) -> int:
-        return self.offsets[-1]
+        return self._model.n_shapelets
 
     def __repr__(self) -> str:
         return f"<{len(self)} shapelets>"
@@ -135,30 +131,24 @@ class ShapeletList(Sequence[Shapelet]):
     def __getitem__(self, index: int | slice) -> Shapelet | list[Shapelet]:
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
-        member, place = self.locate(index)
-        values, channels, dilation, threshold, normalized, origin = self._model.shapelet(
-            member, place
-        )
+        fields = self._model.shapelet(self.locate(index))
+        values, channels, dilation, threshold, normalized, origin, view = fields
         series, start, label = origin or (None, None, None)
         if label is not None and self._classes is not None:
             label = self._classes[label]
         values = values.reshape(len(channels), -1)
-        view = self._members[member][0]
         return Shapelet(
             values, tuple(channels), dilation, threshold, normalized, series, start, label, view
         )
 
-    def locate(self, index: int) -> tuple[int, int]:
-        """The member that has the shapelet, and its index there."""
+    def locate(self, index: int) -> int:
+        """Negative indices count from the end."""
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no shapelet {index}: the model has {len(self)}")
-        index = operator.index(index) % len(self)
-        member = sum(offset <= index for offset in self.offsets) - 1
-        return member, index - self.offsets[member]
+        return operator.index(index) % len(self)
 
     def seen_by(self, index: int, series: NDArray[Any]) -> NDArray[Any]:
         """A series as the shapelet sees it: in its view, and extended if it is short."""
-        member, _ = self.locate(index)
-        seen = self._model.seen_by(member, series)
-        lacking = max(0, self._members[member][3] - seen.shape[1])
+        seen, least = self._model.seen_by(self.locate(index), series)
+        lacking = max(0, least - seen.shape[1])
         return np.pad(seen, ((0, 0), (0, lacking)), mode="edge")

@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
-from shapejit import _core, _from_aeon
+from shapejit import _from_aeon, _labels
 from shapejit._base import ShapeletEstimator, public_estimator
-from shapejit._labels import as_optional_labels
 from shapejit._parameters import TransformParameters
-from shapejit._series import as_batch
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -37,10 +35,10 @@ class RandomDilatedShapeletTransform(TransformParameters, TransformerMixin, Shap
         X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
         series of any lengths, or a DataFrame.
         """
-        options, series = self._options(), as_batch(X)
-        classes, indices = as_optional_labels(y, len(series)) or (None, [])
-        model = _core.fit_transform(self._run(), series, indices, options)
-        return self._adopt(model, classes, series)
+        return self._fit(X, y)
+
+    def _answers(self, y: Any, n_series: int) -> _labels.Answers:
+        return _labels.class_answers(_labels.as_optional_labels(y, n_series), has_head=False)
 
     def transform(self, X: Any) -> NDArray[Any]:
         """The features, of shape (n_series, 3 * n_shapelets_).

@@ -16,7 +16,7 @@ except ModuleNotFoundError as error:
         "shapejit.dask needs Dask: pip install 'shapejit[dask]'", name=error.name
     ) from error
 
-from shapejit import _checks, _core, _dask_worker
+from shapejit import _checks, _dask_worker
 from shapejit._base import ShapeletEstimator
 from shapejit._dask_array import GatheredArray
 from shapejit._dask_cluster import Cluster, Series
@@ -34,8 +34,8 @@ def transform(model: ShapeletEstimator, X: Any, *, client: Client | None = None)
     on the client, so the result may be larger than a worker.
     """
     _check_kind(model, "transform", "classifier", "regressor")
-    dtype = np.dtype(np.float64 if _core.has_float64_features(model._fitted()) else np.float32)
-    columns = 3 * (model.n_shapelets_ if model._slots is None else len(model._slots))
+    dtype = np.dtype(np.float64 if model._fitted().has_float64_features else np.float32)
+    columns = len(model.get_feature_names_out())
     return _apply(Cluster(client), model, "_features", X, dtype, columns, columns * dtype.itemsize)
 
 
@@ -75,7 +75,7 @@ def _check_kind(model: object, *kinds: str) -> None:
 
 def _predicting_bytes(model: ShapeletEstimator) -> float:
     """The ridge never holds a block's features; a share of them counts, to keep its tasks short."""
-    features = 3 * 8 * model.n_shapelets_
+    features = 8 * model._fitted().n_statistics * model.n_shapelets_
     return features if model._fitted().kind == "transform" else features / 16
 
 

@@ -67,13 +67,14 @@ def top_shapelets(model: Any, X: Any, y: Any, label: object = None, *, n: int = 
     if not own.any():
         raise ValueError(f"y has no series of the class {label!r}")
 
-    features = [_features_of(model, number, series) for number in numbers]
+    titles, features = zip(*(_features_of(model, i, series) for i in numbers), strict=True)
     nearest = [np.where(own, values[:, 0], np.inf).argmin() for values in features]
     matches = [find_match(model, i, series[j]) for i, j in zip(numbers, nearest, strict=True)]
     figure = plt.figure(
         figsize=(12, 0.5 + len(matches) * _row_height(matches)), layout="constrained"
     )
-    rows = figure.subplots(len(matches), 4, squeeze=False, width_ratios=[2.4, 1, 1, 1])
+    widths = [2.4] + [1.0] * len(titles[0])
+    rows = figure.subplots(len(matches), len(widths), squeeze=False, width_ratios=widths)
     for row, match, index, values, color in zip(rows, matches, nearest, features, cycle(ACCENTS)):
         _drawing.draw_match(row[0], match, color)
         tidy(row[0], f"{match.name} on series {index}")
@@ -83,7 +84,7 @@ def top_shapelets(model: Any, X: Any, y: Any, label: object = None, *, n: int = 
             for ax, column in zip(row[1:], values.T, strict=True):
                 ax.plot(column, y, ".", color=color, alpha=0.6)
             row[1].set_ylabel("target")
-        for ax, name in zip(row[1:], ("least distance", "position", "occurrences"), strict=True):
+        for ax, name in zip(row[1:], titles[0], strict=True):
             tidy(ax)
             ax.set_xlabel(name)
     title = "The top shapelets" + ("" if label is None else f" of the class {literal(label)}")
@@ -149,11 +150,12 @@ def _summary(match: Match) -> str:
     )
 
 
-def _features_of(model: Any, number: int, series: Any) -> NDArray[np.float64]:
-    """The three features of one shapelet, without paying for those of all the others."""
+def _features_of(model: Any, number: int, series: Any) -> tuple[list[str], NDArray[np.float64]]:
+    """The titles and values of one shapelet's features, without paying for all the others."""
     threshold = model.shapelets_[number].threshold
     profiles = (model.distance_profile(number, x) for x in series)
-    return np.array([(p.min(), p.argmin(), np.sum(p < threshold)) for p in profiles])
+    rows = [model._fitted().statistics_of(profile, threshold) for profile in profiles]
+    return list(rows[0]), np.array([list(row.values()) for row in rows])
 
 
 def _draw_by_class(

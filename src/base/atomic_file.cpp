@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <random>
@@ -19,12 +20,43 @@ namespace {
 /// The name is random because process ids and host names repeat across a cluster.
 std::filesystem::path temporary_beside(const std::filesystem::path& path) {
   std::random_device entropy;
-  return path.parent_path() / fmt::format(".{:.128}.{:08x}{:08x}{:08x}{:08x}.tmp",
-                                          path.filename().string(), entropy(), entropy(), entropy(),
-                                          entropy());
+  // The limit on a name counts bytes, and some file systems refuse half a character.
+  const std::string name = path.filename().string();
+  std::size_t kept = std::min<std::size_t>(name.size(), 128);
+  while (kept > 0 && (name[kept] & 0xc0) == 0x80) --kept;
+  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}{:08x}{:08x}.tmp", name.substr(0, kept),
+                                          entropy(), entropy(), entropy(), entropy());
+}
+
+mode_t mode_until_replaced(const std::filesystem::path& path) {
+  return ::access(path.c_str(), F_OK) == 0 ? 0600 : 0666;
 }
 
 }  // namespace
+
+std::filesystem::path follow_links(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (int depth = 0; depth < 40 && fs::is_symlink(path, error); ++depth) {
+    path = fs::canonical(fs::absolute(path).parent_path()) / path.filename();
+    if (path.string().starts_with("/proc/")) break;
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+AtomicFile::AtomicFile(const std::filesystem::path& path)
+    : AtomicFile(follow_links(path), mode_until_replaced(path)) {
+  struct stat old{};
+  if (::lstat(path_.c_str(), &old) != 0) return;
+  if (!S_ISREG(old.st_mode)) {
+    errno = S_ISDIR(old.st_mode) ? EISDIR : EEXIST;
+    fail_with_errno();
+  }
+  // Where the group cannot be kept, the new one must not gain the old one's rights.
+  const bool same_group = ::fchown(descriptor_, -1, old.st_gid) == 0;
+  ::fchmod(descriptor_, old.st_mode & (same_group ? 0777 : 0707));
+}
 
 AtomicFile::AtomicFile(std::filesystem::path path, mode_t mode)
     : path_(std::move(path)), temporary_(temporary_beside(path_)) {

@@ -20,12 +20,18 @@ class WriteError : public Error {
   int number_;
 };
 
+/// Stops at the links in /proc, such as /dev/stdout's, which stand for a file that is open already.
+std::filesystem::path follow_links(std::filesystem::path path);
+
 /// A file that appears under its name whole or not at all. It is written beside that name as
 /// ".NAME.<32 hex digits>.tmp", and removed again unless it is committed. Failures throw
 /// WriteError.
 class AtomicFile {
  public:
-  explicit AtomicFile(std::filesystem::path path, mode_t mode = 0666);
+  /// For a user's file. A link stays and its target is replaced, with its mode and group kept.
+  explicit AtomicFile(const std::filesystem::path& path);
+  /// Takes the name itself, whatever has it now.
+  AtomicFile(std::filesystem::path path, mode_t mode);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();

@@ -11,6 +11,10 @@ namespace shapejit {
 void* allocate_for_kernels(std::size_t bytes);
 void free_for_kernels(void* memory);
 
+/// For large memory that is not touched yet. Faulting in small pages would take a quarter as long
+/// as computing the features that fill them.
+void ask_for_huge_pages(void* memory, std::size_t bytes);
+
 template <class T>
 struct LineAllocator {
   using value_type = T;

@@ -1,7 +1,9 @@
-#include "shapejit/labels.hpp"
+#include "base/labels.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -42,6 +44,34 @@ Labels Labels::from_text(std::span<const std::string> labels) {
 
 bool same_label(std::string_view a, std::string_view b) {
   return key_of(a) == key_of(b);
+}
+
+std::vector<std::uint32_t> class_order(std::span<const std::string> names) {
+  std::vector<std::uint32_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t k) { return key_of(names[k]); });
+  return order;
+}
+
+LabelUse judge_labels(std::vector<double> labels) {
+  using enum LabelUse;
+  const bool whole = std::ranges::all_of(labels, [](double x) { return x == std::floor(x); });
+  std::ranges::sort(labels);
+  const std::size_t count = labels.size();
+  const std::size_t distinct = count - std::ranges::unique(labels).size();
+  if (whole) return distinct >= 10 && 4 * distinct >= 3 * count ? perhaps_targets : classes;
+  if (distinct > std::max<std::size_t>(2, count / 2)) return targets;
+  return distinct > std::min<std::size_t>(20, count / 2) ? likely_targets : classes;
+}
+
+LabelUse judge_labels(std::span<const std::string> labels) {
+  std::vector<double> numbers;
+  for (const std::string& label : labels) {
+    const auto number = parse_finite(label);
+    if (!number) return LabelUse::classes;
+    numbers.push_back(*number);
+  }
+  return judge_labels(std::move(numbers));
 }
 
 }  // namespace shapejit

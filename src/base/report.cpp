@@ -5,11 +5,11 @@
 
 namespace shapejit {
 
-void warn(const RunOptions& run, Warning::Kind kind, std::string message) {
+void warn(const RunOptions& run, Warning::Kind kind, Diagnostic message) {
   if (run.on_warning) {
-    run.on_warning({kind, std::move(message)});
+    run.on_warning({kind, message.text(), std::move(message)});
   } else {
-    std::fprintf(stderr, "shapejit: warning: %s\n", message.c_str());
+    std::fprintf(stderr, "shapejit: warning: %s\n", message.text().c_str());
   }
 }
 

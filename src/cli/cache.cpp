@@ -54,15 +54,14 @@ std::string state_of_cache(const CacheInfo& info) {
 
 int show_cache(const CacheArguments& arguments, const CacheInfo& info) {
   if (arguments.json) {
-    print(Json::object({{"enabled", info.enabled},
-                        {"directory", info.directory.empty() ? Json() : info.directory.string()},
-                        {"problem", info.problem.empty() ? Json() : info.problem},
-                        {"read_only", info.read_only},
-                        {"network", info.network},
-                        {"entries", info.entries},
-                        {"bytes", info.bytes},
-                        {"max_bytes", info.max_bytes}})
-              .dump());
+    print(json_text({{"enabled", info.enabled},
+                     {"directory", info.directory.empty() ? Json() : Json(info.directory.string())},
+                     {"problem", info.problem.empty() ? Json() : Json(info.problem)},
+                     {"read_only", info.read_only},
+                     {"network", info.network},
+                     {"entries", info.entries},
+                     {"bytes", info.bytes},
+                     {"max_bytes", info.max_bytes}}));
     return exit_success;
   }
   Table rows = {{"Folder", info.directory.empty() ? "none" : info.directory.string()},
@@ -81,16 +80,16 @@ int list_entries(const CacheArguments& arguments, const CacheInfo&) {
   Json items = Json::array();
   Table rows = {{"Key", "CPU", "Size", "Last used", "Kernel"}};
   for (const CacheEntry& entry : list_cache()) {
-    items.push(Json::object({{"key", entry.key},
-                             {"signature", entry.signature},
-                             {"cpu", entry.cpu},
-                             {"bytes", entry.bytes},
-                             {"last_used", utc_text(entry.last_used)}}));
+    items.push_back(Json({{"key", entry.key},
+                          {"signature", entry.signature},
+                          {"cpu", entry.cpu},
+                          {"bytes", entry.bytes},
+                          {"last_used", utc_text(entry.last_used)}}));
     rows.push_back({entry.key, entry.cpu, format_byte_size(entry.bytes), utc_text(entry.last_used),
                     entry.signature.empty() ? "(unreadable)" : entry.signature});
   }
   if (arguments.json) {
-    print(items.dump());
+    print(json_text(items));
   } else {
     print(rows.size() > 1 ? format_table(rows) : "The cache is empty.\n");
   }
@@ -103,7 +102,7 @@ int verify_entries(const CacheArguments& arguments, const CacheInfo&) {
   Json items = Json::array();
   std::string text;
   for (const CacheDamage& damage : report.damage) {
-    items.push(Json::object(
+    items.push_back(Json(
         {{"file", damage.file.string()}, {"cause", damage.cause}, {"repaired", damage.repaired}}));
     text += fmt::format("{} {}: {}\n", damage.repaired ? "repaired" : "damaged",
                         printable(damage.file.string()), printable(damage.cause));
@@ -112,15 +111,14 @@ int verify_entries(const CacheArguments& arguments, const CacheInfo&) {
                       report.damage.size());
   if (!sound && !arguments.repair) text += "'shapejit cache verify --repair' removes the damage.\n";
   const Json result =
-      Json::object({{"ok", sound}, {"sound_entries", report.sound_entries}, {"damage", items}});
-  print(arguments.json ? result.dump() : text);
+      Json({{"ok", sound}, {"sound_entries", report.sound_entries}, {"damage", items}});
+  print(arguments.json ? json_text(result) : text);
   return sound ? exit_success : exit_failure;
 }
 
 int report_removal(const CacheArguments& arguments, const CacheRemoval& removal) {
   if (arguments.json) {
-    print(Json::object({{"removed_entries", removal.entries}, {"removed_bytes", removal.bytes}})
-              .dump());
+    print(json_text({{"removed_entries", removal.entries}, {"removed_bytes", removal.bytes}}));
   } else {
     print(fmt::format("Removed {} ({}).\n", count_of_entries(removal.entries),
                       format_byte_size(removal.bytes)));

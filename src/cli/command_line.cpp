@@ -18,7 +18,7 @@ void add_parameter(CLI::App& app, const Parameter& parameter) {
     try {
       for (const std::string& value : values) parameter.assign(value);
     } catch (const InputError& error) {
-      reject("{}: {}", to_list(parameter.names).back(), error.what());
+      reject("{}: {}", to_list(parameter.names).back(), error.diagnostic());
     }
     return true;
   };

@@ -4,7 +4,7 @@
 
 namespace shapejit::cli {
 
-// Each is defined in the file of its name, and listed in main.cpp.
+// Each is defined in the file of its name, and listed in program.cpp.
 Command evaluate_command();
 Command fit_command();
 Command predict_command();
@@ -15,5 +15,8 @@ Command generate_command();
 Command warmup_command();
 Command cache_command();
 Command info_command();
+
+/// The whole program. Returns its exit status.
+int run_program(const std::vector<std::string>& arguments);
 
 }  // namespace shapejit::cli

@@ -7,7 +7,9 @@
 #include <chrono>
 #include <cstdio>
 
+#include "base/fail.hpp"
 #include "base/text.hpp"
+#include "cli/command.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -31,16 +33,39 @@ std::size_t display_width(std::string_view text) {
 
 }  // namespace
 
-void print_error(std::string_view message) {
-  print_message("shapejit: error: ", message);
-}
-
 void print_warning(std::string_view message) {
   print_message("shapejit: warning: ", message);
 }
 
 void print_note(std::string_view message) {
   print_message("shapejit: ", message);
+}
+
+std::string flag_of(std::string_view option) {
+  std::string flag = fmt::format("--{}", option);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+std::string with_flags(const Diagnostic& message) {
+  const auto as_flag = [](const OptionSetting& option) {
+    return flag_of(option.name) + (option.value.empty() ? "" : " " + option.value);
+  };
+  return reworded<OptionSetting>(message, as_flag).text();
+}
+
+int report_failure(std::string_view prefix, const std::exception& error) {
+  const auto* input = dynamic_cast<const InputError*>(&error);
+  const bool memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  const char* plain = memory ? "out of memory" : error.what();
+  print_message(fmt::format("shapejit: error: {}", printable(prefix)),
+                input != nullptr ? with_flags(input->diagnostic()) : plain);
+  return input != nullptr ? exit_bad_input : exit_failure;
+}
+
+std::string json_text(const Json& json, bool indented) {
+  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) +
+         (indented ? "\n" : "");
 }
 
 void show_progress(const Progress& progress) {

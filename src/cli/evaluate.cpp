@@ -1,15 +1,13 @@
 #include <algorithm>
-#include <cmath>
 #include <memory>
 
 #include "base/fail.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
-#include "cli/models.hpp"
 #include "cli/output.hpp"
-#include "cli/places.hpp"
-#include "cli/streaming.hpp"
 #include "cli/summary.hpp"
+#include "datasets/places.hpp"
+#include "model/metrics.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -18,89 +16,64 @@ struct EvaluateArguments {
   std::string train;
   std::string test;
   bool json = false;
-  FitSettings fit;
+  FitFlags fit;
   ReadOptions read;
   EngineSettings engine;
 };
 
-void add_accuracy(Summary& summary, const Engine& engine, const Model& model, const Dataset& test) {
-  const auto names = class_names_of(model);
-  const auto predicted = predict_classes(model, engine, test.series());
-  std::size_t right = 0;
-  for (std::size_t i = 0; i < test.size(); ++i) {
-    if (same_label(names[predicted[i]], test.labels[i])) ++right;
+void add_accuracy(Summary& summary, std::span<const std::string> names,
+                  std::span<const std::uint32_t> predicted, const Dataset& test) {
+  const auto truth = model::classes_among(names, test.labels);
+  if (const auto count = std::ranges::count(truth, names.size()); count > 0) {
+    const auto first = std::ranges::find(truth, names.size()) - truth.begin();
+    print_warning(
+        fmt::format("{} test series have a label that training lacks, and count as wrong; "
+                    "the first is '{}' at {}:{}",
+                    count, test.labels[first], test.source, test.lines[first]));
   }
+  std::size_t right = 0;
+  for (std::size_t i = 0; i < test.size(); ++i) right += predicted[i] == truth[i] ? 1 : 0;
   const double accuracy = static_cast<double>(right) / static_cast<double>(test.size());
   summary.lines.push_back(
       {"Accuracy", fmt::format("{:.4f} ({} of {})", accuracy, right, test.size())});
-  summary.json.set("accuracy", accuracy);
+  summary.json["accuracy"] = accuracy;
 }
 
-void add_errors(Summary& summary, const Engine& engine, const Regressor& model,
-                const Dataset& test) {
-  const std::vector<double> predicted = model.predict(engine, test.series());
-  const auto count = static_cast<double>(test.size());
-  double norm = 0;
-  double mean = 0;
-  for (std::size_t i = 0; i < test.size(); ++i) {
-    norm = std::hypot(norm, predicted[i] - test.targets[i]);
-    mean += std::abs(predicted[i] - test.targets[i]) / count;
-  }
-  const double rmse = norm / std::sqrt(count);
+void add_errors(Summary& summary, const Matrix& predicted, const Dataset& test) {
+  const auto [rmse, mean] = model::errors_of(predicted.values(), test.targets);
   summary.lines.push_back({"RMSE", fmt::format("{:.6g} (mean absolute error {:.6g})", rmse, mean)});
-  summary.json.set("rmse", rmse);
-  summary.json.set("mae", mean);
-}
-
-void warn_of_unseen_labels(const Model& model, const Dataset& test) {
-  // With the model's classes in front, each label gets the index that its class has here.
-  const auto names = class_names_of(model);
-  std::vector<std::string> all(names.begin(), names.end());
-  all.insert(all.end(), test.labels.begin(), test.labels.end());
-  const Labels labels = Labels::from_text(all);
-  std::vector<bool> is_seen(labels.names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) is_seen[labels.classes[i]] = true;
-
-  const auto classes = std::span(labels.classes).subspan(names.size());
-  const auto is_unseen = [&is_seen](std::uint32_t index) { return !is_seen[index]; };
-  const auto count = std::ranges::count_if(classes, is_unseen);
-  if (count == 0) return;
-  const auto first = std::ranges::find_if(classes, is_unseen) - classes.begin();
-  print_warning(
-      fmt::format("{} test series have a label that training lacks, and count as wrong; "
-                  "the first is '{}' at {}:{}",
-                  count, test.labels[first], test.source, test.lines[first]));
+  summary.json["rmse"] = rmse;
+  summary.json["mae"] = mean;
 }
 
 int run_evaluate(const EvaluateArguments& arguments) {
-  arguments.fit.validate();
+  const auto settings = arguments.fit.settings();
   if (arguments.train == "-" && arguments.test == "-") {
     reject("only one of TRAIN and TEST can be standard input");
   }
   const Engine engine = arguments.engine.make_engine();
   const Dataset train = read_dataset(arguments.train, arguments.read);
   Dataset test = read_dataset(arguments.test, arguments.read);
-  require_labels(train);
-  require_labels(test);
-  require_channels(test, train.channels, "the training data");
-  if (arguments.fit.is_regression(train)) test.targets = targets_of(test);
+  experiment::require_labels(train);
+  experiment::require_labels(test);
+  datasets::require_channels(test, train.channels, "the training data");
+  if (settings.is_regression(train)) test.targets = experiment::targets_of(test);
 
-  const Stopwatch fitting;
-  const Model model = fit_model(engine, train, arguments.fit);
+  const experiment::Stopwatch fitting;
+  const auto model = experiment::fit_model(engine, train, settings);
   const double fit_seconds = fitting.seconds();
 
   Summary summary;
-  summary.json.set("dataset", train.name);
-  summary.json.set("seed", arguments.fit.transform.seed);
+  summary.json["dataset"] = train.name;
+  summary.json["seed"] = settings.recipe.options.seed;
   summary.add_data("Train", "n_train", train);
   summary.add_data("Test", "n_test", test);
   summary.add_model(model);
-  const auto* regressor = std::get_if<Regressor>(&model);
-  if (regressor == nullptr) warn_of_unseen_labels(model, test);
-  const Stopwatch predicting;
-  with_places_of(test, [&] {
-    regressor != nullptr ? add_errors(summary, engine, *regressor, test)
-                         : add_accuracy(summary, engine, model, test);
+  const experiment::Stopwatch predicting;
+  datasets::with_places_of(test, engine, [&](const Engine& placed, SeriesBatch series) {
+    model.task() == model::Task::regress
+        ? add_errors(summary, model.scores(placed, series), test)
+        : add_accuracy(summary, model.class_names(), model.classes(placed, series), test);
   });
   summary.add_seconds("Fit", "fit_seconds", fit_seconds);
   summary.add_seconds("Predict", "predict_seconds", predicting.seconds());

@@ -14,13 +14,13 @@ struct FitArguments {
   std::string train;
   std::string output;
   bool json = false;
-  FitSettings fit;
+  FitFlags fit;
   ReadOptions read;
   EngineSettings engine;
 };
 
 int run_fit(const FitArguments& arguments) {
-  arguments.fit.validate();
+  const auto settings = arguments.fit.settings();
   Output output(arguments.output, {arguments.train});
   if (output.is_standard_output() && arguments.json) {
     reject("the model and --json cannot both go to standard output");
@@ -28,16 +28,17 @@ int run_fit(const FitArguments& arguments) {
   const Engine engine = arguments.engine.make_engine();
   const Dataset train = read_dataset(arguments.train, arguments.read);
 
-  const Stopwatch fitting;
-  SavedModel saved{fit_model(engine, train, arguments.fit), arguments.fit.transform};
+  const experiment::Stopwatch fitting;
+  model_file::StoredModel saved{experiment::fit_model(engine, train, settings),
+                                settings.recipe.options};
   const double fit_seconds = fitting.seconds();
   remember_training_layout(saved, train, arguments.read);
-  output.write(serialize_model(saved));
+  output.write(model_file::serialize(saved));
   output.commit();
 
   Summary summary;
   summary.add_data("Train", "n_train", train);
-  summary.add_model(saved.model);
+  summary.add_model(saved.pipeline);
   summary.add_seconds("Fit", "fit_seconds", fit_seconds);
   summary.add_engine(engine);
   if (!output.is_standard_output()) print(summary.text(arguments.json));

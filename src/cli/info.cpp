@@ -34,18 +34,17 @@ int run_info(const InfoArguments& arguments) {
   const CacheInfo cache = cache_info();
   for (const std::string& warning : cache.warnings) print_warning(warning);
   if (arguments.json) {
-    print(Json::object({{"version", version()},
-                        {"cpu", target.host_cpu},
-                        {"level", target.level},
-                        {"features", Json::array_of(target.features)},
-                        {"vector_bits", target.vector_bits},
-                        {"llvm_version", target.llvm_version},
-                        {"threads", run.threads},
-                        {"memory_bytes", memory},
-                        {"cache_enabled", cache.enabled},
-                        {"cache_directory", cache.directory.string()},
-                        {"cache_entries", cache.entries}})
-              .dump());
+    print(json_text({{"version", version()},
+                     {"cpu", target.host_cpu},
+                     {"level", target.level},
+                     {"features", target.features},
+                     {"vector_bits", target.vector_bits},
+                     {"llvm_version", target.llvm_version},
+                     {"threads", run.threads},
+                     {"memory_bytes", memory},
+                     {"cache_enabled", cache.enabled},
+                     {"cache_directory", cache.directory.string()},
+                     {"cache_entries", cache.entries}}));
     return exit_success;
   }
   std::string features;

@@ -1,53 +1,5 @@
-#include <exception>
-#include <new>
-
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/output.hpp"
-#include "shapejit/error.hpp"
-
-namespace shapejit::cli {
-namespace {
-
-Command program() {
-  return {
-      .name = "shapejit",
-      .summary = "Classifies time series, or predicts numbers from them, with dilated shapelets.",
-      .examples = {"shapejit generate -o train.ts --seed 1",
-                   "shapejit generate -o test.ts --seed 2", "shapejit evaluate train.ts test.ts",
-                   "shapejit fit train.ts -o model.sjm", "shapejit predict model.sjm test.ts",
-                   "shapejit evaluate --help"},
-      .subcommands = {
-          evaluate_command(),
-          fit_command(),
-          predict_command(),
-          transform_command(),
-          inspect_command(),
-          experiment_command(),
-          generate_command(),
-          warmup_command(),
-          cache_command(),
-          info_command(),
-      }};
-}
-
-}  // namespace
-}  // namespace shapejit::cli
 
 int main(int argc, char** argv) {
-  using namespace shapejit::cli;
-  try {
-    guard_outputs();
-    const int status = run_command_line(program(), {argv + 1, argv + argc});
-    clear_progress();
-    return status;
-  } catch (const shapejit::InputError& error) {
-    print_error(error.what());
-    return exit_bad_input;
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory");
-  } catch (const std::exception& error) {
-    print_error(error.what());
-  }
-  return exit_failure;
+  return shapejit::cli::run_program({argv + 1, argv + argc});
 }

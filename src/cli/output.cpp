@@ -59,18 +59,6 @@ void write_all(int descriptor, std::string_view name, std::string_view bytes) {
   }
 }
 
-/// Follows links, so that they are kept and their target is replaced. It stops at those in /proc,
-/// such as /dev/stdout's, which stand for a file that is open already.
-fs::path follow_links(fs::path path) {
-  std::error_code error;
-  for (int depth = 0; depth < 40 && fs::is_symlink(path, error); ++depth) {
-    path = fs::canonical(fs::absolute(path).parent_path()) / path.filename();
-    if (path.string().starts_with("/proc/")) break;
-    path = path.parent_path() / fs::read_symlink(path);
-  }
-  return path;
-}
-
 }  // namespace
 
 Output::Output(const fs::path& path, std::initializer_list<std::string_view> inputs)
@@ -96,8 +84,7 @@ Output::Output(const fs::path& path, std::initializer_list<std::string_view> inp
     if (fs::equivalent(target, input, error)) reject("the output {} is also an input", name_);
   }
   const FatalSignalsHeld until_the_file_is_known;
-  // A file that is replaced becomes no more readable than it was.
-  file_.emplace(target, fs::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666);
+  file_.emplace(target);
   unfinished_file = file_->temporary_path().c_str();
 }
 

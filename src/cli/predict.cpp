@@ -6,7 +6,6 @@
 #include "cli/console.hpp"
 #include "cli/csv.hpp"
 #include "cli/flags.hpp"
-#include "cli/models.hpp"
 #include "cli/output.hpp"
 #include "cli/streaming.hpp"
 
@@ -44,11 +43,9 @@ class PredictionWriter {
   void write_class(std::size_t index, std::span<const double> probabilities = {}) {
     const std::string& label = classes_[index];
     if (json_) {
-      Json item = Json::object({{"prediction", label}});
-      Json by_class = Json::object();
+      Json item = Json({{"prediction", label}});
       for (std::size_t i = 0; i < probabilities.size(); ++i)
-        by_class.set(classes_[i], probabilities[i]);
-      if (!probabilities.empty()) item.set("probabilities", std::move(by_class));
+        item["probabilities"][classes_[i]] = probabilities[i];
       write_item(item);
       return;
     }
@@ -60,7 +57,7 @@ class PredictionWriter {
 
   void write_number(double value) {
     if (json_) {
-      write_item(Json::object({{"prediction", value}}));
+      write_item(Json({{"prediction", value}}));
       return;
     }
     std::string line;
@@ -75,7 +72,7 @@ class PredictionWriter {
 
  private:
   void write_item(const Json& item) {
-    output_.write((std::exchange(has_items_, true) ? ",\n  " : "[\n  ") + item.dump_compact());
+    output_.write((std::exchange(has_items_, true) ? ",\n  " : "[\n  ") + json_text(item, false));
   }
 
   Output output_;
@@ -87,30 +84,30 @@ class PredictionWriter {
 
 int run_predict(const PredictArguments& arguments) {
   if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
-  const SavedModel saved = load_model(arguments.model);
-  const Model& model = saved.model;
-  const auto classes = class_names_of(model);
-  const auto* regressor = std::get_if<Regressor>(&model);
-  if (classes.empty() && regressor == nullptr) {
+  const auto saved = model_file::load(arguments.model);
+  const model::Pipeline& model = saved.pipeline;
+  const auto classes = model.class_names();
+  if (model.task() == model::Task::transform) {
     reject("{} holds only a transform, which predicts nothing; use 'shapejit transform'",
            arguments.model);
   }
-  if (regressor != nullptr && arguments.probabilities) {
+  if (classes.empty() && arguments.probabilities) {
     reject("--probabilities needs a classifier, but {} holds a regressor", arguments.model);
   }
 
   PredictionWriter writer(arguments, classes);
   const auto predict_block = [&](const Engine& engine, SeriesBatch series) {
-    if (regressor != nullptr) {
-      for (const double value : regressor->predict(engine, series)) writer.write_number(value);
+    if (classes.empty()) {
+      const Matrix targets = model.scores(engine, series);
+      for (const double value : targets.values()) writer.write_number(value);
     } else if (arguments.probabilities) {
-      const Matrix probabilities = predict_probabilities(model, engine, series);
+      const Matrix probabilities = model.probabilities(engine, series);
       for (std::size_t i = 0; i < probabilities.rows(); ++i) {
         const auto row = probabilities.row(i);
         writer.write_class(std::ranges::max_element(row) - row.begin(), row);
       }
     } else {
-      for (const auto index : predict_classes(model, engine, series)) writer.write_class(index);
+      for (const auto index : model.classes(engine, series)) writer.write_class(index);
     }
   };
   for_each_block(arguments.engine.make_engine(), saved, arguments.data, arguments.read,

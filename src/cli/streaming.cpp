@@ -6,8 +6,7 @@
 #include "base/fail.hpp"
 #include "base/report.hpp"
 #include "base/text.hpp"
-#include "cli/models.hpp"
-#include "cli/places.hpp"
+#include "datasets/places.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -15,8 +14,8 @@ namespace {
 constexpr const char* series_length_key = "series_length";
 constexpr const char* label_column_key = "label_column";
 
-TrainingHints hints_from(const SavedModel& saved, std::size_t min_length) {
-  const auto names = class_names_of(saved.model);
+TrainingHints hints_from(const model_file::StoredModel& saved, std::size_t min_length) {
+  const auto names = saved.pipeline.class_names();
   // A model from elsewhere knows only its shortest training series.
   TrainingHints hints{.class_names = {names.begin(), names.end()}, .length = min_length};
   if (const auto found = saved.metadata.find(series_length_key); found != saved.metadata.end()) {
@@ -30,22 +29,17 @@ TrainingHints hints_from(const SavedModel& saved, std::size_t min_length) {
 
 }  // namespace
 
-void remember_training_layout(SavedModel& saved, const Dataset& train, const ReadOptions& options) {
+void remember_training_layout(model_file::StoredModel& saved, const Dataset& train,
+                              const ReadOptions& options) {
   const auto [shortest, longest] = std::ranges::minmax(train.lengths);
   saved.metadata[series_length_key] = std::to_string(shortest == longest ? shortest : 0);
   if (!options.label_column.empty()) saved.metadata[label_column_key] = options.label_column;
 }
 
-void require_channels(const Dataset& data, std::size_t channels, std::string_view other) {
-  if (data.channels == channels) return;
-  reject("{}:{}: the series has {} channel(s), but {} has {}", data.source, data.lines.front(),
-         data.channels, other, channels);
-}
-
-void for_each_block(const Engine& engine, const SavedModel& saved, const std::string& path,
-                    ReadOptions options, std::size_t results_per_series, const BlockWork& work) {
-  const ShapeletTransform transform = transforms_of(saved.model).front();
-  const std::size_t min_length = transform.parts().min_length;
+void for_each_block(const Engine& engine, const model_file::StoredModel& saved,
+                    const std::string& path, ReadOptions options, std::size_t results_per_series,
+                    const BlockWork& work) {
+  const std::size_t min_length = saved.pipeline.first().min_length();
   options.to_predict = hints_from(saved, min_length);
   DatasetReader reader(path, options);
 
@@ -68,28 +62,29 @@ void for_each_block(const Engine& engine, const SavedModel& saved, const std::st
       report_progress(outer, fmt::format("{} series", count), -1);
     }
   };
-  // The only warning about data here is that of short series, which are counted below.
+  // Short series are counted below, over all blocks.
   run.on_warning = [&outer](const Warning& warning) {
-    if (warning.kind != Warning::Kind::data) warn(outer, warning.kind, warning.message);
+    const auto option = warning.diagnostic.option();
+    if (!option || option->name != "min_length") warn(outer, warning.kind, warning.diagnostic);
   };
   const Engine block_engine = engine.with(run);
 
   for (Dataset block; (block = reader.read(max_series, max_values)).size() > 0;) {
-    require_channels(block, transform.channels(), "the model");
+    datasets::require_channels(block, saved.pipeline.first().channels(), "the model");
     for (std::size_t i = 0; i < block.size(); ++i) {
       if (block.lengths[i] < min_length && short_count++ == 0) {
         first_short = fmt::format("{}:{}", block.source, block.lines[i]);
       }
     }
-    with_places_of(block, [&] { work(block_engine, block.series()); });
+    datasets::with_places_of(block, block_engine, work);
     count += block.size();
     fraction_before = reader.fraction_read().value_or(0);
   }
   if (short_count > 0) {
     warn(outer, Warning::Kind::data,
-         fmt::format("{} of {} series are shorter than {} points and were extended by their last "
-                     "value; the first is at {}",
-                     short_count, count, min_length, first_short));
+         compose("{} of {} series are shorter than {} points and were extended by their last "
+                 "value; the first is at {}",
+                 short_count, count, min_length, first_short));
   }
 }
 

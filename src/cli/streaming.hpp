@@ -3,23 +3,22 @@
 #include <functional>
 #include <string>
 
+#include "model_file/stored_model.hpp"
 #include "shapejit/dataset.hpp"
-#include "shapejit/model_file.hpp"
 
 namespace shapejit::cli {
 
 /// Notes in the model what later tells a table with labels from one without.
-void remember_training_layout(SavedModel& saved, const Dataset& train, const ReadOptions& options);
-
-/// Throws InputError unless the series have `channels` channels, as those of `other` have.
-void require_channels(const Dataset& data, std::size_t channels, std::string_view other);
+void remember_training_layout(model_file::StoredModel& saved, const Dataset& train,
+                              const ReadOptions& options);
 
 using BlockWork = std::function<void(const Engine& engine, SeriesBatch series)>;
 
 /// Hands the series of a file to `work` in blocks, in memory that does not depend on the file's
 /// size. `work` makes `results_per_series` doubles for each. Progress, warnings and errors speak of
 /// the file as a whole.
-void for_each_block(const Engine& engine, const SavedModel& saved, const std::string& path,
-                    ReadOptions options, std::size_t results_per_series, const BlockWork& work);
+void for_each_block(const Engine& engine, const model_file::StoredModel& saved,
+                    const std::string& path, ReadOptions options, std::size_t results_per_series,
+                    const BlockWork& work);
 
 }  // namespace shapejit::cli

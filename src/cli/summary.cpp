@@ -4,36 +4,33 @@
 
 #include <algorithm>
 
-#include "cli/models.hpp"
-
 namespace shapejit::cli {
 
-void Summary::add_data(std::string title, std::string key, const Dataset& data) {
+void Summary::add_data(std::string title, const std::string& key, const Dataset& data) {
   const auto [shortest, longest] = std::ranges::minmax(data.lengths);
   lines.push_back({std::move(title), fmt::format("{} series of {} points, {} ({})", data.size(),
                                                  range_text(shortest, longest),
                                                  counted(data.channels, "channel"), data.source)});
-  json.set(std::move(key), data.size());
+  json[key] = data.size();
 }
 
-void Summary::add_model(const Model& model) {
-  const auto classes = class_names_of(model);
-  const ShapeletTransform first = transforms_of(model).front();
-  const std::string_view precision = to_string(first.parts().precision);
+void Summary::add_model(const model::Pipeline& model) {
+  const auto classes = model.class_names();
+  const std::string_view precision = to_string(model.first().precision());
   lines.push_back(
-      {"Model", fmt::format("{}{}, {}, {}", kind_of(model),
+      {"Model", fmt::format("{}{}, {}, {}", model.kind(),
                             classes.empty() ? "" : fmt::format(" of {} classes", classes.size()),
-                            counted(shapelet_count(model), "shapelet"), precision)});
-  json.set("model", kind_of(model));
-  if (!classes.empty()) json.set("classes", Json::array_of(classes));
-  json.set("n_channels", first.channels());
-  json.set("n_shapelets", shapelet_count(model));
-  json.set("precision", precision);
+                            counted(model.shapelet_count(), "shapelet"), precision)});
+  json["model"] = model.kind();
+  if (!classes.empty()) json["classes"] = classes;
+  json["n_channels"] = model.first().channels();
+  json["n_shapelets"] = model.shapelet_count();
+  json["precision"] = precision;
 }
 
-void Summary::add_seconds(std::string title, std::string key, double seconds) {
+void Summary::add_seconds(std::string title, const std::string& key, double seconds) {
   lines.push_back({std::move(title), fmt::format("{:.3f} s", seconds)});
-  json.set(std::move(key), seconds);
+  json[key] = seconds;
 }
 
 void Summary::add_engine(const Engine& engine) {
@@ -42,11 +39,11 @@ void Summary::add_engine(const Engine& engine) {
   lines.push_back({"Kernels", fmt::format("{} compiled, {} loaded from the cache; {}, {}",
                                           statistics.kernels_compiled, statistics.kernels_loaded,
                                           engine.target().level, counted(threads, "thread"))});
-  json.set("kernels_compiled", statistics.kernels_compiled);
-  json.set("kernels_loaded", statistics.kernels_loaded);
-  json.set("compile_seconds", statistics.compile_seconds);
-  json.set("cache_faults", statistics.cache_faults);
-  json.set("threads", threads);
+  json["kernels_compiled"] = statistics.kernels_compiled;
+  json["kernels_loaded"] = statistics.kernels_loaded;
+  json["compile_seconds"] = statistics.compile_seconds;
+  json["cache_faults"] = statistics.cache_faults;
+  json["threads"] = threads;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

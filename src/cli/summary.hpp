@@ -3,9 +3,8 @@
 #include <string>
 
 #include "cli/console.hpp"
-#include "cli/json.hpp"
+#include "model/pipeline.hpp"
 #include "shapejit/dataset.hpp"
-#include "shapejit/model_file.hpp"
 
 namespace shapejit::cli {
 
@@ -15,12 +14,12 @@ struct Summary {
   Json json = Json::object();
 
   /// `key` names the number of series in the JSON.
-  void add_data(std::string title, std::string key, const Dataset& data);
-  void add_model(const Model& model);
-  void add_seconds(std::string title, std::string key, double seconds);
+  void add_data(std::string title, const std::string& key, const Dataset& data);
+  void add_model(const model::Pipeline& model);
+  void add_seconds(std::string title, const std::string& key, double seconds);
   void add_engine(const Engine& engine);
 
-  std::string text(bool as_json) const { return as_json ? json.dump() : format_table(lines); }
+  std::string text(bool as_json) const { return as_json ? json_text(json) : format_table(lines); }
 };
 
 /// Such as "1 channel" or "3 channels".

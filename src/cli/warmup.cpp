@@ -1,5 +1,3 @@
-#include "shapejit/warmup.hpp"
-
 #include <fmt/core.h>
 
 #include <memory>
@@ -8,8 +6,8 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
-#include "cli/models.hpp"
 #include "cli/output.hpp"
+#include "model_file/stored_model.hpp"
 #include "shapejit/cache.hpp"
 
 namespace shapejit::cli {
@@ -18,7 +16,7 @@ namespace {
 struct WarmupArguments {
   std::string model;
   std::vector<std::string> cpus;
-  TransformOptions options;
+  Json options = Json::object();
   bool json = false;
 };
 
@@ -30,26 +28,21 @@ std::filesystem::path usable_cache_folder() {
   return info.directory;
 }
 
-EngineStatistics compile_ahead(const WarmupArguments& arguments,
-                               std::span<const ShapeletTransform> transforms) {
-  const Engine engine = EngineSettings().make_engine();
-  if (transforms.empty()) return warm_up(engine, arguments.options, arguments.cpus);
-  for (const ShapeletTransform& transform : transforms) {
-    warm_up(engine, transform, arguments.cpus);
-  }
-  return engine.statistics();
-}
-
 int run_warmup(const WarmupArguments& arguments) {
-  if (!arguments.model.empty() && arguments.options != TransformOptions()) {
+  const Recipe recipe = recipe_from(Method::rdst, arguments.options);
+  if (!arguments.model.empty() && recipe.options != TransformOptions()) {
     reject("give either a model or the options of a fit, not both");
   }
   const std::filesystem::path folder = usable_cache_folder();
-  std::vector<ShapeletTransform> transforms;
-  if (!arguments.model.empty()) transforms = transforms_of(load_model(arguments.model).model);
-  const EngineStatistics done = compile_ahead(arguments, transforms);
+  const auto ids = arguments.model.empty()
+                       ? detail::rdst_kernel_ids(recipe.options)
+                       : model_file::load(arguments.model).pipeline.kernel_ids();
+  const auto compile = [&] {
+    return detail::warm_up_kernels(EngineSettings().make_engine(), ids, arguments.cpus);
+  };
+  const EngineStatistics done = compile();
   // A fault may have been cured on the way. A second engine shows what the cache really holds.
-  const std::uint64_t missing = compile_ahead(arguments, transforms).kernels_compiled;
+  const std::uint64_t missing = compile().kernels_compiled;
   clear_progress();
   if (missing != 0) {
     fail(
@@ -58,11 +51,10 @@ int run_warmup(const WarmupArguments& arguments) {
         missing, folder.string());
   }
   if (arguments.json) {
-    print(Json::object({{"directory", folder.string()},
-                        {"kernels_compiled", done.kernels_compiled},
-                        {"kernels_loaded", done.kernels_loaded},
-                        {"compile_seconds", done.compile_seconds}})
-              .dump());
+    print(json_text({{"directory", folder.string()},
+                     {"kernels_compiled", done.kernels_compiled},
+                     {"kernels_loaded", done.kernels_loaded},
+                     {"compile_seconds", done.compile_seconds}}));
   } else {
     print(fmt::format("Compiled {} kernels into {}; {} were there already.\n",
                       done.kernels_compiled, printable(folder.string()), done.kernels_loaded));
@@ -89,7 +81,7 @@ Command warmup_command() {
               store(arguments->cpus))
       .list = true;
   add_json_flag(command, arguments->json);
-  add_transform_flags(command, arguments->options);
+  add_option_flags(command, arguments->options);
   return command;
 }
 

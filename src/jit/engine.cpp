@@ -30,7 +30,8 @@ kernels::Target runnable_target(const std::string& option) {
 
 RunOptions with_threads_resolved(RunOptions run) {
   if (run.threads > limits::max_threads) {
-    reject("threads must be at most {}, not {}", limits::max_threads, run.threads);
+    reject("{} must be at most {}, not {}", option_named("threads"), limits::max_threads,
+           run.threads);
   }
   if (run.threads == 0) run.threads = available_threads();
   return run;

@@ -105,7 +105,7 @@ void KernelStore::locked(const RunOptions& run, const std::function<void()>& wor
     release_disk();
     warnings.swap(warnings_);
   }
-  for (Warning& warning : warnings) warn(run, warning.kind, std::move(warning.message));
+  for (Warning& warning : warnings) warn(run, warning.kind, {{std::move(warning.message)}});
 }
 
 void KernelStore::obtain(const kernels::Signature& signature, const kernels::Target& target,

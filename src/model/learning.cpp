@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/fail.hpp"
-#include "model/probabilities.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::model {
@@ -15,8 +13,8 @@ void check_labels(const Labels& labels) {
   if (labels.classes.empty()) reject("there are no training series");
   for (std::size_t i = 0; i < labels.classes.size(); ++i) {
     if (labels.classes[i] >= labels.names.size()) {
-      reject("series {} has the class index {}, but there are {} class names", i, labels.classes[i],
-             labels.names.size());
+      reject("{} has the class index {}, but there are {} class names", place_of(i),
+             labels.classes[i], labels.names.size());
     }
   }
   if (std::ranges::min(labels.classes) == std::ranges::max(labels.classes)) {
@@ -44,11 +42,12 @@ void check_class_weights(const Labels& labels, std::span<const double> weights) 
 
 }  // namespace
 
-RidgeProblem classification_problem(const Labels& labels, std::span<const double> class_weights) {
+ridge::RidgeProblem classification_problem(const Labels& labels,
+                                           std::span<const double> class_weights) {
   check_labels(labels);
   check_class_weights(labels, class_weights);
   const bool binary = labels.names.size() == 2;
-  RidgeProblem problem{Matrix(labels.classes.size(), binary ? 1 : labels.names.size())};
+  ridge::RidgeProblem problem{Matrix(labels.classes.size(), binary ? 1 : labels.names.size())};
   std::ranges::fill(problem.targets.values(), -1.0);
   for (std::size_t i = 0; i < labels.classes.size(); ++i) {
     const std::uint32_t k = labels.classes[i];
@@ -58,39 +57,17 @@ RidgeProblem classification_problem(const Labels& labels, std::span<const double
   return problem;
 }
 
-RidgeProblem regression_problem(std::span<const double> targets) {
+ridge::RidgeProblem regression_problem(std::span<const double> targets) {
   if (targets.empty()) reject("there are no training series");
-  RidgeProblem problem{Matrix(targets.size(), 1), std::vector<double>(targets.size(), 1)};
+  ridge::RidgeProblem problem{Matrix(targets.size(), 1), std::vector<double>(targets.size(), 1)};
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (!(std::abs(targets[i]) <= limits::max_value_float64)) {
-      reject("the target of series {} is {}; it must be finite, and at most {:g} in magnitude", i,
-             targets[i], limits::max_value_float64);
+      reject("the target of {} is {}; it must be finite, and at most {:g} in magnitude",
+             place_of(i), targets[i], limits::max_value_float64);
     }
     problem.targets(i, 0) = targets[i];
   }
   return problem;
-}
-
-Classifier make_classifier(ShapeletTransform transform, const Labels& labels,
-                           const RidgeProblem& problem, RidgeFit fit) {
-  const Matrix scores = class_scores(std::move(fit.held_out_scores));
-  const std::vector<std::uint32_t> predicted = best_classes(scores);
-  std::vector<std::uint32_t> classes;
-  std::vector<double> weights;
-  double right = 0;
-  for (const std::size_t row : fit.held_out_rows) {
-    if (predicted[classes.size()] == labels.classes[row]) ++right;
-    classes.push_back(labels.classes[row]);
-    weights.push_back(problem.row_weights[row]);
-  }
-  return Classifier({std::move(transform), std::move(fit.linear), labels.names,
-                     fit_temperature(scores, classes, weights),
-                     classes.empty() ? 0 : right / static_cast<double>(classes.size())});
-}
-
-EnsembleMember make_member(View view, const PeriodogramScale& scale, Classifier classifier) {
-  const double accuracy = classifier.parts().held_out_accuracy;
-  return {view, std::move(classifier), (accuracy * accuracy) * (accuracy * accuracy), scale};
 }
 
 }  // namespace shapejit::model

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/buffer.hpp"
 #include "base/fail.hpp"
-#include "model/memory_budget.hpp"
-#include "transform/features.hpp"
+#include "base/memory_budget.hpp"
+#include "base/round_up.hpp"
+#include "base/vectorized.hpp"
 
 namespace shapejit::model {
 namespace {
@@ -16,36 +18,36 @@ constexpr std::size_t cached_columns = 512;
 constexpr std::size_t rows_per_task = 8;
 
 template <std::size_t outputs>
-[[gnu::always_inline]] inline void add_products(const double* row, Dense<const double> slopes,
+[[gnu::always_inline]] inline void add_products(const double* row, std::size_t count,
+                                                const double* slopes, std::size_t stride,
                                                 double* scores) {
   double sums[outputs][sum_lanes] = {};
   std::size_t j = 0;
-  for (; j + sum_lanes <= slopes.columns; j += sum_lanes) {
+  for (; j + sum_lanes <= count; j += sum_lanes) {
 #pragma GCC unroll 4
     for (std::size_t k = 0; k < outputs; ++k) {
 #pragma omp simd
-      for (std::size_t lane = 0; lane < sum_lanes; ++lane) {
-        sums[k][lane] += row[j + lane] * slopes(k, j + lane);
-      }
+      for (std::size_t lane = 0; lane < sum_lanes; ++lane)
+        sums[k][lane] += row[j + lane] * slopes[k * stride + j + lane];
     }
   }
   for (std::size_t k = 0; k < outputs; ++k) {
     double total = 0;
     for (const double sum : sums[k]) total += sum;
-    for (std::size_t rest = j; rest < slopes.columns; ++rest) total += row[rest] * slopes(k, rest);
+    for (std::size_t rest = j; rest < count; ++rest) total += row[rest] * slopes[k * stride + rest];
     scores[k] += total;
   }
 }
 
-SHAPEJIT_VECTORIZED void add_scores(Dense<double> features, const double* __restrict means,
-                                    Dense<const double> slopes, Dense<double> scores) {
-  for (std::size_t i = 0; i < features.rows; ++i) {
-    double* row = features.row(i);
-    for (std::size_t j = 0; j < features.columns; ++j) row[j] -= means[j];
-    std::size_t k = 0;
-    for (; k + 4 <= slopes.rows; k += 4)
-      add_products<4>(row, slopes.row_range(k, 4), &scores(i, k));
-    for (; k < slopes.rows; ++k) add_products<1>(row, slopes.row_range(k, 1), &scores(i, k));
+/// Adds the part of one series' scores that comes from some columns.
+SHAPEJIT_VECTORIZED void add_scores(double* row, const double* __restrict means,
+                                    const Matrix& slopes, std::size_t first, std::size_t count,
+                                    double* scores) {
+  for (std::size_t j = first; j < first + count; ++j) row[j] -= means[j];
+  for (std::size_t k = 0; k < slopes.rows(); k += k + 4 <= slopes.rows() ? 4 : 1) {
+    const double* own = &slopes.row(k)[first];
+    k + 4 <= slopes.rows() ? add_products<4>(row + first, count, own, slopes.columns(), scores + k)
+                           : add_products<1>(row + first, count, own, slopes.columns(), scores + k);
   }
 }
 
@@ -93,16 +95,19 @@ Scorer::Scorer(const LinearModel& linear, std::size_t outputs, std::size_t featu
   }
 }
 
-void Scorer::score(Dense<double> features, Dense<double> scores) const {
-  for (std::size_t i = 0; i < scores.rows; ++i) std::ranges::copy(intercepts_, scores.row(i));
-  for (std::size_t first = 0; first < features.columns; first += cached_columns) {
-    const std::size_t count = std::min(cached_columns, features.columns - first);
-    add_scores(features.column_range(first, count), &means_[first],
-               dense(slopes_).column_range(first, count), scores);
+void Scorer::score(double* features, std::size_t rows, double* scores) const {
+  const std::size_t columns = slopes_.columns();
+  for (std::size_t i = 0; i < rows; ++i)
+    std::ranges::copy(intercepts_, scores + i * slopes_.rows());
+  for (std::size_t first = 0; first < columns; first += cached_columns) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      add_scores(features + i * columns, means_.data(), slopes_, first,
+                 std::min(cached_columns, columns - first), scores + i * slopes_.rows());
+    }
   }
 }
 
-Matrix Scorer::score(const Engine& engine, const Stage& stage, const ShapeletTransform& transform,
+Matrix Scorer::score(const Engine& engine, const Stage& stage, const FeatureSet& set,
                      SeriesBatch series) const {
   if (series.empty()) return {0, slopes_.rows()};
   const std::size_t columns = slopes_.columns();
@@ -110,62 +115,26 @@ Matrix Scorer::score(const Engine& engine, const Stage& stage, const ShapeletTra
                       rows_per_block(engine.run_options(), series, (columns + 1) * sizeof(double),
                                      2 * series.size() * slopes_.rows() * sizeof(double)));
   Matrix scores(series.size(), slopes_.rows());
-  const DenseBuffer<double> buffer(blocks.largest(), columns);
+  Buffer<double> buffer;
+  double* features = buffer.reserve(blocks.largest() * columns);
+  ask_for_huge_pages(features, blocks.largest() * columns * sizeof(double));
   for (std::size_t block = 0; block < blocks.count(); ++block) {
     const Stage step = stage.step(block, blocks.count());
-    const Dense<double> features = buffer.row_range(0, blocks.size(block));
-    compute_features(engine.with(step.part(0, 0.9).options()), transform,
-                     blocks.part_of(series, block), features.values());
-    const Dense<double> results = blocks.rows_of(dense(scores), block);
-    const Pieces tasks(features.rows, std::max(rows_per_task, (1 << 16) / (columns + 1)));
+    set.compute(engine, step.part(0, 0.9), series, blocks.first(block), blocks.size(block),
+                {features, columns});
+    const Pieces tasks(blocks.size(block), std::max(rows_per_task, (1 << 16) / (columns + 1)));
     step.part(0.9, 1).for_each(tasks.count(), [&](std::size_t task, unsigned) {
-      score(tasks.rows_of(features, task), tasks.rows_of(results, task));
+      score(features + tasks.first(task) * columns, tasks.size(task),
+            &scores(blocks.first(block) + tasks.first(task), 0));
     });
   }
   for (std::size_t i = 0; i < scores.rows(); ++i) {
     if (!all_finite(scores.row(i))) {
-      reject("series {}: its values are so far from the training data that its score overflows", i);
+      reject("{}: its values are so far from the training data that its score overflows",
+             place_of(i));
     }
   }
   return scores;
-}
-
-Explanation Scorer::explain(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesView series, std::size_t output, double sign) const {
-  const TransformParts& parts = transform.parts();
-  std::vector<double> features(slopes_.columns());
-  compute_features(engine, transform, {&series, 1}, features);
-
-  Explanation explanation{.baseline = sign * intercepts_[output]};
-  const std::size_t length = std::max(series.length(), parts.min_length);
-  for (std::size_t i = 0; i < parts.shapelets.size(); ++i) {
-    const std::size_t first = ShapeletTransform::features_per_shapelet * i;
-    const std::size_t windows =
-        parts.phase_invariance ? length : length - parts.shapelets[i].span() + 1;
-    const auto whole = [&](double feature) {
-      if (parts.normalize_output) feature *= static_cast<double>(windows);
-      return static_cast<std::size_t>(std::llround(feature));
-    };
-    Contribution contribution{.shapelet = i,
-                              .distance = features[first],
-                              .position = whole(features[first + 1]),
-                              .count = whole(features[first + 2])};
-    for (std::size_t j = first; j < first + ShapeletTransform::features_per_shapelet; ++j) {
-      contribution.score += sign * slopes_(output, j) * (features[j] - means_[j]);
-    }
-    explanation.contributions.push_back(contribution);
-  }
-  sort_strongest_first(explanation.contributions);
-
-  Matrix scores(1, slopes_.rows());
-  score({features.data(), 1, features.size()}, dense(scores));
-  explanation.score = sign * scores(0, output);
-  return explanation;
-}
-
-void sort_strongest_first(std::vector<Contribution>& contributions) {
-  std::ranges::stable_sort(contributions, std::greater(),
-                           [](const Contribution& part) { return std::abs(part.score); });
 }
 
 }  // namespace shapejit::model

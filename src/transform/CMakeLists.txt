@@ -1,5 +1,5 @@
 shapejit_add_layer(transform
-  SOURCES checks.cpp features.cpp kernel_set.cpp matcher.cpp options.cpp percentiles.cpp plan.cpp
-          repeats.cpp sampling.cpp screen_plan.cpp shapes.cpp starts.cpp thresholds.cpp
-          transform.cpp warmup.cpp
-  USES base jit)
+  SOURCES block.cpp checks.cpp features.cpp kernel_set.cpp lengths.cpp matcher.cpp percentiles.cpp
+          plan.cpp rdst_block.cpp repeats.cpp sampling.cpp screen_plan.cpp shapes.cpp starts.cpp
+          thresholds.cpp transform.cpp warmup.cpp
+  USES base kernels jit)

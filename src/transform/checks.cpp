@@ -14,12 +14,12 @@ void check_values(SeriesBatch series, std::size_t channels, Precision precision)
   for (std::size_t i = 0; i < series.size(); ++i) {
     const SeriesView& view = series[i];
     if (view.channels() != channels) {
-      reject("series {} has {} channel{}, but {} {} expected", i, view.channels(),
+      reject("{} has {} channel{}, but {} {} expected", place_of(i), view.channels(),
              view.channels() == 1 ? "" : "s", channels, channels == 1 ? "is" : "are");
     }
-    if (view.length() == 0) reject("series {} is empty", i);
+    if (view.length() == 0) reject("{} is empty", place_of(i));
     if (view.length() > limits::max_series_length) {
-      reject("series {} has {} points; the limit is {}", i, view.length(),
+      reject("{} has {} points; the limit is {}", place_of(i), view.length(),
              limits::max_series_length);
     }
     for (std::size_t channel = 0; channel < channels; ++channel) {
@@ -29,28 +29,25 @@ void check_values(SeriesBatch series, std::size_t channels, Precision precision)
       });
       if (time == view.length()) continue;
       const double value = view(channel, time);
-      const std::string place = fmt::format("series {}, channel {}, point {}", i, channel, time);
+      const Diagnostic place = place_of(i, channel, time);
       if (std::isnan(value)) reject("{}: the value is NaN", place);
       if (std::isinf(value)) reject("{}: the value is infinity", place);
       reject("{}: {} is too large, as distances could overflow beyond {}; scale the data down{}",
-             place, value, greatest, single ? " or use precision float64" : "");
+             place, value, greatest,
+             single ? compose(" or use {}", option_named("precision", "float64")) : Diagnostic());
     }
   }
 }
 
 void warn_of_short_series(const Engine& engine, SeriesBatch series, std::size_t min_length) {
-  const auto count = std::ranges::count_if(
-      series, [&](const SeriesView& view) { return view.length() < min_length; });
-  if (count == 0) return;
+  const auto is_short = [&](const SeriesView& view) { return view.length() < min_length; };
+  const auto first = std::ranges::find_if(series, is_short);
+  if (first == series.end()) return;
   warn(engine.run_options(), Warning::Kind::data,
-       fmt::format("{} of {} series had fewer than {} points (min_length), and were extended by "
-                   "repeating their last value",
-                   count, series.size(), min_length));
-}
-
-void check_input(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series) {
-  check_values(series, transform.channels(), transform.parts().precision);
-  warn_of_short_series(engine, series, transform.parts().min_length);
+       compose("{} of {} series had fewer than {} points ({}), and were extended by repeating "
+               "their last value; the first is {}",
+               std::ranges::count_if(series, is_short), series.size(), min_length,
+               option_named("min_length"), place_of(first - series.begin())));
 }
 
 }  // namespace shapejit

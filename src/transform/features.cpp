@@ -46,7 +46,7 @@ std::vector<std::span<const Panel>> slices_of(const TransformPlan& plan, double 
 
 template <class Real, class Feature>
 WorkCounts run_tasks(const Engine& engine, const TransformPlan& plan, SeriesBatch series,
-                     std::span<Feature> features) {
+                     Feature* features, std::size_t stride) {
   const auto points_of = [&](const SeriesView& view) {
     return static_cast<double>(std::max(view.length(), plan.parts.min_length));
   };
@@ -75,7 +75,6 @@ WorkCounts run_tasks(const Engine& engine, const TransformPlan& plan, SeriesBatc
     }
   }
 
-  const std::size_t columns = features.size() / series.size();
   const std::size_t runs = run_starts.size() - 1;
   detail::Matchers<Real> matchers(engine, plan);
   parallel_for(engine.run_options(), "transform", runs * slices.size(),
@@ -84,32 +83,41 @@ WorkCounts run_tasks(const Engine& engine, const TransformPlan& plan, SeriesBatc
                  const std::size_t run = task % runs;
                  for (std::size_t i = run_starts[run]; i < run_starts[run + 1]; ++i) {
                    matcher.load(series[i]);
-                   matcher.match(slices[task / runs], features.data() + i * columns);
+                   matcher.match(slices[task / runs], features + i * stride);
                  }
                });
   return matchers.work();
 }
 
-template <class Feature>
-WorkCounts run_in_precision(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesBatch series, std::span<Feature> features) {
-  if (series.empty()) return {};
-  const TransformPlan& plan = TransformPlan::of(transform);
-  features = features.first(series.size() * transform.feature_count());
-  return plan.single() ? run_tasks<float>(engine, plan, series, features)
-                       : run_tasks<double>(engine, plan, series, features);
+template <class Real>
+std::vector<double> profile_of(const Engine& engine, const TransformPlan& plan, std::size_t slot,
+                               const SeriesView& series) {
+  const detail::KernelSet kernels(engine, plan);
+  detail::Matcher<Real> matcher(plan, kernels);
+  matcher.load(series);
+  const std::span<const Real> distances = matcher.profile(plan.panel_of(slot), slot);
+  return {distances.begin(), distances.end()};
 }
 
 }  // namespace
 
 WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesBatch series, std::span<double> features) {
-  return run_in_precision(engine, transform, series, features);
+                            SeriesBatch series, detail::FeatureRows features) {
+  if (series.empty()) return {};
+  const TransformPlan& plan = TransformPlan::of(transform);
+  const auto run = [&](auto* first) {
+    return plan.single() ? run_tasks<float>(engine, plan, series, first, features.stride)
+                         : run_tasks<double>(engine, plan, series, first, features.stride);
+  };
+  return std::visit(run, features.first);
 }
 
-WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesBatch series, std::span<float> features) {
-  return run_in_precision(engine, transform, series, features);
+std::vector<double> compute_profile(const Engine& engine, const ShapeletTransform& transform,
+                                    std::size_t shapelet, SeriesView series) {
+  const TransformPlan& plan = TransformPlan::of(transform);
+  const std::size_t slot = std::ranges::find(plan.order, shapelet) - plan.order.begin();
+  return plan.single() ? profile_of<float>(engine, plan, slot, series)
+                       : profile_of<double>(engine, plan, slot, series);
 }
 
 }  // namespace shapejit

@@ -3,9 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
-#include "shapejit/transform.hpp"
+#include "transform/block.hpp"
 
 // ShapeletTransform::transform in two steps, for callers that check once and then work in blocks.
 namespace shapejit {
@@ -16,9 +15,6 @@ void check_values(SeriesBatch series, std::size_t channels, Precision precision)
 
 /// Gives the one warning that counts the series shorter than `min_length`, if there are any.
 void warn_of_short_series(const Engine& engine, SeriesBatch series, std::size_t min_length);
-
-/// Both of the above, for one transform.
-void check_input(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series);
 
 /// How the work was done, in (window, shapelet) pairs.
 struct WorkCounts {
@@ -41,8 +37,9 @@ struct WorkCounts {
 
 /// Writes a row of features for each series, which must have passed the checks.
 WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesBatch series, std::span<double> features);
-WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesBatch series, std::span<float> features);
+                            SeriesBatch series, detail::FeatureRows features);
+
+std::vector<double> compute_profile(const Engine& engine, const ShapeletTransform& transform,
+                                    std::size_t shapelet, SeriesView series);
 
 }  // namespace shapejit

@@ -1,5 +1,7 @@
 #include "transform/kernel_set.hpp"
 
+#include <algorithm>
+
 #include "jit/kernel_store.hpp"
 
 namespace shapejit::detail {
@@ -15,6 +17,12 @@ std::vector<kernels::Signature> signatures_for(std::span<const std::size_t> leng
     }
   }
   return signatures;
+}
+
+std::vector<unsigned> ids_of(std::span<const kernels::Signature> signatures) {
+  std::vector<unsigned> ids(signatures.size());
+  std::ranges::transform(signatures, ids.begin(), &kernels::Signature::id);
+  return ids;
 }
 
 KernelSet::KernelSet(const Engine& engine, const TransformPlan& plan)

@@ -14,6 +14,8 @@ namespace shapejit::detail {
 std::vector<kernels::Signature> signatures_for(std::span<const std::size_t> lengths, bool single,
                                                bool multivariate);
 
+std::vector<unsigned> ids_of(std::span<const kernels::Signature> signatures);
+
 /// The loaded kernels of one plan.
 class KernelSet {
  public:

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/round_up.hpp"
-#include "kernels/abi.hpp"
 #include "kernels/reference.hpp"
 
 namespace shapejit::detail {
@@ -101,6 +100,14 @@ const Panel& TransformPlan::panel_of(std::size_t slot) const {
 double TransformPlan::approximation(const Group& group) const {
   if (parts.precision != Precision::int16 || !group.normalized) return 0;
   return screen<std::int16_t>().grids[group.length_index].normalized_scale;
+}
+
+std::map<std::size_t, double> TransformPlan::grid_scales() const {
+  std::map<std::size_t, double> scales;
+  for (std::size_t i = 0; i < lengths.size() && parts.precision == Precision::int16; ++i) {
+    scales[lengths[i]] = screen<std::int16_t>().grids[i].normalized_scale;
+  }
+  return scales;
 }
 
 }  // namespace shapejit::detail

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -86,6 +85,8 @@ struct TransformPlan {
   bool multivariate() const { return parts.flat_limits.size() > 1; }
   /// Under precision int16, the scale of the grid that stands in for the group's distances; else 0.
   double approximation(const Group& group) const;
+  /// Those scales, by length.
+  std::map<std::size_t, double> grid_scales() const;
 
   template <class Real>
   const Exact<Real>& exact() const {
@@ -103,6 +104,7 @@ struct TransformPlan {
   std::vector<Panel> panels;
   std::deque<AlignedVector<std::uint32_t>> channel_lists;  ///< One for each run.
   std::size_t longest_span = 0;
+  bool has_usual_grids = true;
   std::tuple<Exact<float>, Exact<double>> exacts;  ///< Only that of the precision is filled.
   std::tuple<Screen<std::int16_t>, Screen<std::int32_t>> screens;
 };

@@ -79,18 +79,17 @@ std::vector<std::size_t> usable_lengths(const Engine& engine, const TrainingSet&
   const std::size_t shortest = std::ranges::min(lengths);
   const std::size_t dropped =
       std::erase_if(lengths, [&](std::size_t l) { return l > set.min_length; });
-  const char* limit = set.options.min_length ? "min_length" : "the shortest series";
+  const Diagnostic limit =
+      set.options.min_length ? option_named("min_length") : compose("the shortest series");
   if (lengths.empty()) {
-    reject(
-        "shapelets of {} points do not fit in {}, of {}; give shorter shapelet_lengths or a "
-        "greater "
-        "min_length",
-        shortest, limit, set.min_length);
+    reject("shapelets of {} points do not fit in {}, of {}; give shorter {} or a greater {}",
+           shortest, limit, set.min_length, option_named("shapelet_lengths"),
+           option_named("min_length"));
   }
   if (dropped > 0) {
     warn(engine.run_options(), Warning::Kind::data,
-         fmt::format("{} of the shapelet lengths exceed {}, of {} points, and are left out",
-                     dropped, limit, set.min_length));
+         compose("{} of the shapelet lengths exceed {}, of {} points, and are left out", dropped,
+                 limit, set.min_length));
   }
   return lengths;
 }
@@ -190,6 +189,7 @@ std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch ser
       : cut_shapelets<float>(engine.run_options(), set, shapes, parts);
 
   auto plan = std::make_shared<TransformPlan>(std::move(parts));
+  plan->parts.grid_scales = plan->grid_scales();
   draw_thresholds(engine, set, *plan);
   plan->pack_thresholds();
   return plan;

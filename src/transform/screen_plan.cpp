@@ -3,7 +3,9 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
+#include "base/fail.hpp"
 #include "base/round_up.hpp"
 #include "kernels/abi.hpp"
 #include "kernels/grid.hpp"
@@ -130,7 +132,19 @@ template <class Real, class Level>
 void pack_screen(TransformPlan& plan, const std::vector<Extent>& extents, std::size_t levels) {
   auto& screen = std::get<Screen<Level>>(plan.screens);
   for (std::size_t i = 0; i < extents.size(); ++i) {
-    screen.grids.push_back(choose_grid<Real, Level>(plan.lengths[i], extents[i]));
+    GridPlan& grid =
+        screen.grids.emplace_back(choose_grid<Real, Level>(plan.lengths[i], extents[i]));
+    const auto stored = plan.parts.grid_scales.find(plan.lengths[i]);
+    if (plan.parts.precision != Precision::int16 || stored == plan.parts.grid_scales.end())
+      continue;
+    const double scale = stored->second;
+    if (scale != std::floor(scale) || scale < 0 || scale > grid.normalized_scale) {
+      reject(
+          "the grid for the length {} has {} steps to the unit; it must have a whole number from 0 "
+          "to {}",
+          stored->first, scale, grid.normalized_scale);
+    }
+    if (std::exchange(grid.normalized_scale, scale) != scale) plan.has_usual_grids = false;
   }
   screen.panels.resize(levels + kernels::array_padding);
   for (const Panel& panel : plan.panels) {

@@ -8,7 +8,6 @@
 #include "base/fail.hpp"
 #include "shapejit/limits.hpp"
 #include "transform/features.hpp"
-#include "transform/matcher.hpp"
 #include "transform/sampling.hpp"
 
 namespace shapejit {
@@ -66,6 +65,11 @@ void check_parts(const TransformParts& parts) {
   for (std::size_t i = 0; i < parts.shapelets.size(); ++i) check_shapelet(parts, i);
 }
 
+void check_input(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series) {
+  check_values(series, transform.channels(), transform.parts().precision);
+  warn_of_short_series(engine, series, transform.parts().min_length);
+}
+
 template <class Feature>
 void transform_into(const Engine& engine, const ShapeletTransform& transform, SeriesBatch series,
                     std::span<Feature> features) {
@@ -74,22 +78,12 @@ void transform_into(const Engine& engine, const ShapeletTransform& transform, Se
            transform.feature_count(), features.size());
   }
   check_input(engine, transform, series);
-  compute_features(engine, transform, series, features);
+  compute_features(engine, transform, series, {features.data(), transform.feature_count()});
   const bool narrowed =
       sizeof(Feature) < sizeof(double) && transform.parts().precision == Precision::float64;
   if (narrowed && !std::ranges::all_of(features, [](Feature x) { return std::isfinite(x); })) {
     reject("a distance is too large for float: transform into doubles, or scale the data down");
   }
-}
-
-template <class Real>
-std::vector<double> profile_of(const Engine& engine, const detail::TransformPlan& plan,
-                               std::size_t slot, const SeriesView& series) {
-  const detail::KernelSet kernels(engine, plan);
-  detail::Matcher<Real> matcher(plan, kernels);
-  matcher.load(series);
-  const std::span<const Real> distances = matcher.profile(plan.panel_of(slot), slot);
-  return {distances.begin(), distances.end()};
 }
 
 }  // namespace
@@ -135,9 +129,7 @@ std::vector<double> ShapeletTransform::distance_profile(const Engine& engine, st
     reject("there is no shapelet {}: the transform has {}", shapelet, shapelets().size());
   }
   check_input(engine, *this, {&series, 1});
-  const std::size_t slot = std::ranges::find(plan_->order, shapelet) - plan_->order.begin();
-  return plan_->single() ? profile_of<float>(engine, *plan_, slot, series)
-                         : profile_of<double>(engine, *plan_, slot, series);
+  return compute_profile(engine, *this, shapelet, series);
 }
 
 }  // namespace shapejit

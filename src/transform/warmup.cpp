@@ -7,22 +7,15 @@
 #include "base/report.hpp"
 #include "jit/kernel_store.hpp"
 #include "shapejit/limits.hpp"
+#include "transform/block.hpp"
 #include "transform/kernel_set.hpp"
 #include "transform/lengths.hpp"
 
 namespace shapejit {
-namespace {
 
-using SignatureSet = std::set<kernels::Signature>;
-
-void add_signatures(SignatureSet& wanted, std::span<const std::size_t> lengths, bool single,
-                    bool multivariate) {
-  const auto signatures = detail::signatures_for(lengths, single, multivariate);
-  wanted.insert(signatures.begin(), signatures.end());
-}
-
-EngineStatistics warm_up_signatures(const Engine& engine, const SignatureSet& wanted,
-                                    std::span<const std::string> cpus) {
+EngineStatistics detail::warm_up_kernels(const Engine& engine, std::span<const unsigned> ids,
+                                         std::span<const std::string> cpus) {
+  const std::set wanted(ids.begin(), ids.end());
   jit::KernelStore& store = jit::KernelStore::of(engine);
   std::vector<kernels::Target> targets;
   for (const std::string& cpu : cpus) {
@@ -35,8 +28,8 @@ EngineStatistics warm_up_signatures(const Engine& engine, const SignatureSet& wa
   const auto total = static_cast<double>(targets.size() * wanted.size());
   double done = 0;
   for (const kernels::Target& target : targets) {
-    for (const kernels::Signature& signature : wanted) {
-      store.fill_cache(signature, target, cpus.empty(), engine.run_options());
+    for (const unsigned id : wanted) {
+      store.fill_cache(kernels::Signature::with_id(id), target, cpus.empty(), engine.run_options());
       report_progress(engine.run_options(), "compiling", ++done / total);
     }
   }
@@ -46,37 +39,38 @@ EngineStatistics warm_up_signatures(const Engine& engine, const SignatureSet& wa
           after.compile_seconds - before.compile_seconds};
 }
 
-}  // namespace
-
-EngineStatistics warm_up(const Engine& engine, const TransformOptions& options,
-                         std::span<const std::string> cpus) {
+std::vector<unsigned> detail::rdst_kernel_ids(const TransformOptions& options) {
   options.validate();
   const auto is_fraction = [](double length) { return length < 1; };
   const auto& bounds = options.shapelet_lengths_bounds;
   if (!options.min_length && (std::ranges::any_of(options.shapelet_lengths, is_fraction) ||
                               (bounds && std::ranges::any_of(*bounds, is_fraction)))) {
-    reject("to warm up for lengths that are fractions, give min_length, the length of the series");
+    reject("to warm up for lengths that are fractions, give {}, the length of the series",
+           option_named("min_length"));
   }
   const auto lengths =
       requested_lengths(options, options.min_length.value_or(limits::max_series_length));
-  SignatureSet wanted;
+  std::vector<kernels::Signature> wanted;
   for (const bool single : {false, true}) {
     if (options.precision != Precision::automatic &&
         single == (options.precision == Precision::float64)) {
       continue;
     }
-    for (const bool multivariate : {false, true})
-      add_signatures(wanted, lengths, single, multivariate);
+    for (const bool multivariate : {false, true}) {
+      std::ranges::copy(signatures_for(lengths, single, multivariate), std::back_inserter(wanted));
+    }
   }
-  return warm_up_signatures(engine, wanted, cpus);
+  return ids_of(wanted);
+}
+
+EngineStatistics warm_up(const Engine& engine, const TransformOptions& options,
+                         std::span<const std::string> cpus) {
+  return detail::warm_up_kernels(engine, detail::rdst_kernel_ids(options), cpus);
 }
 
 EngineStatistics warm_up(const Engine& engine, const ShapeletTransform& transform,
                          std::span<const std::string> cpus) {
-  const detail::TransformPlan& plan = detail::TransformPlan::of(transform);
-  SignatureSet wanted;
-  add_signatures(wanted, plan.lengths, plan.single(), plan.multivariate());
-  return warm_up_signatures(engine, wanted, cpus);
+  return detail::warm_up_kernels(engine, detail::rdst_block(transform)->kernel_ids(), cpus);
 }
 
 }  // namespace shapejit

@@ -32,5 +32,33 @@ TEST(AtomicFile, NamesTheFileAndTheCause) {
               testing::ThrowsMessage<Error>(testing::HasSubstr("absent/result: No such file")));
 }
 
+void replace_file(const std::filesystem::path& path) {
+  AtomicFile file(path);
+  file.write("new");
+  file.commit();
+}
+
+TEST(AtomicFile, KeepsTheModeAndTheLinkOfWhatItReplaces) {
+  using std::filesystem::perms;
+  const test::TemporaryDirectory folder;
+  const auto path = folder.write("private", "old");
+  std::filesystem::permissions(path, perms::owner_read | perms::owner_write);
+  std::filesystem::create_symlink("private", folder.path() / "link");
+  replace_file(folder.path() / "link");
+  EXPECT_TRUE(std::filesystem::is_symlink(folder.path() / "link"));
+  EXPECT_EQ(test::read_file(path), "new");
+  EXPECT_EQ(std::filesystem::status(path).permissions(), perms::owner_read | perms::owner_write);
+}
+
+TEST(AtomicFile, TakesTheLongestNames) {
+  const test::TemporaryDirectory folder;
+  std::string name = "x";
+  while (name.size() < 255) {
+    name += "é";
+    replace_file(folder.path() / name);
+    EXPECT_EQ(test::read_file(folder.path() / name), "new");
+  }
+}
+
 }  // namespace
 }  // namespace shapejit

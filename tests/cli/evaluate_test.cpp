@@ -104,5 +104,15 @@ TEST_F(Evaluate, ShowsProgressOnATerminalOnly) {
   EXPECT_EQ(run(command).err, "");
 }
 
+using Messages = Program;
+
+TEST_F(Messages, LeaveUsersTextAsItIs) {
+  write("one.csv", "series 1,1,2,3,4\nseries 1,4,3,2,1\n");
+  expect_error("shapejit fit one.csv -o model",
+               "one.csv: the training series have only one class, \"series 1\"");
+  expect_error("shapejit fit one.csv -o model --precision max_shapelets",
+               "--precision must be auto, float64, float32 or int16, not 'max_shapelets'");
+}
+
 }  // namespace
 }  // namespace shapejit::test

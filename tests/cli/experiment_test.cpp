@@ -151,5 +151,20 @@ TEST_F(Experiment, RefusesBadArguments) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot write in file/shapejit"));
 }
 
+// These files were written by the first release, and are never written again.
+TEST_F(Experiment, ResumesTheResultsOfVersion1) {
+  output_of("cp -r '" SAVED_RESULTS "/version1' out");
+  for (const char* flags : {" --datasets A", " --datasets A --ensemble"})
+    EXPECT_THAT(run(experiment + flags).err,
+                HasSubstr("3 jobs: 1 run, 2 finished before, 0 failed"));
+}
+
+TEST_F(Experiment, AnOptionThatAResultLacksCountsAsItsDefault) {
+  output_of(experiment + " && sed -i 's/; phase_invariance=false//' " + first);
+  EXPECT_THAT(run(experiment).err, HasSubstr("0 run, 6 finished before, 0 failed"));
+  EXPECT_THAT(output_of(experiment + " --summary"), HasSubstr("6 finished, 0 missing"));
+  EXPECT_THAT(run(experiment + " --phase-invariance").err, HasSubstr("with other options"));
+}
+
 }  // namespace
 }  // namespace shapejit::test

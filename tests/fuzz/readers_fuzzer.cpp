@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "io/encoding.hpp"
+#include "datasets/encoding.hpp"
 #include "shapejit/dataset.hpp"
 #include "shapejit/error.hpp"
 
@@ -43,7 +43,7 @@ void check(const Dataset& data) {
   require(data.targets.empty() || data.targets.size() == data.size());
   for (const double value : data.values) require(std::isfinite(value));
   for (const std::string& label : data.labels)
-    require(!label.empty() && io::to_utf8(label) == label);
+    require(!label.empty() && datasets::to_utf8(label) == label);
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   } catch (const InputError& error) {
     const std::string message = error.what();
     require(message.starts_with(path) && message.find('\n') == std::string::npos);
-    require(io::to_utf8(message) == message);
+    require(datasets::to_utf8(message) == message);
     return 0;
   }
   check(data);

@@ -1,1 +1,1 @@
-shapejit_add_test(jit SOURCES engine_test.cpp USES jit)
+shapejit_add_test(jit SOURCES engine_test.cpp USES cache kernels)

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <thread>
 
-#include "problems.hpp"
 #include "support/input_error.hpp"
+#include "support/problems.hpp"
 
 namespace shapejit {
 namespace {

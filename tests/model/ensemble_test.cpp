@@ -4,11 +4,13 @@
 #include <numbers>
 
 #include "base/hash.hpp"
-#include "model/fourier.hpp"
+#include "base/report.hpp"
+#include "model/fit_steps.hpp"
 #include "model/probabilities.hpp"
-#include "model/views.hpp"
-#include "problems.hpp"
 #include "support/input_error.hpp"
+#include "support/problems.hpp"
+#include "views/fourier.hpp"
+#include "views/views.hpp"
 
 namespace shapejit {
 namespace {
@@ -23,7 +25,7 @@ std::vector<double> power_of_noise(std::size_t length, std::vector<double>& valu
   values.resize(length);
   for (double& value : values) value = random.uniform() - 0.5;
   std::vector<double> power(length / 2 + 1);
-  model::PowerSpectrum(length).add(values, power);
+  views::PowerSpectrum(length).add(values, power);
   return power;
 }
 
@@ -60,7 +62,7 @@ TEST(Periodogram, PutsAFrequencyInTheSameBinAtAnyLength) {
       wave[t] = 100 + 3 * std::cos(2 * std::numbers::pi * static_cast<double>(t) / 8);
     }
     const SeriesView series(wave);
-    const model::ViewedSeries viewed({run, "view"}, View::periodogram, {64, 1}, {&series, 1});
+    const views::ViewedSeries viewed({run, "view"}, {View::periodogram, {64, 1}}, {&series, 1});
     const SeriesView& seen = viewed.series()[0];
     ASSERT_EQ(seen.length(), 33U);
     double total = 0;
@@ -157,6 +159,28 @@ TEST(Ensemble, RefusesMembersThatDoNotFitTogether) {
   EXPECT_INPUT_ERROR(make({{View::raw, three, 1}, {View::raw, two, 1}}), "different classes");
   EXPECT_INPUT_ERROR(make({{View::raw, three, -1}}), "the weight -1");
   EXPECT_INPUT_ERROR(make({{View::periodogram, three, 1, {1ULL << 40, 1}}}), "segments have");
+}
+
+TEST(Ensemble, PassesOnEachWarningOfTheSolver) {
+  const test::Waves waves({});
+  std::size_t warnings = 0;
+  const Engine engine = test::engine_with(
+      {.on_progress = [](const Progress&) {}, .on_warning = [&](const Warning&) { ++warnings; }});
+  model::FitSteps steps({model::Task::classify, waves.labels}, Method::ensemble,
+                        waves.values.size());
+  const auto sets = model::sample_features(engine, waves.series(), steps.classes(),
+                                           {Method::ensemble, {.max_shapelets = 5}});
+  steps.finish(
+      engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
+        warn(own.run_options(), Warning::Kind::data, {{"not converged"}});
+        const std::size_t columns = sets[member].columns();
+        return ridge::fit_ridge(
+            own.run_options(), {own.run_options(), {}}, columns, problem,
+            [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
+              sets[member].compute(own, stage, waves.series(), first, count, {features, columns});
+            });
+      });
+  EXPECT_EQ(warnings, 3);
 }
 
 }  // namespace

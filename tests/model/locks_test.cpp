@@ -1,7 +1,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "problems.hpp"
+#include "support/problems.hpp"
 
 // ASan has a pthread_mutex_lock of its own.
 #ifndef __SANITIZE_ADDRESS__

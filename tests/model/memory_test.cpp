@@ -1,7 +1,7 @@
 #include "base/text.hpp"
-#include "problems.hpp"
 #include "shapejit/ensemble.hpp"
 #include "support/input_error.hpp"
+#include "support/problems.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/temporary_directory.hpp"
 

@@ -1,7 +1,7 @@
 #include "shapejit/regressor.hpp"
 
-#include "problems.hpp"
 #include "support/input_error.hpp"
+#include "support/problems.hpp"
 
 namespace shapejit {
 namespace {

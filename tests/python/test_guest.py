@@ -24,11 +24,11 @@ def test_importing_does_nothing(python, tmp_path):
             return len(os.listdir("/proc/self/task"))
 
         assert threads() == 1 and "numpy" not in sys.modules
-        assert "libshapejit" not in open("/proc/self/maps").read()
+        assert "shapejit/_core" not in open("/proc/self/maps").read()
         import sklearn.base
         before = threads()
         shapejit.RDSTClassifier(n_jobs=2)
-        assert threads() == before and "libshapejit" in open("/proc/self/maps").read()
+        assert threads() == before and "shapejit/_core" in open("/proc/self/maps").read()
         assert not {"numba", "aeon", "matplotlib"} & set(sys.modules)
         assert shapejit.cache_info().kernels_compiled == 0
     """
@@ -117,7 +117,7 @@ def test_ctrl_c_stops_a_long_fit_that_leaves_the_gil_free(n_jobs):
     native_call = []
 
     def note_the_native_call(frame, event, function):
-        if event == "c_call" and function.__name__ == "fit_classifier":
+        if event == "c_call" and function.__name__ == "fit":
             native_call.append(threading.Timer(0.2, signal.pthread_kill, (main, signal.SIGINT)))
             native_call[0].start()
 

@@ -9,6 +9,7 @@ from sklearn.linear_model import RidgeClassifier
 
 import shapejit
 from shapejit import RDSTClassifier, RDSTRegressor
+from support import write_table
 
 
 class Shape(enum.Enum):
@@ -128,3 +129,30 @@ def test_targets_may_be_text_that_spells_numbers(cbf):
         model.fit(X, ["low", "high"] * 15)
     with pytest.raises(ValueError, match=r"y\[0\] is inf"):
         model.fit(X, targets + np.inf)
+
+
+@pytest.mark.parametrize("names", [[str(k) for k in range(12)], ["10", "9"]])
+def test_numbers_in_text_give_the_programs_model(names, program, tmp_path):
+    X, _ = shapejit.generate_cbf(48, 32, random_state=0)
+    y = np.resize(names, len(X))
+    table = write_table(tmp_path / "train.tsv", X, y)
+    program("fit", table, "-o", tmp_path / "model", "--max-shapelets", 50, "--seed", 3)
+    theirs = shapejit.load(tmp_path / "model")
+    ours = RDSTClassifier(max_shapelets=50, random_state=3).fit(X, y)
+    assert ours.classes_.tolist() == sorted(names)
+    assert_array_equal(ours.transformer_.transform(X), theirs.transformer_.transform(X))
+    columns = [theirs.classes_.tolist().index(label) for label in ours.classes_]
+    assert_allclose(ours.predict_proba(X), theirs.predict_proba(X)[:, columns], rtol=1e-12)
+    assert [s.label for s in ours.shapelets_] == [y[s.series] for s in ours.shapelets_]
+
+
+def test_an_error_has_its_place_and_option_as_fields(cbf):
+    X, y = cbf[0].copy(), cbf[1]
+    with pytest.raises(ValueError, match="alpha_similarity") as caught:
+        RDSTClassifier(alpha_similarity=2).fit(X, y)
+    assert (caught.value.option, caught.value.series) == ("alpha_similarity", None)
+    X[7, 0, 5] = np.nan
+    with pytest.raises(ValueError, match="series 7") as caught:
+        RDSTClassifier().fit(X, y)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.series, error.channel, error.point) == (7, 0, 5)

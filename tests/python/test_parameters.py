@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -146,3 +149,9 @@ def test_progress_is_printed_only_on_request(cbf, capfd):
 def test_the_help_describes_every_parameter(any_model):
     for name in any_model.get_params():
         assert f"\n    {name} : " in type(any_model).__doc__
+
+
+def test_the_keywords_and_the_manual_follow_the_table_of_options():
+    script = runpy.run_path(Path(__file__).parents[2] / "scripts/write_options.py")
+    for path, content in script["generated_files"]().items():
+        assert path.read_text() == content, "run scripts/write_options.py"

@@ -41,7 +41,7 @@ WorkCounts expect_reference_bits(const ShapeletTransform& transform, SeriesBatch
     SCOPED_TRACE(engine.target().level + " with " + std::to_string(engine.target().vector_bits) +
                  " bits");
     Matrix found(expected.rows(), expected.columns());
-    work += compute_features(engine, transform, series, found.values());
+    work += compute_features(engine, transform, series, {found.values().data(), found.columns()});
     const auto bits = [](double x) { return std::bit_cast<std::uint64_t>(x); };
     const auto wrong = std::ranges::mismatch(found.values(), expected.values(), {}, bits, bits);
     if (wrong.in1 != found.values().end()) {

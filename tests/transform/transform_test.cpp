@@ -162,7 +162,7 @@ TEST(Transform, BadSeriesAreNamed) {
       ShapeletTransform(parts).transform(quiet_engine(), std::vector{SeriesView(huge)}, narrow),
       "too large for float");
   parts.precision = Precision::float32;
-  EXPECT_INPUT_ERROR(features_of(parts, {1e20, 2, 3}), "or use precision float64");
+  EXPECT_INPUT_ERROR(features_of(parts, {1e20, 2, 3}), "or use precision=\"float64\"");
   const RandomSeries two_channels({.channels = 2});
   EXPECT_INPUT_ERROR(ShapeletTransform(parts).transform(quiet_engine(), two_channels.views),
                      "series 0 has 2 channels, but 1 is expected");

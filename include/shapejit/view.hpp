@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace shapejit {
+
+/// What shapelets see of a series. Model files store the numbers, so new views go at the end.
+enum class View { raw, difference, periodogram };
+
+std::string_view to_string(View view);
+
+/// What makes the periodograms of all series comparable. Fitting chooses it.
+struct PeriodogramScale {
+  /// Bin k is the frequency k / segment_length. A shorter series is padded with zeros, and a longer
+  /// one is averaged over segments of this many points.
+  std::size_t segment_length = 0;
+  /// Values are divided by this, so that their squares neither overflow nor vanish.
+  double unit = 1;
+
+  bool operator==(const PeriodogramScale&) const = default;
+};
+
+}  // namespace shapejit

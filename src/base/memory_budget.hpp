@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "shapejit/run_options.hpp"
+#include "shapejit/series.hpp"
+
+namespace shapejit {
+
+/// The memory that a call may allocate: its limit, less what its series and the library take.
+class MemoryBudget {
+ public:
+  MemoryBudget(const RunOptions& run, SeriesBatch series);
+
+  std::uint64_t bytes() const { return limit_ > taken_ ? limit_ - taken_ : 0; }
+  std::uint64_t limit() const { return limit_; }
+  void set_aside(std::uint64_t bytes) { taken_ += bytes; }
+
+  /// The limit under which bytes() would be `needed`.
+  std::uint64_t limit_for(std::uint64_t needed) const;
+  /// Throws InputError, with the limit that `work` needs, if bytes() is less than `needed`.
+  void require(std::uint64_t needed, std::string_view work) const;
+
+ private:
+  std::uint64_t limit_;
+  std::uint64_t taken_;
+};
+
+}  // namespace shapejit

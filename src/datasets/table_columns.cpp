@@ -1,0 +1,164 @@
+#include "datasets/table_columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "datasets/encoding.hpp"
+#include "datasets/label_evidence.hpp"
+#include "datasets/table_sample.hpp"
+
+namespace shapejit::datasets {
+namespace {
+
+class ColumnFinder {
+ public:
+  ColumnFinder(const TextRow& names, std::span<const TextRow> rows, const ReadOptions& options)
+      : names_(names), rows_(rows), options_(options) {
+    columns_.ignored = find_ignored(names, options);
+  }
+
+  Columns find() {
+    const bool is_chosen = !options_.label_column.empty();
+    if (is_chosen) columns_.label = find_column(names_, options_.label_column);
+    if (!is_chosen && options_.to_predict && !parse_finite(options_.to_predict->label_column)) {
+      const std::string& name = options_.to_predict->label_column;
+      if (!name.empty()) columns_.label = find_name(names_, name);
+    }
+    ignore_unused_columns();
+    const std::vector<std::size_t> odd = oddly_named_columns();
+    if (!is_chosen && !columns_.label) columns_.label = find_label(odd);
+    for (const std::size_t column : odd) {
+      if (column != columns_.label) set_aside(column);
+    }
+    if (columns_.label && columns_.is_ignored(*columns_.label)) {
+      reject("the label's column is among {}", option_named("ignore_columns"));
+    }
+    reject_names_sorted_as_text();
+    return columns_;
+  }
+
+ private:
+  bool has(std::size_t column, CellKind kind) const {
+    return std::ranges::any_of(rows_,
+                               [&](const TextRow& row) { return kind_of(row, column) == kind; });
+  }
+
+  bool numbers_the_rows(std::size_t column) const {
+    std::vector<double> numbers;
+    for (const TextRow& row : rows_) numbers.push_back(number_in(row, column).value_or(-1));
+    std::ranges::sort(numbers);
+    const auto is_index = [](double x) { return x >= 0 && x == std::floor(x); };
+    return numbers.size() >= 3 && std::ranges::all_of(numbers, is_index) &&
+           std::ranges::adjacent_find(numbers) == numbers.end();
+  }
+
+  /// Row numbers, as pandas and R write them, and the empty columns beside a sheet's table.
+  void ignore_unused_columns() {
+    constexpr std::array<std::string_view, 3> index_names = {"id", "index", "unnamed: 0"};
+    constexpr std::size_t most = 100;
+    for (std::size_t i = 0; i < names_.size() && columns_.ignored.size() < most; ++i) {
+      if (i == columns_.label) continue;
+      const bool is_blank =
+          names_[i].empty() && !has(i, CellKind::number) && !has(i, CellKind::text);
+      const bool is_index =
+          std::ranges::find(index_names, lowered(names_[i])) != index_names.end() ||
+          (i == 0 && names_[i].empty() && (numbers_the_rows(i) || has_named_label()));
+      if (is_blank || is_index) columns_.ignored.push_back(i);
+    }
+  }
+
+  bool has_named_label() const {
+    return columns_.label || std::ranges::any_of(names_, is_label_name);
+  }
+
+  /// Where nearly all names are numbered alike, as t1, t2 and so on: the few others.
+  std::vector<std::size_t> oddly_named_columns() const {
+    if (names_.empty()) return {};
+    const std::string stem = stem_of(names_[names_.size() / 2]);
+    std::vector<std::size_t> odd;
+    std::size_t alike = 0;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (columns_.is_ignored(i)) continue;
+      if (stem_of(names_[i]) == stem) {
+        ++alike;
+      } else {
+        odd.push_back(i);
+      }
+    }
+    constexpr std::size_t most = 5;
+    if (alike < 2 || odd.size() > std::min(most, alike)) return {};
+    return odd;
+  }
+
+  std::optional<std::size_t> find_label(const std::vector<std::size_t>& odd) const {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (is_label_name(names_[i]) && !columns_.is_ignored(i)) return i;
+    }
+    if (!odd.empty()) return odd.front();
+
+    std::size_t first = 0;
+    while (columns_.is_ignored(first)) ++first;
+    const bool is_named_as_value =
+        first + 1 < names_.size() && stem_of(names_[first]) == stem_of(names_[first + 1]);
+    if (options_.to_predict) {
+      const std::string& trained = options_.to_predict->label_column;
+      const bool is_position = trained == "last" || parse_unsigned(trained).value_or(0) > 0;
+      const std::size_t column = is_position ? *find_column({}, trained) : first;
+      const auto holds_labels = weigh_label_evidence(rows_, columns_, column, *options_.to_predict);
+      if (!holds_labels && !is_named_as_value) {
+        reject("cannot tell whether {} holds labels or values; use {} or {}",
+               column == Columns::last ? "the last column" : fmt::format("column {}", column + 1),
+               option_named("label_column",
+                            column == Columns::last ? "last" : std::to_string(column + 1)),
+               option_named("label_column", "none"));
+      }
+      return holds_labels.value_or(false) ? std::optional(column) : std::nullopt;
+    }
+    // R and pandas number a label's column like the others, so only fractions show that it is none.
+    const bool has_fractions = std::ranges::any_of(rows_, [first](const TextRow& row) {
+      const double number = number_in(row, first).value_or(0);
+      return number != std::floor(number);
+    });
+    return is_named_as_value && has_fractions ? std::nullopt : std::optional(first);
+  }
+
+  /// A column that is neither the label nor named like the values: remarks cannot be values, but
+  /// numbers could be.
+  void set_aside(std::size_t column) {
+    if (has(column, CellKind::number)) {
+      reject("column {} ({}) is not named like the values; leave it out with {}, or rename it",
+             column + 1, excerpt(names_[column]),
+             option_named("ignore_columns", std::to_string(column + 1)));
+    }
+    columns_.ignored.push_back(column);
+  }
+
+  /// Pivot tables put t10 between t1 and t2, which scrambles the series.
+  void reject_names_sorted_as_text() const {
+    for (std::size_t i = 2; i < names_.size(); ++i) {
+      const std::string& name = names_[i - 2];
+      if (!name.ends_with('1') || names_[i - 1] != name + '0' || stem_of(name).empty()) continue;
+      const std::string second = name.substr(0, name.size() - 1) + '2';
+      if (std::find(names_.begin() + i, names_.end(), second) == names_.end()) return;
+      reject("the column {} comes before {}; put the columns in the order of time",
+             excerpt(names_[i - 1]), excerpt(second));
+    }
+  }
+
+  const TextRow& names_;
+  std::span<const TextRow> rows_;
+  const ReadOptions& options_;
+  Columns columns_;
+};
+
+}  // namespace
+
+Columns recognize_columns(const TextRow& names, std::span<const TextRow> rows,
+                          const ReadOptions& options) {
+  return ColumnFinder(names, rows, options).find();
+}
+
+}  // namespace shapejit::datasets

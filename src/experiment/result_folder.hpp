@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "experiment/result_file.hpp"
+#include "options/recipe.hpp"
+
+namespace shapejit::experiment {
+
+/// RESULTS/ESTIMATOR, laid out as tsml-eval does it.
+struct ResultFolder {
+  std::filesystem::path path;
+
+  std::filesystem::path folder_of(const std::string& dataset) const;
+  std::filesystem::path file_of(const std::string& dataset, std::uint32_t resample) const;
+
+  /// These two list what is there, in ascending order.
+  std::vector<std::string> datasets() const;
+  std::vector<std::uint32_t> resamples_of(const std::string& dataset) const;
+};
+
+/// The names in a folder that are not hidden, sorted. None if it is no folder.
+std::vector<std::string> names_in(const std::filesystem::path& folder);
+
+void make_writable_folder(const std::filesystem::path& folder);
+
+/// A result file's line of options, such as "ensemble=false; seed=0; max_shapelets=10000; ...".
+std::string options_line(const Recipe& recipe);
+
+/// The items of one such line that another lacks.
+std::string options_unlike(std::string_view line, std::string_view other);
+
+/// The items that are not at their default. Results are compared by these, so an option that is
+/// added later makes no stored result differ.
+std::string unusual_options(std::string_view line);
+bool is_same_origin(const ResultOrigin& a, const ResultOrigin& b);
+
+}  // namespace shapejit::experiment

@@ -1,0 +1,114 @@
+#include "model/fit.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/labels.hpp"
+#include "model/fit_steps.hpp"
+#include "model/learning.hpp"
+#include "model/probabilities.hpp"
+
+namespace shapejit::model {
+
+FitSteps::FitSteps(Answers answers, Method method, std::size_t series_count)
+    : answers_(std::move(answers)), method_(method) {
+  Labels& labels = answers_.labels;
+  if (answers_.task == Task::regress) {
+    if (answers_.targets.size() != series_count)
+      reject("there are {} targets for {} series", answers_.targets.size(), series_count);
+    problem_ = regression_problem(answers_.targets);
+    return;
+  }
+  const bool classifies = answers_.task == Task::classify;
+  if (labels.classes.size() != series_count && (classifies || !labels.classes.empty())) {
+    reject("there are {} labels for {} series", labels.classes.size(), series_count);
+  }
+  if (classifies) problem_ = classification_problem(labels, answers_.class_weights);
+  if (answers_.sorts_classes) order_ = class_order(labels.names);
+  if (std::ranges::is_sorted(order_)) {
+    order_.clear();
+    return;
+  }
+  std::vector<std::uint32_t> ranks(order_.size());
+  for (std::uint32_t rank = 0; rank < order_.size(); ++rank) ranks[order_[rank]] = rank;
+  for (std::uint32_t& k : labels.classes) k = ranks.at(k);
+  if (classifies) problem_.targets = classification_problem(labels, {}).targets;
+}
+
+Head FitSteps::head_of(ridge::RidgeFit fit) const {
+  if (answers_.task == Task::regress) return {std::move(fit.linear)};
+  const Matrix scores = class_scores(std::move(fit.held_out_scores));
+  const std::vector<std::uint32_t> predicted = best_classes(scores);
+  std::vector<std::uint32_t> truth;
+  std::vector<double> weights;
+  double right = 0;
+  for (const std::size_t row : fit.held_out_rows) {
+    if (predicted[truth.size()] == classes()[row]) ++right;
+    truth.push_back(classes()[row]);
+    weights.push_back(problem_.row_weights[row]);
+  }
+  return {std::move(fit.linear), fit_temperature(scores, truth, weights),
+          truth.empty() ? 0 : right / static_cast<double>(truth.size())};
+}
+
+void FitSteps::unsort(Member& member) const {
+  member.features = member.features.with_origins(
+      [&](ShapeletOrigin& origin) { origin.class_index = order_[origin.class_index.value()]; });
+  if (!member.head) return;
+  LinearModel& linear = member.head->linear;
+  const LinearModel sorted = linear;
+  const bool swapped = order_.size() == 2;
+  for (std::size_t rank = 0; rank < sorted.intercepts.size(); ++rank) {
+    const std::size_t k = swapped ? 0 : order_[rank];
+    const auto with_sign = [=](double x) { return swapped ? -x : x; };
+    linear.intercepts[k] = with_sign(sorted.intercepts[rank]);
+    std::ranges::transform(sorted.weights.row(rank), linear.weights.row(k).begin(), with_sign);
+  }
+}
+
+Pipeline FitSteps::finish(const Engine& engine, std::span<const FeatureSet> sets,
+                          const Solver& solve) {
+  std::vector<Member> members;
+  for (const FeatureSet& set : sets) {
+    Member member{set};
+    if (answers_.task != Task::transform) {
+      member.head = head_of(solve(engine_for_member(engine, method_, set.blocks()[0].view.kind),
+                                  members.size(), problem_));
+    }
+    if (member.head && method_ == Method::ensemble) {
+      const double accuracy = member.head->held_out_accuracy;
+      member.weight = (accuracy * accuracy) * (accuracy * accuracy);
+    }
+    if (!order_.empty()) unsort(member);
+    members.push_back(std::move(member));
+  }
+  if (answers_.task == Task::regress) return {method_, std::move(members)};
+  return {method_, std::move(members), answers_.labels.names};
+}
+
+Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,
+             const Recipe& recipe) {
+  FitSteps steps(answers, recipe.method, series.size());
+  const std::vector<FeatureSet> sets = sample_features(engine, series, steps.classes(), recipe);
+  return steps.finish(
+      engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
+        // Each member leaves room for the others, and for the series in a view. So the first needs
+        // as much as any, and a refusal comes at the start.
+        MemoryBudget budget(own.run_options(), series);
+        const FeatureSet& set = sets[member];
+        const std::uint64_t for_head =
+            (2 * problem.targets.columns() + 3) * set.columns() * sizeof(double);
+        budget.set_aside(sets.size() * set.bytes() + (sets.size() - 1) * for_head);
+        for (std::size_t i = 0; recipe.method != Method::rdst && i < series.size(); ++i) {
+          budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
+        }
+        problem.noise_levels = set.noise_levels(own.run_options(), series);
+        return ridge::fit_ridge(
+            own.run_options(), budget, set.columns(), problem,
+            [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
+              set.compute(own, stage, series, first, count, {features, set.columns()});
+            });
+      });
+}
+
+}  // namespace shapejit::model

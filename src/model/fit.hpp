@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/pipeline.hpp"
+#include "shapejit/labels.hpp"
+
+namespace shapejit::model {
+
+/// What a model is to learn.
+struct Answers {
+  Task task = Task::transform;
+  Labels labels;  ///< For a transform they are optional, and guide the thresholds.
+  std::vector<double> class_weights;
+  std::vector<double> targets;
+  /// Fit with the classes in the order of Labels::from_text, so that the model does not depend on
+  /// the order of their names. It still answers in that order.
+  bool sorts_classes = false;
+};
+
+Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,
+             const Recipe& recipe);
+
+/// The first step of a fit: the feature set of each of the method's members.
+std::vector<FeatureSet> sample_features(const Engine& engine, SeriesBatch series,
+                                        std::span<const std::uint32_t> classes,
+                                        const Recipe& recipe);
+
+/// An engine that reports an ensemble's stages with the view after their names. `engine` must
+/// outlive it.
+Engine engine_for_member(const Engine& engine, Method method, View view);
+
+}  // namespace shapejit::model

@@ -1,0 +1,44 @@
+#include "ridge/preconditioner.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/products.hpp"
+
+namespace shapejit::ridge {
+namespace {
+
+/// The γ that is half the geometric mean of the eigenvalues of S·Sᵀ + γI: about their median.
+double unresolved_eigenvalue(const Stage& stage, const BandForm& form, const In<float>& sample) {
+  const double trace = 1 + sample.cast<double>().squaredNorm();
+  // Below this, float32 would lose the difference that the preconditioner takes.
+  double low = 1e-6 * trace;
+  double high = std::max(low, 2 * trace / static_cast<double>(sample.rows()));
+  while (high > 1.2 * low) {
+    const double middle = std::sqrt(low * high);
+    const auto factor = form.factorize(middle);
+    (!factor || factor->typical_eigenvalue() > 2 * middle ? low : high) = middle;
+    stage.report(1);
+  }
+  return high;
+}
+
+}  // namespace
+
+Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample)
+    : sample_(sample),
+      form_(stage.part(0.8, 1), gram_matrix(stage.part(0, 0.8), sample)),
+      unresolved_(unresolved_eigenvalue(stage, form_, sample)) {}
+
+void Preconditioner::apply(const Stage& stage, double shift, Out<float> vectors) const {
+  const auto factor = form_.factorize(unresolved_ + shift);
+  if (!factor) return;
+  Mat<float> along(sample_.rows(), vectors.rows());
+  tiled_multiply(stage.part(0, 0.5), sample_, vectors.transpose(), along);
+  Mat<double> solved = along.cast<double>();
+  form_.solve(stage.part(0.5, 0.5), *factor, solved);
+  along = solved.cast<float>();
+  tiled_multiply(stage.part(0.5, 1), along.transpose(), sample_, vectors, -1, 1);
+}
+
+}  // namespace shapejit::ridge

@@ -1,0 +1,60 @@
+#include "ridge/scaling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/vectorized.hpp"
+
+namespace shapejit::ridge {
+namespace {
+
+SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __restrict sums,
+                                         double* __restrict squares) {
+  for (Index i = 1; i < features.rows(); ++i) {
+    const double* row = features.row(i).data();
+    for (Index j = 0; j < features.cols(); ++j) {
+      const double difference = row[j] - features.data()[j];
+      sums[j] += difference;
+      squares[j] += difference * difference;
+    }
+  }
+}
+
+}  // namespace
+
+// One pass over the differences from the first row. That row is at most √n deviations from the
+// mean, so the cancellation costs no more than a factor of n in relative error.
+void measure_columns(const In<double>& features, double* means, double* deviations) {
+  std::fill_n(means, features.cols(), 0.0);
+  std::fill_n(deviations, features.cols(), 0.0);
+  sum_differences(features, means, deviations);
+  const auto rows = static_cast<double>(features.rows());
+  for (Index j = 0; j < features.cols(); ++j) {
+    const double shift = means[j] / rows;
+    deviations[j] = std::sqrt(std::max(deviations[j] / rows - shift * shift, 0.0));
+    means[j] = features(0, j) + shift;
+  }
+}
+
+double settle_scale(double mean, double& deviation, Index rows, double noise_level) {
+  // The second bound is scikit-learn's.
+  constexpr double epsilon = std::numeric_limits<double>::epsilon();
+  if (deviation > std::max(noise_level, static_cast<double>(rows) * epsilon * std::abs(mean))) {
+    return 1 / deviation;
+  }
+  deviation = 1;
+  return 0;
+}
+
+void recenter(LinearModel& linear, Index output, const Standardization& standardization) {
+  double shift = 0;
+  for (std::size_t j = 0; j < linear.means.size(); ++j) {
+    double& weight = linear.weights(output, j);
+    if (standardization.factors[j] == 0) weight = 0;
+    shift += weight * (standardization.centers[j] - linear.means[j]) * standardization.factors[j];
+  }
+  linear.intercepts[output] -= shift;
+}
+
+}  // namespace shapejit::ridge

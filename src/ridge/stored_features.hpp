@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "ridge/feature_source.hpp"
+#include "ridge/ridge.hpp"
+#include "ridge/scratch_file.hpp"
+
+namespace shapejit::ridge {
+
+/// How much of the features is in memory. Neither number changes a result.
+struct StoragePlan {
+  std::size_t resident_blocks = SIZE_MAX;  ///< The others are in a scratch file.
+  std::size_t lanes = 1;                   ///< Blocks that are worked on at once.
+  std::uint64_t spare_memory = 0;          ///< See ScratchFile.
+};
+
+/// Features that this process holds, in memory or in a scratch file.
+class StoredFeatures : public FeatureSource {
+ public:
+  StoredFeatures(const Stage& stage, std::size_t rows, std::size_t columns, const StoragePlan& plan,
+                 const Producer& produce);
+
+  static Pieces blocks_for(std::size_t rows, std::size_t columns);
+  static std::uint64_t block_bytes(std::size_t rows, std::size_t columns);
+  /// The memory beside the resident blocks: while they are produced, and in a pass with products
+  /// of `width` rows.
+  static std::uint64_t producing_bytes(std::size_t rows, std::size_t columns);
+  static std::uint64_t pass_bytes(std::size_t rows, std::size_t columns, std::size_t width,
+                                  std::size_t lanes);
+
+  ColumnMoments moments() override { return moments_; }
+  void gather(const Stage& stage, const Standardization& standardization,
+              std::span<const std::size_t> indices, Out<float> result) override;
+  void combine(const Stage& stage, const Standardization& standardization,
+               const In<float>& coefficients, Out<float> result) override;
+  void normal_product(const Stage& stage, const Standardization& standardization,
+                      std::span<const double> row_weights, const In<float>& directions,
+                      Out<float> result) override;
+
+ private:
+  using BlockTask = std::function<void(std::size_t index, std::size_t lane, const FeatureBlock&)>;
+  using BlockProduct = std::function<void(std::size_t index, const FeatureBlock&, Out<float>)>;
+
+  std::span<float> place_of(std::size_t index, std::size_t lane);
+  std::uint64_t file_offset(std::size_t index) const;
+  /// Works on the blocks from `first` on, one in each lane. Returns their number.
+  std::size_t run_wave(const Stage& stage, std::size_t first, const BlockTask& task);
+  void sum_products(const Stage& stage, const BlockProduct& product, Out<float> result);
+
+  std::size_t columns_;
+  Pieces blocks_;
+  std::size_t lanes_;
+  std::size_t resident_count_;
+  Mat<float> resident_;  ///< A block in each row.
+  Mat<float> staging_;   ///< A block from the file for each lane.
+  std::optional<ScratchFile> file_;
+  ColumnMoments moments_;
+};
+
+}  // namespace shapejit::ridge

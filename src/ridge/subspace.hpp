@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+
+#include "base/stage.hpp"
+#include "linalg/matrix.hpp"
+
+namespace shapejit::ridge {
+
+/// Series that a fit leaves out. Their features and targets are centered, and multiplied by the
+/// roots of their weights.
+struct HeldOut {
+  In<float> features;
+  Mat<double> targets;
+};
+
+/// Ridge within the span of an orthonormal basis S that grows. With A = Zᵀ·W·Z and S·A known, the
+/// best weights in that span take no pass over the features, for any alpha. Z includes the held-out
+/// series, whose part is subtracted here, so that one pass can serve fits with and without them.
+/// Vectors are rows.
+class Subspace {
+ public:
+  struct Solution {
+    double alpha = 0;
+    Mat<double> coordinates;      ///< In the basis, a row for each target.
+    double gain = 0;              ///< How far ridge's objective is below its value at zero.
+    Mat<double> held_out_scores;  ///< A row for each held-out series.
+    double held_out_error = 0;
+  };
+
+  /// `sides` is Yᵀ·W·Z. It must outlive the subspace, as must the held-out features.
+  Subspace(Index capacity, const In<float>& sides, HeldOut held_out);
+
+  Index size() const { return size_; }
+  bool is_full() const { return size_ + sides_.rows() > basis_.rows(); }
+
+  /// Reduces the directions to an orthonormal basis of what is new in them, in their first rows.
+  Out<float> keep_new(const Stage& stage, Out<float> directions) const;
+  /// Takes in what keep_new() returned, with its product with A.
+  void expand(const Stage& stage, const In<float>& directions, const In<float>& products);
+
+  /// Keeps only the span of a solution and an earlier one, which is all that conjugate gradients
+  /// remember. Solutions from before are no longer valid.
+  void shrink_to(const Stage& stage, const Solution& latest, const Solution& earlier);
+
+  /// Unset if alpha is so small that rounding leaves the system indefinite.
+  std::optional<Solution> solve(double alpha) const;
+
+  Mat<float> weights_of(const Stage& stage, const Solution& solution) const;
+  /// The direction of steepest descent from the solution.
+  void write_residuals(const Stage& stage, const Solution& solution, Out<float> residuals) const;
+
+ private:
+  /// Computes what solve() needs for the basis vectors from `first` on.
+  void project(const Stage& stage, Index first);
+
+  In<float> sides_;
+  HeldOut held_out_;
+  Index size_ = 0;
+  Mat<float> basis_;
+  Mat<float> images_;            ///< S·A
+  Mat<double> held_out_basis_;   ///< S·Hᵀ, where H is the held-out features.
+  Mat<double> normal_;           ///< S·(A − Hᵀ·H)·Sᵀ, in its upper triangle.
+  Mat<double> projected_sides_;  ///< Yᵀ·W·Z·Sᵀ, less the part of the held-out series.
+};
+
+}  // namespace shapejit::ridge

@@ -1,0 +1,21 @@
+#include "transform/block.hpp"
+
+#include <algorithm>
+
+namespace shapejit::detail {
+
+const Statistic least_distance{
+    "distance", "least distance", -1,
+    [](std::span<const double> distances, double) { return std::ranges::min(distances); }};
+
+const Statistic best_position{"position", "position", 0,
+                              [](std::span<const double> distances, double) -> double {
+                                return std::ranges::min_element(distances) - distances.begin();
+                              }};
+
+const Statistic occurrences{
+    "count", "occurrences", 1, [](std::span<const double> distances, double threshold) -> double {
+      return std::ranges::count_if(distances, [=](double d) { return d < threshold; });
+    }};
+
+}  // namespace shapejit::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/stage.hpp"
+#include "shapejit/series.hpp"
+#include "shapejit/view.hpp"
+
+namespace shapejit::views {
+
+/// A view, with what it has learned of the training series.
+struct FittedView {
+  View kind = View::raw;
+  PeriodogramScale periodogram;
+
+  static FittedView fit(View kind, SeriesBatch series);
+  /// Throws InputError unless fit() could have given it.
+  void check() const;
+  /// The number of points that it has of a series of this length.
+  std::size_t length_of(std::size_t length) const;
+
+  bool operator==(const FittedView&) const = default;
+};
+
+inline constexpr std::size_t view_count = 3;
+
+/// Series as a view shows them. The raw view copies nothing.
+class ViewedSeries {
+ public:
+  ViewedSeries(const Stage& stage, const FittedView& view, SeriesBatch series);
+  ViewedSeries(const ViewedSeries&) = delete;
+  ViewedSeries& operator=(const ViewedSeries&) = delete;
+
+  SeriesBatch series() const { return series_; }
+
+ private:
+  std::vector<double> values_;
+  std::vector<SeriesView> series_;
+};
+
+}  // namespace shapejit::views

@@ -1,0 +1,1 @@
+shapejit_add_test(linalg SOURCES linear_algebra_test.cpp USES linalg)
