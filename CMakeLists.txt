@@ -15,8 +15,8 @@ include(CompilerSettings)
 include(Dependencies)
 include(Layers)
 
-# The library exports its public API alone. LLVM and OpenBLAS are linked in and hidden, so that it
-# can share a process with others' copies of them.
+# The library exports its public API alone. LLVM is linked in and hidden, so that it can share a
+# process with another copy.
 add_library(shapejit SHARED)
 add_library(shapejit::shapejit ALIAS shapejit)
 target_include_directories(shapejit PUBLIC
@@ -33,7 +33,7 @@ set_target_properties(shapejit PROPERTIES
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 foreach(folder src/base src/options kernels cache src/jit src/linalg src/ridge src/views
-               src/transform src/model src/datasets src/model_file src/experiment src/cli)
+               src/transform src/pooled src/model src/datasets src/model_file src/api src/experiment src/cli)
   add_subdirectory(${folder})
 endforeach()
 

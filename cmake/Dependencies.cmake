@@ -15,4 +15,3 @@ add_library(shapejit_xxhash INTERFACE)
 target_include_directories(shapejit_xxhash SYSTEM INTERFACE ${SHAPEJIT_XXHASH_INCLUDE_DIR})
 
 include(Llvm)
-include(Blas)

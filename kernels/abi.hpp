@@ -62,7 +62,13 @@ inline constexpr Routine<const Terms, const LaidOut, const Listed, const Shapele
                          Distances, Results>
     refine_laid_out{13};
 
-inline constexpr unsigned count = 14;
+/// A pooled panel against each window.
+inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows, Pooled> pool{14};
+/// Writes those distances themselves: pool_width 16-bit levels for each window.
+inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows, Distances> trace{
+    15};
+
+inline constexpr unsigned count = 16;
 
 }  // namespace routines
 

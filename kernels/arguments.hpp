@@ -121,6 +121,31 @@ struct Doubts {
   void check() const { assert(list && words && count >= 0 && budget > 0); }
 };
 
+/// The shapelets of a pooled panel.
+inline constexpr std::size_t pool_width = 64;
+/// The most windows in one call, so that sums of bytes fit 16 bits.
+inline constexpr std::int64_t max_pool_windows = 256;
+/// What a byte holds for the value 0.
+inline constexpr int byte_zero = 128;
+
+enum PoolRow : std::int64_t {
+  pool_origin_row,  ///< What a distance starts from.
+  pool_threshold_row,
+  pool_term_row,  ///< Then the values, channel after channel.
+};
+
+struct PoolRows {
+  const void* levels = nullptr;  ///< Rows of pool_width unsigned bytes, or signed 16-bit levels.
+  void check() const { assert(levels); }
+};
+
+/// In levels, for each shapelet of a panel. They are updated, tile after tile.
+struct Pooled {
+  float* least = nullptr;
+  double* shortfall = nullptr;  ///< Whole numbers, which a double holds exactly.
+  void check() const { assert(least && shortfall); }
+};
+
 /// What one routine leaves for the next.
 struct Scratch {
   void* first = nullptr;

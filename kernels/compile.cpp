@@ -48,7 +48,13 @@ Definitions definitions_of(const Signature& signature) {
     all.add(refine_laid_out, "refine_laid_out", emit_refine_laid_out);
     return all;
   }
-  all.add(normalize, "normalize", emit_normalize);
+  if (signature.family != Family::pool16) all.add(normalize, "normalize", emit_normalize);
+  if (signature.family == Family::pool16) all.add(sum_windows, "sum_windows", emit_sum_windows);
+  if (signature.family == Family::pool8 || signature.family == Family::pool16) {
+    all.add(pool, "pool", emit_pool);
+    all.add(trace, "trace", emit_trace);
+    return all;
+  }
   if (signature.family == Family::direct) {
     all.add(profile, "profile", emit_profile);
     all.add(scan, "scan", emit_scan);

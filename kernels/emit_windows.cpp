@@ -11,14 +11,17 @@ Value to_cells(const Emitter& e, Value wide) {
   const Value words = reinterpret(wide, Scalar::i32);
   const Value low_words = shuffle(words, words, lanes, [=](unsigned i) { return i * stride; });
   if (e.level() == Scalar::i32) return low_words;
-  const Value halves = reinterpret(low_words, Scalar::i16);
-  return reinterpret(shuffle(halves, halves, 2 * lanes, [](unsigned i) { return i / 2 * 2; }),
-                     Scalar::i32);
+  const unsigned copies = 32 / bits_of(e.level());
+  const Value levels = reinterpret(low_words, e.level());
+  return reinterpret(
+      shuffle(levels, levels, copies * lanes, [=](unsigned i) { return i / copies * copies; }),
+      Scalar::i32);
 }
 
 /// The nearest levels. Adding 1.5 · 2^(mantissa bits) leaves the rounded value in the low bits.
 Value round_to_cells(const Emitter& e, Value x) {
-  return to_cells(e, x + (e.real() == Scalar::f32 ? 0x1.8p23 : 0x1.8p52));
+  const int zero = e.level() == Scalar::i8 ? byte_zero : 0;
+  return to_cells(e, x + ((e.real() == Scalar::f32 ? 0x1.8p23 : 0x1.8p52) + zero));
 }
 
 }  // namespace

@@ -89,7 +89,10 @@ class Emitter {
 
   const Signature& signature() const { return signature_; }
   Scalar real() const { return signature_.float32 ? Scalar::f32 : Scalar::f64; }
-  Scalar level() const { return signature_.family == Family::screen32 ? Scalar::i32 : Scalar::i16; }
+  Scalar level() const {
+    if (signature_.family == Family::pool8) return Scalar::i8;
+    return signature_.family == Family::screen32 ? Scalar::i32 : Scalar::i16;
+  }
   unsigned vector_bits() const { return vector_bits_; }
   /// A full vector.
   ir::Type vector_of(Scalar scalar) const { return {scalar, vector_bits_ / bits_of(scalar)}; }
@@ -135,6 +138,8 @@ Value emit_refine_laid_out(const Emitter& e);
 Value emit_estimate(const Emitter& e, Layout layout, bool normalized);
 Value emit_sift(const Emitter& e, Layout layout, bool weighted);
 Value emit_tally(const Emitter& e, Layout layout);
+Value emit_pool(const Emitter& e);
+Value emit_trace(const Emitter& e);
 
 /// Updates the results from `first_shapelet` on. An earlier window wins a
 /// tie, as long as the updates come in the order of the windows.

@@ -90,6 +90,8 @@ unsigned bits_of(Scalar scalar) {
   switch (scalar) {
     case Scalar::i1:
       return 1;
+    case Scalar::i8:
+      return 8;
     case Scalar::i16:
       return 16;
     case Scalar::i32:
@@ -117,6 +119,9 @@ Value operator&(Value a, Value b) { return binary(Opcode::And, Opcode::And, a, b
 Value operator|(Value a, Value b) { return binary(Opcode::Or, Opcode::Or, a, b); }
 Value operator<<(Value a, Value b) { return binary(Opcode::Shl, Opcode::Shl, a, b); }
 Value operator>>(Value a, Value b) { return binary(Opcode::AShr, Opcode::AShr, a, b); }
+Value shift_right_unsigned(Value a, Value b) { return binary(Opcode::LShr, Opcode::LShr, a, b); }
+Value min_unsigned(Value a, Value b) { return intrinsic(llvm::Intrinsic::umin, a, b); }
+Value max_unsigned(Value a, Value b) { return intrinsic(llvm::Intrinsic::umax, a, b); }
 Value operator~(Value a) { return {builder->CreateNot(a.get()), a.type()}; }
 Value abs(Value a) { return intrinsic(llvm::Intrinsic::fabs, a); }
 Value sqrt(Value a) { return intrinsic(llvm::Intrinsic::sqrt, a); }
@@ -160,6 +165,11 @@ Value convert(Value a, Scalar to) {
   const Type type{to, a.type().lanes};
   const auto opcode = llvm::CastInst::getCastOpcode(a.get(), true, to_llvm(type), true);
   return {builder->CreateCast(opcode, a.get(), to_llvm(type)), type};
+}
+
+Value widen_unsigned(Value a, Scalar to) {
+  const Type type{to, a.type().lanes};
+  return {builder->CreateZExt(a.get(), to_llvm(type)), type};
 }
 
 Value reinterpret(Value a, Scalar to) {
@@ -248,6 +258,16 @@ void loop(Value end, unsigned step, const std::function<void(Value)>& body) {
   llvm::Value* again = (index < end).get();
   llvm::BasicBlock* after = new_block();
   builder->CreateCondBr(again, start, after);
+  builder->SetInsertPoint(after);
+}
+
+void when(Value condition, const std::function<void()>& body) {
+  llvm::BasicBlock* inside = new_block();
+  llvm::BasicBlock* after = new_block();
+  builder->CreateCondBr(condition.get(), inside, after);
+  builder->SetInsertPoint(inside);
+  body();
+  builder->CreateBr(after);
   builder->SetInsertPoint(after);
 }
 

@@ -15,7 +15,7 @@ class Value;
 // type.
 namespace shapejit::kernels::ir {
 
-enum class Scalar { i1, i16, i32, i64, f32, f64 };
+enum class Scalar { i1, i8, i16, i32, i64, f32, f64 };
 
 unsigned bits_of(Scalar scalar);
 
@@ -58,6 +58,9 @@ Value operator<(Value a, Value b);
 Value equal(Value a, Value b);
 Value min(Value a, Value b);
 Value max(Value a, Value b);
+Value min_unsigned(Value a, Value b);
+Value max_unsigned(Value a, Value b);
+Value shift_right_unsigned(Value a, Value b);
 Value abs(Value a);
 Value sqrt(Value a);
 Value count_ones(Value a);
@@ -70,6 +73,8 @@ Value select(Value condition, Value yes, Value no);
 Value typed(Value a, Type type);
 /// Converts each lane. True becomes -1.
 Value convert(Value a, Scalar to);
+/// To a wider integer, with zeros in front.
+Value widen_unsigned(Value a, Scalar to);
 /// The same bits. The lane count follows from the sizes.
 Value reinterpret(Value a, Scalar to);
 /// Lane i of the result is lane `index(i)` of `a` followed by `b`.
@@ -118,6 +123,9 @@ Array array_argument(unsigned parameter, std::size_t offset, Scalar element, boo
 
 /// Calls `body` with 0, step, 2 · step, … while that is below `end`, and at least once.
 void loop(Value end, unsigned step, const std::function<void(Value)>& body);
+
+/// Runs `body` if the scalar condition holds.
+void when(Value condition, const std::function<void()>& body);
 
 /// Adds `int64_t name(void*, …)` to the module. `body` emits its code and gives its result.
 void define_function(llvm::Module& module, const char* name, std::size_t parameters,

@@ -23,7 +23,7 @@ Signature Signature::with_id(unsigned id) {
 }
 
 std::string Signature::name() const {
-  constexpr std::array families{"direct", "refine", "screen16", "screen32"};
+  constexpr std::array families{"direct", "refine", "screen16", "screen32", "pool8", "pool16"};
   return fmt::format("{}-{}-L{}{}-{}", families.at(static_cast<std::size_t>(family)),
                      float32 ? "f32" : "f64", looped ? "4n+" : "", unrolled,
                      multivariate ? "multivariate" : "univariate");

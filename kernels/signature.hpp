@@ -18,8 +18,10 @@ enum class Family {
   refine,    ///< refine_*, lay_out_*
   screen16,  ///< normalize, sum_windows, estimate_*, sift*; for float32 also tally
   screen32,  ///< The same on a 32-bit grid.
+  pool8,     ///< normalize, pool, trace: the pooled model's normalized shapelets
+  pool16,    ///< sum_windows, pool, trace: its raw ones
 };
-inline constexpr unsigned family_count = 4;
+inline constexpr unsigned family_count = 6;
 
 /// What a kernel computes. Dilation, channel count and series length are run-time arguments.
 struct Signature {

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 
 namespace shapejit::kernels {
 namespace {
@@ -74,6 +75,23 @@ Target target_named(std::string_view cpu) {
     }
   }
   return targets_within(available).back();
+}
+
+Target target_to_run(const std::string& option) {
+  const std::vector<Target> runnable = runnable_targets();
+  const std::string cpu =
+      option.empty() ? environment_variable("SHAPEJIT_CPU").value_or("") : option;
+  if (cpu.empty()) return runnable.back();
+  try {
+    Target target = target_named(cpu);
+    if (std::ranges::find(runnable, target) == runnable.end()) {
+      reject("CPU '{}' needs {}, but this machine has only {}", cpu, target.level,
+             runnable.back().level);
+    }
+    return target;
+  } catch (const InputError& error) {
+    reject("{}{}", option.empty() ? "SHAPEJIT_CPU: " : "", error.diagnostic());
+  }
 }
 
 std::string host_cpu_name() {

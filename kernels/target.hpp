@@ -28,6 +28,10 @@ std::vector<Target> runnable_targets();
 /// The level of a CPU of this architecture, by its LLVM name or "native". Throws InputError.
 Target target_named(std::string_view cpu);
 
+/// That of the named CPU, or else of SHAPEJIT_CPU, or else the newest. Throws InputError if this
+/// machine cannot run it.
+Target target_to_run(const std::string& option);
+
 std::string host_cpu_name();
 std::string_view llvm_version();
 

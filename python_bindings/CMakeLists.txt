@@ -17,7 +17,7 @@ pybind11_add_module(shapejit_python MODULE NO_EXTRAS
 shapejit_use_layers(shapejit_python base options linalg ridge views transform model model_file cli)
 # OpenMP is linked only to read the limit that threadpoolctl sets.
 target_link_libraries(shapejit_python PRIVATE shapejit_layers OpenMP::OpenMP_CXX)
-# Nothing but the module's entry is exported, so LLVM and OpenBLAS cannot meet numba's and NumPy's.
+# Nothing but the module's entry is exported, so its LLVM cannot meet numba's.
 target_link_options(shapejit_python PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/python_exports.map)
 # Each file would spend most of its time on pybind11's headers, and none has a hot loop.

@@ -26,38 +26,49 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from numpy.typing import NDArray
-
-
-@dataclass(repr=False, eq=False)
-class OptionParameters:
 '''
 MANUAL_HEAD = """# Options
 
 <!-- Written by scripts/write_options.py from src/options/options.cpp. -->
 
-Each is a member of `TransformOptions` in C++, a keyword in Python, and a flag of the program with
-`-` for `_`, such as `--max-shapelets 500`. Python calls the seed `random_state`, and draws one if
+Each is a member of `TransformOptions` or `PooledOptions` in C++, a keyword in Python, and a flag of
+the program with `-` for `_`, such as `--max-shapelets 500`. Python calls the seed `random_state`, and draws one if
 it is `None`. [algorithm.md](algorithm.md) defines what they do.
 
-| Option | Default | Meaning |
-|---|---|---|
+| Option | Default in RDST | In the pooled model | Meaning |
+|---|---|---|---|
 """
+
+
+def keywords_of(name: str, method: str) -> str:
+    """A dataclass with the method's options."""
+    fields = {}
+    for option, kind, default, _ in json.loads(_core.option_table(method)):
+        hint = TYPES.get(kind, "Sequence[float] | NDArray[Any]")
+        is_none = default is None or kind not in TYPES
+        value = "| None = None" if is_none else f"= {default!r}".replace("'", '"')
+        fields[option] = f"    {option}: {hint} {value}\n"
+    del fields["seed"]
+    lines = [*(fields.pop(n, "") for n in POSITIONAL), "    _: KW_ONLY\n", *fields.values()]
+    return f"\n\n@dataclass(repr=False, eq=False)\nclass {name}:\n" + "".join(lines)
+
+
+def manual_rows() -> str:
+    """An option that the pooled model lacks has a dash."""
+    pooled = {row[0]: json.dumps(row[2]) for row in json.loads(_core.option_table("pooled"))}
+    return "".join(
+        f"| `{name}` | {'unset' if default is None else json.dumps(default)} "
+        f"| {pooled.get(name, '-')} | {text} |\n"
+        for name, _, default, text in json.loads(_core.option_table("rdst"))
+    )
 
 
 def generated_files() -> dict[Path, str]:
     """The text that each file must have."""
-    fields, manual = {}, MANUAL_HEAD
-    for name, kind, default, text in json.loads(_core.option_table()):
-        manual += f"| `{name}` | {'unset' if default is None else json.dumps(default)} | {text} |\n"
-        hint = TYPES.get(kind, "Sequence[float] | NDArray[Any]")
-        is_none = default is None or kind not in TYPES
-        value = f"| None = {None}" if is_none else f"= {default!r}".replace("'", '"')
-        fields[name] = f"    {name}: {hint} {value}\n"
-    del fields["seed"]
-    lines = [*map(fields.pop, POSITIONAL), "    _: KW_ONLY\n", *fields.values()]
+    classes = keywords_of("RDSTOptions", "rdst") + keywords_of("PooledOptions", "pooled")
     return {
-        ROOT / "python_bindings/shapejit/_options.py": PYTHON_HEAD + "".join(lines),
-        ROOT / "docs/options.md": manual,
+        ROOT / "python_bindings/shapejit/_options.py": PYTHON_HEAD + classes,
+        ROOT / "docs/options.md": MANUAL_HEAD + manual_rows(),
     }
 
 

@@ -21,6 +21,14 @@ std::string_view to_string(Precision precision);
 /// Throws InputError unless `name` is "auto", "float64", "float32" or "int16".
 Precision parse_precision(std::string_view name);
 
+/// How ridge is solved. docs/models.md describes each.
+enum class Solver {
+  automatic,  ///< The cheapest for the data's shape that fits the memory. Spelled "auto".
+  exact,
+  iterative,
+  by_size,  ///< Exact up to 4,096 series or features, as in the first release. Spelled "by-size".
+};
+
 /// How shapelets are sampled. docs/options.md defines each option.
 struct TransformOptions {
   std::size_t max_shapelets = 10'000;
@@ -47,11 +55,20 @@ struct TransformOptions {
   bool normalize_output = false;
   Precision precision = Precision::automatic;
   std::uint64_t seed = 0;
+  /// Of the ridge behind the transform, if there is one.
+  Solver solver = Solver::automatic;
 
   /// Throws InputError for an option that is wrong whatever the data.
   void validate() const;
 
   bool operator==(const TransformOptions&) const = default;
+};
+
+/// All that the pooled model leaves to choose.
+struct PooledOptions {
+  std::size_t max_shapelets = 12'288;
+  std::uint64_t seed = 0;
+  Solver solver = Solver::automatic;
 };
 
 }  // namespace shapejit

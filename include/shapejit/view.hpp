@@ -6,7 +6,7 @@
 namespace shapejit {
 
 /// What shapelets see of a series. Model files store the numbers, so new views go at the end.
-enum class View { raw, difference, periodogram };
+enum class View { raw, difference, periodogram, hilbert };
 
 std::string_view to_string(View view);
 

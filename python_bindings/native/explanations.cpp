@@ -22,10 +22,12 @@ py::tuple describe_shapelet(const StoredModel& stored, std::size_t number) {
   const Shapelet shapelet = one.block->shapelet(index);
   py::object origin = py::none();
   if (const auto& from = shapelet.origin) {
-    origin = py::make_tuple(from->series, from->start, from->class_index);
+    origin = py::make_tuple(from->series, static_cast<py::ssize_t>(from->start - shapelet.padding),
+                            from->class_index);
   }
   return py::make_tuple(to_array(shapelet.values), shapelet.channels, shapelet.dilation,
-                        shapelet.threshold, shapelet.normalized, origin, to_string(one.view.kind));
+                        shapelet.threshold, shapelet.normalized, origin, to_string(one.view.kind),
+                        shapelet.padding, py::make_tuple(shapelet.stretch[0], shapelet.stretch[1]));
 }
 
 py::tuple explain(const StoredModel& stored, const Run& run, py::handle series,

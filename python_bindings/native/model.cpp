@@ -27,7 +27,7 @@ py::array features_as(const Pipeline& pipeline, const Run& run, SeriesBatch seri
 }
 
 bool has_float64_features(const StoredModel& stored) {
-  return stored.pipeline.first().precision() == Precision::float64;
+  return stored.pipeline.first().arithmetic() == "float64";
 }
 
 void bind_description(ModelClass& model) {
@@ -36,6 +36,7 @@ void bind_description(ModelClass& model) {
                                 [get](const StoredModel& stored) { return get(stored.pipeline); });
   };
   property("kind", [](const Pipeline& p) { return p.kind(); });
+  property("method", [](const Pipeline& p) { return name_of(p.method()); });
   property("class_names", [](const Pipeline& p) { return to_texts(p.class_names()); });
   property("channels", [](const Pipeline& p) { return p.first().channels(); });
   property("n_shapelets", [](const Pipeline& p) { return p.shapelet_count(); });
@@ -44,7 +45,8 @@ void bind_description(ModelClass& model) {
   property("kernel_ids", [](const Pipeline& p) { return p.kernel_ids(); });
   model.def_property_readonly("has_float64_features", &has_float64_features);
   model.def_property_readonly("options", [](const StoredModel& stored) {
-    return stored.options ? to_json(*stored.options).dump() : "{}";
+    return stored.options ? to_json(Recipe{stored.pipeline.method(), *stored.options}).dump()
+                          : "{}";
   });
   model.def("metadata", [](const StoredModel& stored, const std::string& key) {
     const auto found = stored.metadata.find(key);

@@ -9,10 +9,11 @@ Recipe recipe_of(std::string_view method, std::string_view options) {
 }
 
 void bind_options(py::module_& module) {
-  module.def("option_table", [] {
-    const Json defaults = to_json(TransformOptions());
+  module.def("option_table", [](std::string_view method) {
+    const Json defaults = to_json(recipe_of(method, "{}"));
     Json rows;
     for (const Option& option : option_table()) {
+      if (!defaults.contains(option.name)) continue;
       constexpr std::array types{"count", "number", "flag", "numbers", "pair", "choice"};
       rows.push_back({option.name, types.at(static_cast<std::size_t>(option.type())),
                       defaults[option.name], option.help});

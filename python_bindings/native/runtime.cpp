@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "arrays.hpp"
+#include "model/fit.hpp"
 #include "options.hpp"
 #include "run.hpp"
 #include "shapejit/cache.hpp"
@@ -39,7 +40,7 @@ void bind_runtime(py::module_& module) {
   module.def("cache_info", &describe_cache);
   module.def("statistics", [] { return to_tuple(process_statistics()); });
   module.def("kernel_ids", [](std::string_view method, std::string_view options) {
-    return detail::rdst_kernel_ids(recipe_of(method, options).options);
+    return model::kernel_ids_of(recipe_of(method, options));
   });
   module.def("warm_up", [](const Run& run, const std::vector<unsigned>& ids, const Cpus& cpus) {
     return to_tuple(

@@ -1,4 +1,4 @@
-"""The Random Dilated Shapelet Transform on JIT-compiled vector kernels.
+"""Time series classification by shapelets, on JIT-compiled vector kernels.
 
 Names are loaded when they are first used, so importing the package itself costs nothing: not even
 NumPy, whose BLAS starts threads.
@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from shapejit._classifier import RDSTClassifier, RDSTEnsembleClassifier
     from shapejit._datasets import generate_cbf, load_dataset
     from shapejit._loading import load
+    from shapejit._pooled import (
+        PooledShapeletClassifier,
+        PooledShapeletRegressor,
+        PooledShapeletTransform,
+    )
     from shapejit._regressor import RDSTRegressor
     from shapejit._run import CacheWarning
     from shapejit._shapelets import Contribution, Explanation, Shapelet
@@ -25,6 +30,9 @@ __all__ = [
     "Contribution",
     "Explanation",
     "KernelCounts",
+    "PooledShapeletClassifier",
+    "PooledShapeletRegressor",
+    "PooledShapeletTransform",
     "RDSTClassifier",
     "RDSTEnsembleClassifier",
     "RDSTRegressor",
@@ -43,6 +51,7 @@ _NAMES_BY_MODULE = {
     "_classifier": ("RDSTClassifier", "RDSTEnsembleClassifier"),
     "_datasets": ("generate_cbf", "load_dataset"),
     "_loading": ("load",),
+    "_pooled": ("PooledShapeletClassifier", "PooledShapeletRegressor", "PooledShapeletTransform"),
     "_regressor": ("RDSTRegressor",),
     "_run": ("CacheWarning",),
     "_shapelets": ("Contribution", "Explanation", "Shapelet"),

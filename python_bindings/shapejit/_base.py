@@ -32,18 +32,17 @@ def public_estimator(cls: _Class) -> _Class:
     """Name the class as users import it, and fill the shared parameters into its docstring."""
     if cls.__doc__:
         cls.__doc__ = cls.__doc__.format(
-            common=_parameters.COMMON_HELP,
+            common=_parameters.common_help(cls),
             estimator=_parameters.ESTIMATOR_HELP,
             class_weight=_parameters.CLASS_WEIGHT_HELP,
         )
     return public(cls)
 
 
-class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
+class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     """All that is learned lies in `_model` and `_classes`; the attributes are read from them."""
 
     _kind: ClassVar[str]
-    _method: ClassVar[str] = "rdst"
     n_jobs: int | None
     random_state: _parameters.RandomState
     _model: _core.Model
@@ -93,10 +92,10 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
     def load(cls, path: str | os.PathLike[str]) -> "Self":
         """Read a model file of this kind. `shapejit.load` reads any kind."""
         model = read_model(path)
-        if model.kind != cls._kind:
+        if (model.kind, model.method) != (cls._kind, cls._method):
             raise ValueError(
-                f"{os.fsdecode(path)} holds a model of the kind {model.kind!r}, not "
-                f"{cls._kind!r}: open it with shapejit.load"
+                f"{os.fsdecode(path)} holds a model of the kind {model.kind!r} ({model.method}), "
+                f"not {cls._kind!r} ({cls._method}): open it with shapejit.load"
             )
         return cls._restore(model)
 
@@ -191,7 +190,7 @@ class ShapeletEstimator(_parameters.CommonParameters, BaseEstimator):
 
     @classmethod
     def _restore(cls, model: _core.Model) -> "Self":
-        parameters = _parameters.from_options(model.options)
+        parameters = _parameters.from_options(model)
         names = model.class_names if model.kind in ("classifier", "ensemble") else None
         classes = None if names is None else np.array(names)
         try:

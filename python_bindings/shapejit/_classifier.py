@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from shapejit import _labels
 from shapejit._base import public_estimator
 from shapejit._parameters import ClassifierParameters, ClassWeight, EnsembleParameters
-from shapejit._predictor import PlainPredictor, Predictor
+from shapejit._predictor import PlainPredictor, Predictor, RDSTPredictor
 from shapejit._series import as_batch
 
 if TYPE_CHECKING:
@@ -70,26 +70,12 @@ class _Classifier(ClassifierMixin, Predictor):
         return _labels.class_answers(labels, self.class_weight, self._wants_ridge())
 
 
-def _has_decision_function(model: "RDSTClassifier") -> bool:
+def _has_decision_function(model: "PlainClassifier") -> bool:
     estimator = model.__dict__.get("estimator_", model.estimator)
     return estimator is None or hasattr(estimator, "decision_function")
 
 
-@public_estimator
-@dataclass(repr=False, eq=False)
-class RDSTClassifier(ClassifierParameters, _Classifier, PlainPredictor):
-    """The Random Dilated Shapelet Transform in front of a ridge classifier.
-
-    The ridge is scikit-learn's RidgeClassifierCV on standardized features. Probabilities are the
-    softmax of its scores, at a temperature that is fitted on held-out scores.
-
-    Parameters
-    ----------
-    {common}
-    {estimator}
-    {class_weight}
-    """
-
+class PlainClassifier(_Classifier, PlainPredictor):
     _kind = "classifier"
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -120,6 +106,22 @@ class RDSTClassifier(ClassifierParameters, _Classifier, PlainPredictor):
 
 @public_estimator
 @dataclass(repr=False, eq=False)
+class RDSTClassifier(ClassifierParameters, PlainClassifier, RDSTPredictor):
+    """The Random Dilated Shapelet Transform in front of a ridge classifier.
+
+    The ridge is scikit-learn's RidgeClassifierCV on standardized features. Probabilities are the
+    softmax of its scores, at a temperature that is fitted on held-out scores.
+
+    Parameters
+    ----------
+    {common}
+    {estimator}
+    {class_weight}
+    """
+
+
+@public_estimator
+@dataclass(repr=False, eq=False)
 class RDSTEnsembleClassifier(EnsembleParameters, _Classifier):
     """Three RDST classifiers: on the raw series, its first difference and its periodogram.
 
@@ -131,7 +133,7 @@ class RDSTEnsembleClassifier(EnsembleParameters, _Classifier):
     {class_weight}
     """
 
-    _kind = _method = "ensemble"
+    _kind = "ensemble"
 
     @property
     def view_weights_(self) -> dict[str, float]:

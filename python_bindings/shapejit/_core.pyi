@@ -19,9 +19,17 @@ _Dataset: TypeAlias = tuple[
 ]
 # Member, shapelet, score, distance, position, and count.
 _Contribution: TypeAlias = tuple[int, int, float, float, int, int]
-# Values, channels, dilation, threshold, normalized, (series, start, class) of origin, and view.
+# Values, channels, dilation, threshold, normalized, origin, view, padding and stretch.
 _Shapelet: TypeAlias = tuple[
-    _Floats, list[int], int, float, bool, tuple[int, int, int | None] | None, str
+    _Floats,
+    list[int],
+    int,
+    float,
+    bool,
+    tuple[int, int, int | None] | None,
+    str,
+    int,
+    tuple[float, float],
 ]
 
 class Run:
@@ -36,6 +44,7 @@ class Run:
 
 class Model:
     kind: str
+    method: str
     options: str
     class_names: list[str]
     channels: int
@@ -78,7 +87,7 @@ def cache_info() -> dict[str, Any]: ...
 def statistics() -> _Statistics: ...
 def kernel_ids(method: str, options: str, /) -> list[int]: ...
 def warm_up(run: Run, ids: list[int], cpus: Sequence[str], /) -> _Statistics: ...
-def option_table() -> str: ...
+def option_table(method: str, /) -> str: ...
 def renumbered(error: ValueError, numbers: ArrayLike, /) -> ValueError: ...
 def main(arguments: list[bytes], /) -> int: ...
 def read_dataset(

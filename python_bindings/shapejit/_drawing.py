@@ -25,10 +25,11 @@ class Match(NamedTuple):
     shapelet: Shapelet
     seen: NDArray[Any]
     profile: NDArray[np.float64]
+    wraps: bool  # With phase invariance a window may go on at the start of the series.
 
     @property
     def position(self) -> int:
-        return int(self.profile.argmin())
+        return int(self.profile.argmin()) - self.shapelet.padding
 
     @property
     def occurs(self) -> NDArray[np.bool_]:
@@ -44,7 +45,9 @@ def find_match(model: Any, shapelet: int, x: Any) -> Match:
     shapelets, series = model._shapelets(), as_single(x)
     profile = model.distance_profile(shapelet, series)
     seen = shapelets.seen_by(shapelet, series)
-    return Match(shapelet % len(shapelets), shapelets[shapelet], seen, profile)
+    return Match(
+        shapelet % len(shapelets), shapelets[shapelet], seen, profile, model._method != "pooled"
+    )
 
 
 def literal(text: object) -> str:
@@ -68,13 +71,16 @@ def draw_match(ax: Axes, match: Match, color: str, channels: Sequence[int] | Non
     lanes = lanes_of(shapelet, channels)
     if not lanes or not all(0 <= channel < n_channels for channel in lanes):
         raise ValueError(f"channels must be numbers from 0 to {n_channels - 1}, not {lanes}")
-    points = (match.position + shapelet.dilation * np.arange(shapelet.length)) % length
-    # With phase invariance a window may go on at the start of the series.
+    points = match.position + shapelet.dilation * np.arange(shapelet.length)
+    if match.wraps:
+        points %= length
+    inside = (points >= 0) & (points < length)
     runs = np.split(np.arange(shapelet.length), np.flatnonzero(np.diff(points) < 0) + 1)
 
     for lane, channel in enumerate(lanes):
         series = match.seen[channel].astype(np.float64)
-        pattern = _in_units_of(series[points], shapelet, channel)
+        window = np.where(inside, series[points.clip(0, length - 1)], series.mean())
+        pattern = _in_units_of(window, shapelet, channel)
         if len(lanes) > 1:
             both = np.concatenate([series, pattern])
             middle, height = (both.max() + both.min()) / 2, np.ptp(both) or 1.0
@@ -104,9 +110,10 @@ def _in_units_of(window: NDArray[Any], shapelet: Shapelet, channel: int) -> NDAr
 
 def draw_profile(ax: Axes, match: Match, color: str) -> None:
     profile, starts = match.profile, np.flatnonzero(match.occurs)
-    ax.plot(profile, color=SERIES, linewidth=1)
+    times = np.arange(len(profile)) - match.shapelet.padding
+    ax.plot(times, profile, color=SERIES, linewidth=1)
     ax.axhline(match.shapelet.threshold, color=color, linestyle="--", lw=1, label="threshold")
-    ax.plot(starts, profile[starts], ".", color=color, label=f"occurrences: {len(starts)}")
+    ax.plot(times[starts], profile[starts], ".", color=color, label=f"occurrences: {len(starts)}")
     best = f"best match: {profile.min():.3g} at {match.position}"
     ax.plot(match.position, profile.min(), "o", color="black", fillstyle="none", label=best)
     ax.set(xlabel="start of the window", ylabel="distance")

@@ -5,6 +5,11 @@ from typing import Any
 
 from shapejit._base import ShapeletEstimator, read_model
 from shapejit._classifier import RDSTClassifier, RDSTEnsembleClassifier
+from shapejit._pooled import (
+    PooledShapeletClassifier,
+    PooledShapeletRegressor,
+    PooledShapeletTransform,
+)
 from shapejit._regressor import RDSTRegressor
 from shapejit._transform import RandomDilatedShapeletTransform
 
@@ -13,6 +18,9 @@ _ESTIMATORS: tuple[type[ShapeletEstimator], ...] = (
     RDSTClassifier,
     RDSTRegressor,
     RDSTEnsembleClassifier,
+    PooledShapeletClassifier,
+    PooledShapeletRegressor,
+    PooledShapeletTransform,
 )
 
 
@@ -23,4 +31,5 @@ def load(path: str | os.PathLike[str]) -> Any:
     ValueError.
     """
     model = read_model(path)
-    return next(cls for cls in _ESTIMATORS if cls._kind == model.kind)._restore(model)
+    by_kind = {(cls._kind, cls._method): cls for cls in _ESTIMATORS}
+    return by_kind[model.kind, model.method]._restore(model)

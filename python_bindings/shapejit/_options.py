@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 @dataclass(repr=False, eq=False)
-class OptionParameters:
+class RDSTOptions:
     max_shapelets: int = 10000
     shapelet_lengths: Sequence[float] | NDArray[Any] | None = None
     proba_normalization: float = 0.8
@@ -24,3 +24,11 @@ class OptionParameters:
     n_samples: float = 1.0
     normalize_output: bool = False
     precision: str = "auto"
+    solver: str = "auto"
+
+
+@dataclass(repr=False, eq=False)
+class PooledOptions:
+    max_shapelets: int = 12288
+    _: KW_ONLY
+    solver: str = "auto"

@@ -7,25 +7,23 @@ pickle from before a parameter was added reads that parameter's default.
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from shapejit import _checks, _core
-from shapejit._options import OptionParameters
+from shapejit._options import PooledOptions, RDSTOptions
 
 RandomState: TypeAlias = int | np.integer[Any] | np.random.RandomState | np.random.Generator | None
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 
-# The name, type, default and help of each of the library's options.
-OPTIONS = [row for row in json.loads(_core.option_table()) if row[0] != "seed"]
+# For each method: the name, type, default and help of each of the library's options.
+_OPTIONS = {
+    method: [row for row in json.loads(_core.option_table(method)) if row[0] != "seed"]
+    for method in ("rdst", "ensemble", "pooled")
+}
 
-COMMON_HELP = (
-    "".join(
-        f"{name} : default={getattr(OptionParameters, name)!r}\n        {text}\n    "
-        for name, _, _, text in OPTIONS
-    )
-    + """n_jobs : int, default=1
+_RUN_HELP = """n_jobs : int, default=1
         The number of threads. -1 means all CPUs that the process was given.
     random_state : int, RandomState, Generator or None, default=None
         One integer gives the same shapelets and features on every CPU and for every `n_jobs`.
@@ -33,7 +31,6 @@ COMMON_HELP = (
         In bytes, or a size such as "4G". None means the memory that the process was given.
     verbose : bool, default=False
         Print progress to standard error."""
-)
 
 ESTIMATOR_HELP = """estimator : scikit-learn estimator, default=None
         A clone of it is fitted on the features, in place of the built-in ridge.
@@ -45,9 +42,15 @@ CLASS_WEIGHT_HELP = """class_weight : "balanced" or dict, default=None
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class CommonParameters(OptionParameters):
+class RunParameters:
+    _method: ClassVar[str]
     memory_limit: int | str | None = None
     verbose: bool | int = False
+
+
+@dataclass(repr=False, eq=False)
+class CommonParameters(RDSTOptions, RunParameters):
+    _method = "rdst"
 
 
 @dataclass(repr=False, eq=False)
@@ -75,26 +78,54 @@ class RegressorParameters(CommonParameters):
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class EnsembleParameters(CommonParameters):
+    _method = "ensemble"
     class_weight: ClassWeight = None
     n_jobs: int | None = 1
     random_state: RandomState = None
 
 
-def to_options(parameters: CommonParameters, seed: int) -> str:
+@dataclass(repr=False, eq=False, kw_only=True)
+class PooledTransformParameters(PooledOptions, RunParameters):
+    _method = "pooled"
+    n_jobs: int | None = 1
+    random_state: RandomState = None
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class PooledRegressorParameters(PooledTransformParameters):
+    estimator: Any = None
+    save_transformed_data: bool = False
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class PooledClassifierParameters(PooledRegressorParameters):
+    class_weight: ClassWeight = None
+
+
+def common_help(cls: type[RunParameters]) -> str:
+    """The parameters that all estimators of a method have, for a docstring."""
+    options = (
+        f"{name} : default={getattr(cls, name)!r}\n        {text}\n    "
+        for name, _, _, text in _OPTIONS[cls._method]
+    )
+    return "".join(options) + _RUN_HELP
+
+
+def to_options(parameters: RunParameters, seed: int) -> str:
     """The library's options, as JSON. None is taken wherever it is the default."""
     given = {"seed": seed}
-    for name, kind, _, _ in OPTIONS:
+    for name, kind, _, _ in _OPTIONS[parameters._method]:
         value = getattr(parameters, name)
-        if value is not None or getattr(OptionParameters, name) is not None:
+        if value is not None or getattr(type(parameters), name) is not None:
             given[name] = getattr(_checks, kind)(name, value)
     return json.dumps(given)
 
 
-def from_options(options: str) -> dict[str, Any]:
+def from_options(model: _core.Model) -> dict[str, Any]:
     """The parameters that fit the same model again."""
-    stored = json.loads(options)
+    stored = json.loads(model.options)
     parameters = {"random_state": stored.get("seed")}
-    for name, _, default, _ in OPTIONS:
+    for name, _, default, _ in _OPTIONS[model.method]:
         if (value := stored.get(name, default)) != default:
             is_lengths = name.startswith("shapelet_lengths")
             parameters[name] = [int(x) if x >= 1 else x for x in value] if is_lengths else value

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,6 @@ from sklearn.base import clone
 
 from shapejit import _checks, _core, _from_aeon, _labels
 from shapejit._base import ShapeletEstimator
-from shapejit._parameters import TransformParameters
 from shapejit._series import Batch, as_single
 from shapejit._shapelets import Contribution, Explanation
 from shapejit._transform import RandomDilatedShapeletTransform
@@ -22,10 +21,10 @@ from typing_extensions import Self
 
 class Predictor(ShapeletEstimator):
     def importance(self, label: object = None) -> NDArray[np.float64]:
-        """The ridge weights of each shapelet's standardized distance, position and count.
+        """The ridge weights of each shapelet's standardized features: 3 in RDST, 2 if pooled.
 
-        The shape is (n_shapelets_, 3) for a regressor or for the class `label`, and otherwise
-        (n_classes_, n_shapelets_, 3). An ensemble's weights are scaled by their member's vote.
+        The shape is (n_shapelets_, 2 or 3) for a regressor or for the class `label`, and otherwise
+        (n_classes_, n_shapelets_, 2 or 3). An ensemble's are scaled by their member's vote.
         """
         model, index = self._ridge(), self._class_index(label)
         weights = model.importance().reshape(-1, model.n_shapelets, model.n_statistics)
@@ -34,8 +33,8 @@ class Predictor(ShapeletEstimator):
     def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:
         """The indices of the n shapelets whose presence speaks most for the class `label`.
 
-        A shapelet is present where its distance is small and its count is large. Without a label,
-        they are the shapelets whose presence matters most, whichever way.
+        A shapelet is present where its distance is small and its count or shortfall large. Without a
+        label, they are the shapelets whose presence matters most, whichever way.
         """
         presence = self._ridge().presence(self._class_index(label))
         return np.argsort(-presence, kind="stable")[: _checks.count("n", n)]
@@ -77,20 +76,18 @@ class Predictor(ShapeletEstimator):
 class PlainPredictor(Predictor):
     """One transform in front of the built-in ridge or, as `estimator_`, of the user's estimator."""
 
+    _transform: ClassVar[Any]
     estimator: Any
     save_transformed_data: bool
     estimator_: Any
     transformed_data_: NDArray[Any]
 
     @property
-    def transformer_(self) -> RandomDilatedShapeletTransform:
+    def transformer_(self) -> Any:
         """The fitted transform on its own."""
         model = self._fitted().transform_alone()
-        parameters = {
-            field.name: getattr(self, field.name) for field in fields(TransformParameters)
-        }
-        transformer = RandomDilatedShapeletTransform(**parameters)
-        return transformer._adopt(model, self._classes, _slots=self._slots)
+        parameters = {field.name: getattr(self, field.name) for field in fields(self._transform)}
+        return self._transform(**parameters)._adopt(model, self._classes, _slots=self._slots)
 
     @property
     def alpha_(self) -> float:
@@ -98,12 +95,6 @@ class PlainPredictor(Predictor):
         if self._fitted().kind == "transform":
             raise AttributeError("only the built-in ridge has an alpha_")
         return self._model.members()[0][3]
-
-    @classmethod
-    def from_aeon(cls, fitted: Any) -> "Self":
-        """Take over a model that aeon fitted, which then predicts the same with no retraining."""
-        model, classes, attributes = _from_aeon.take_predictor(fitted, cls._kind)
-        return cls(**fitted.get_params(deep=False))._adopt(model, classes, **attributes)
 
     def _uses_ridge(self) -> bool:
         return self._fitted().kind != "transform"
@@ -130,6 +121,16 @@ class PlainPredictor(Predictor):
         if not all(hasattr(self.estimator, name) for name in ("fit", "predict", "get_params")):
             _checks.reject("estimator", "a scikit-learn estimator or None", self.estimator)
         return False
+
+
+class RDSTPredictor(PlainPredictor):
+    _transform = RandomDilatedShapeletTransform
+
+    @classmethod
+    def from_aeon(cls, fitted: Any) -> "Self":
+        """Take over a model that aeon fitted, which then predicts the same with no retraining."""
+        model, classes, attributes = _from_aeon.take_predictor(fitted, cls._kind)
+        return cls(**fitted.get_params(deep=False))._adopt(model, classes, **attributes)
 
 
 def _seeded_clone(estimator: Any, seed: int) -> Any:

@@ -11,26 +11,14 @@ from shapejit import _core
 from shapejit._base import public_estimator
 from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters
-from shapejit._predictor import PlainPredictor
+from shapejit._predictor import PlainPredictor, RDSTPredictor
 from shapejit._series import as_batch
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-@public_estimator
-@dataclass(repr=False, eq=False)
-class RDSTRegressor(RegressorParameters, RegressorMixin, PlainPredictor):
-    """The Random Dilated Shapelet Transform in front of ridge regression.
-
-    The ridge is scikit-learn's RidgeCV on standardized features.
-
-    Parameters
-    ----------
-    {common}
-    {estimator}
-    """
-
+class PlainRegressor(RegressorMixin, PlainPredictor):
     _kind = "regressor"
 
     def fit(self, X: Any, y: Any) -> "Self":
@@ -48,3 +36,17 @@ class RDSTRegressor(RegressorParameters, RegressorMixin, PlainPredictor):
         if self._uses_ridge():
             return self._model.scores(self._run(), as_batch(X))[:, 0]
         return np.asarray(self.estimator_.predict(self._features(X)))
+
+
+@public_estimator
+@dataclass(repr=False, eq=False)
+class RDSTRegressor(RegressorParameters, PlainRegressor, RDSTPredictor):
+    """The Random Dilated Shapelet Transform in front of ridge regression.
+
+    The ridge is scikit-learn's RidgeCV on standardized features.
+
+    Parameters
+    ----------
+    {common}
+    {estimator}
+    """

@@ -33,8 +33,12 @@ class Shapelet:
         The training series and the point in it that the shapelet was taken from.
     label : object
         The class of that series, or None where there are no classes.
-    view : {"raw", "difference", "periodogram"}
-        What it sees of a series. Only the ensemble has other views than "raw".
+    view : {"raw", "difference", "periodogram", "hilbert"}
+        What it sees of a series.
+    padding : int
+        Its first window starts this many points before the series, which is continued by its mean.
+    stretch : (float, float)
+        The shares of a series' windows between which it looks.
     """
 
     values: NDArray[np.float64]
@@ -46,6 +50,8 @@ class Shapelet:
     start: int | None
     label: Any
     view: str
+    padding: int = 0
+    stretch: tuple[float, float] = (0.0, 1.0)
 
     @property
     def length(self) -> int:
@@ -70,7 +76,8 @@ class Contribution:
     score : float
         What its features add to the score of the prediction.
     distance, position : float, int
-        The distance to its best match, and where that starts.
+        The distance to its best match, and that window's place in the distance profile. It starts
+        at this point less the shapelet's `padding`.
     count : int
         The number of windows that are closer than its threshold.
     """
@@ -132,13 +139,21 @@ class ShapeletList(Sequence[Shapelet]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         fields = self._model.shapelet(self.locate(index))
-        values, channels, dilation, threshold, normalized, origin, view = fields
+        values, channels, dilation, threshold, normalized, origin = fields[:6]
         series, start, label = origin or (None, None, None)
         if label is not None and self._classes is not None:
             label = self._classes[label]
         values = values.reshape(len(channels), -1)
         return Shapelet(
-            values, tuple(channels), dilation, threshold, normalized, series, start, label, view
+            values,
+            tuple(channels),
+            dilation,
+            threshold,
+            normalized,
+            series,
+            start,
+            label,
+            *fields[6:],
         )
 
     def locate(self, index: int) -> int:

@@ -14,19 +14,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-@public_estimator
-@dataclass(repr=False, eq=False)
-class RandomDilatedShapeletTransform(TransformParameters, TransformerMixin, ShapeletEstimator):
-    """The Random Dilated Shapelet Transform (Guillaume, Vrain and Elloumi, 2022).
-
-    Each shapelet gives three features of a series: the least distance to one of its windows, the
-    first position that has it, and the number of windows closer than the shapelet's threshold.
-
-    Parameters
-    ----------
-    {common}
-    """
-
+class Transform(TransformerMixin, ShapeletEstimator):
     _kind = "transform"
 
     def fit(self, X: Any, y: Any = None) -> "Self":
@@ -41,11 +29,25 @@ class RandomDilatedShapeletTransform(TransformParameters, TransformerMixin, Shap
         return _labels.class_answers(_labels.as_optional_labels(y, n_series), has_head=False)
 
     def transform(self, X: Any) -> NDArray[Any]:
-        """The features, of shape (n_series, 3 * n_shapelets_).
+        """The features, with a row for each series.
 
         They are float64 if the distances are computed in float64, and float32 otherwise.
         """
         return self._features(X)
+
+
+@public_estimator
+@dataclass(repr=False, eq=False)
+class RandomDilatedShapeletTransform(TransformParameters, Transform):
+    """The Random Dilated Shapelet Transform (Guillaume, Vrain and Elloumi, 2022).
+
+    Each shapelet gives three features of a series: the least distance to one of its windows, the
+    first position that has it, and the number of windows closer than the shapelet's threshold.
+
+    Parameters
+    ----------
+    {common}
+    """
 
     @classmethod
     def from_aeon(cls, fitted: Any) -> "Self":

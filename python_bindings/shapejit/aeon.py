@@ -24,6 +24,9 @@ except ModuleNotFoundError as error:
     ) from error
 
 __all__ = [
+    "PooledShapeletClassifier",
+    "PooledShapeletRegressor",
+    "PooledShapeletTransform",
     "RDSTClassifier",
     "RDSTEnsembleClassifier",
     "RDSTRegressor",
@@ -63,6 +66,11 @@ class _Adapter:
         return {"max_shapelets": 20}
 
 
+class _TransformAdapter(_Adapter):
+    def _transform(self, X: Any, y: Any = None) -> NDArray[Any]:
+        return np.asarray(self._current_model().transform(X))
+
+
 class _PredictorAdapter(_Adapter):
     def _predict(self, X: Any) -> NDArray[Any]:
         return np.asarray(self._current_model().predict(X))
@@ -75,7 +83,7 @@ class _ClassifierAdapter(_PredictorAdapter):
 
 @dataclass(repr=False, eq=False)
 class RandomDilatedShapeletTransform(
-    _parameters.TransformParameters, _Adapter, BaseCollectionTransformer
+    _parameters.TransformParameters, _TransformAdapter, BaseCollectionTransformer
 ):
     """`shapejit.RandomDilatedShapeletTransform` as a collection transformer of aeon."""
 
@@ -84,9 +92,6 @@ class RandomDilatedShapeletTransform(
 
     def __post_init__(self) -> None:
         BaseCollectionTransformer.__init__(self)
-
-    def _transform(self, X: Any, y: Any = None) -> NDArray[Any]:
-        return np.asarray(self._current_model().transform(X))
 
 
 @dataclass(repr=False, eq=False)
@@ -116,6 +121,45 @@ class RDSTRegressor(_parameters.RegressorParameters, _PredictorAdapter, BaseRegr
     """`shapejit.RDSTRegressor` as a regressor of aeon."""
 
     _namesake = shapejit.RDSTRegressor
+    _tags = _TAGS
+
+    def __post_init__(self) -> None:
+        BaseRegressor.__init__(self)
+
+
+@dataclass(repr=False, eq=False)
+class PooledShapeletTransform(
+    _parameters.PooledTransformParameters, _TransformAdapter, BaseCollectionTransformer
+):
+    """`shapejit.PooledShapeletTransform` as a collection transformer of aeon."""
+
+    _namesake = shapejit.PooledShapeletTransform
+    _tags = _TAGS | {"output_data_type": "Tabular"}
+
+    def __post_init__(self) -> None:
+        BaseCollectionTransformer.__init__(self)
+
+
+@dataclass(repr=False, eq=False)
+class PooledShapeletClassifier(
+    _parameters.PooledClassifierParameters, _ClassifierAdapter, BaseClassifier
+):
+    """`shapejit.PooledShapeletClassifier` as a classifier of aeon."""
+
+    _namesake = shapejit.PooledShapeletClassifier
+    _tags = _TAGS
+
+    def __post_init__(self) -> None:
+        BaseClassifier.__init__(self)
+
+
+@dataclass(repr=False, eq=False)
+class PooledShapeletRegressor(
+    _parameters.PooledRegressorParameters, _PredictorAdapter, BaseRegressor
+):
+    """`shapejit.PooledShapeletRegressor` as a regressor of aeon."""
+
+    _namesake = shapejit.PooledShapeletRegressor
     _tags = _TAGS
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ namespace shapejit {
 namespace {
 
 constexpr std::uint64_t library_bytes = 48 << 20;
-/// A thread's windows for the kernels, and the part of its BLAS workspace that is touched.
+/// A thread's windows for the kernels, and its scratch for products.
 constexpr std::uint64_t thread_bytes = 3 << 20;
 
 std::uint64_t bytes_of(SeriesBatch series) {

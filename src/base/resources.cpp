@@ -81,7 +81,7 @@ std::optional<std::uint64_t> free_address_space() {
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
   const std::uint64_t mapped = size_in_file("/proc/self/status", "VmSize:").value_or(0);
   const std::uint64_t left = limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, mapped);
-  // Each thread will reserve a stack, a heap and a BLAS workspace, and touch little of them.
+  // Each thread will reserve a stack and a heap, and touch little of them.
   return left - std::min(left / 2, 200 * mebibyte * available_threads());
 }
 

@@ -24,8 +24,12 @@ Stage Stage::step(std::size_t index, std::size_t count) const {
 
 Stage Stage::sized_for(double operations) const {
   constexpr double operations_worth_sharing = 4e6;
+  return operations < operations_worth_sharing ? with_at_most(1) : *this;
+}
+
+Stage Stage::with_at_most(unsigned threads) const {
   Stage stretch = *this;
-  if (operations < operations_worth_sharing) stretch.threads_ = 1;
+  stretch.threads_ = std::min(threads_, threads);
   return stretch;
 }
 

@@ -20,6 +20,7 @@ class Stage {
   Stage step(std::size_t index, std::size_t count) const;
   /// Stays on the calling thread unless the work has enough arithmetic to pay for waking others.
   Stage sized_for(double operations) const;
+  Stage with_at_most(unsigned threads) const;
 
   unsigned threads() const { return threads_; }
   /// Options under which any progress is reported as that of this stretch.

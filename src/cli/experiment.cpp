@@ -20,6 +20,7 @@ struct ExperimentArguments {
   std::string results;
   std::string name;
   std::vector<std::string> datasets;
+  std::vector<std::string> against;
   std::optional<std::uint32_t> resamples;
   std::optional<experiment::Shard> shard;
   bool overwrite = false;
@@ -30,7 +31,9 @@ struct ExperimentArguments {
   EngineSettings engine;
 
   experiment::ResultFolder folder() const {
-    const char* usual = fit.ensemble ? "shapejit-ensemble" : "shapejit";
+    const Method method = fit.settings().recipe.method;
+    const std::string usual =
+        method == Method::rdst ? "shapejit" : fmt::format("shapejit-{}", name_of(method));
     return {std::filesystem::path(results) / (name.empty() ? usual : name)};
   }
 };
@@ -67,12 +70,21 @@ int run_experiment(const ExperimentArguments& arguments) {
   }
   const std::vector<std::string> datasets = chosen_datasets(arguments);
   const experiment::ResultFolder folder = arguments.folder();
+  for (const std::string& name : arguments.against) {
+    const experiment::ResultFolder other{folder.path.parent_path() / to_folder_name(name)};
+    if (other.datasets().empty())
+      reject("--compare: there are no results in {}", other.path.string());
+  }
   const std::string options = experiment::options_line(settings.recipe);
   const auto summarize = [&](auto resamples, const std::optional<std::string>& line) {
-    print(format_tally(tally_results(folder, datasets, resamples, line), arguments.json));
+    std::map<std::string, experiment::Tally> others;
+    for (const std::string& name : arguments.against)
+      others[name] = experiment::tally_results({folder.path.parent_path() / name}, datasets,
+                                               resamples, std::nullopt);
+    print(format_tally(tally_results(folder, datasets, resamples, line), others, arguments.json));
   };
   if (arguments.summary) {
-    const bool are_given = settings.recipe.options != TransformOptions();
+    const bool are_given = settings.recipe.options != default_options(settings.recipe.method);
     summarize(arguments.resamples, are_given ? std::optional(options) : std::nullopt);
     return exit_success;
   }
@@ -119,9 +131,11 @@ Command experiment_command() {
   Command command{
       .name = "experiment",
       .summary = "Run data sets times resamples, and write tsml-eval's result files",
-      .examples = {"shapejit experiment --data UCR --results results --resamples 30",
-                   "shapejit experiment --data UCR --results results --datasets Beef --shard 3/8",
-                   "shapejit experiment --data UCR --results results --resamples 30 --summary"},
+      .examples =
+          {"shapejit experiment --data UCR --results results --resamples 30",
+           "shapejit experiment --data UCR --results results --datasets Beef --shard 3/8",
+           "shapejit experiment --data UCR --results results --resamples 30 --summary",
+           "shapejit experiment --results results --method pooled --summary --compare shapejit"},
       .run = [arguments] { return run_experiment(*arguments); }};
   command.option("--data", "DIR", "Holds NAME/NAME_TRAIN.ts and NAME_TEST.ts", store(given.data));
   command.option("--results", "DIR", "Finished results in it are skipped", store(given.results))
@@ -136,7 +150,8 @@ Command experiment_command() {
                    given.resamples =
                        static_cast<std::uint32_t>(to_count(value, 1, limits::max_resamples));
                  });
-  command.option("--name", "NAME", "The estimator's (default: shapejit or shapejit-ensemble)",
+  command.option("--name", "NAME",
+                 "The estimator's (default: shapejit, or such as shapejit-pooled)",
                  [&given](const std::string& value) { given.name = to_folder_name(value); });
   command.option(
       "--shard", "I/N", "Run one of N shares (default: by the Slurm array, or all)",
@@ -144,6 +159,10 @@ Command experiment_command() {
   command.flag("--overwrite", "Replace results that were made with other options or data",
                given.overwrite);
   command.flag("--summary", "Run nothing; show the results and what is missing", given.summary);
+  command
+      .option("--compare", "NAME,...", "Compare the results with those of these other runs",
+              store(given.against))
+      .list = true;
   add_json_flag(command, given.json);
   add_fit_flags(command, given.fit);
   add_read_flags(command, given.read);

@@ -58,9 +58,35 @@ Json tally_json(const DatasetTally& tally) {
                {"mismatched", tally.other}});
 }
 
+Summary describe_comparisons(const experiment::Tally& run,
+                             const std::map<std::string, experiment::Tally>& others) {
+  Summary summary{{{"Against", "Accuracy", "Standard error", "RMSE ratio", "Wins", "Ties", "Losses",
+                    "Time ratio"}},
+                  Json::array()};
+  for (const auto& [name, other] : others) {
+    const experiment::Comparison c = compare(run, other);
+    const double difference = mean_of(c.accuracy_differences);
+    summary.lines.push_back({name, (difference >= 0 ? "+" : "") + figure_cell(difference, 4),
+                             figure_cell(c.standard_error(), 4),
+                             figure_cell(mean_of(c.error_ratios), 3), std::to_string(c.wins),
+                             std::to_string(c.ties), std::to_string(c.losses),
+                             figure_cell(c.time_ratio, 2)});
+    summary.json.push_back({{"against", name},
+                            {"accuracy_difference", difference},
+                            {"standard_error", c.standard_error()},
+                            {"rmse_ratio", mean_of(c.error_ratios)},
+                            {"wins", c.wins},
+                            {"ties", c.ties},
+                            {"losses", c.losses},
+                            {"time_ratio", c.time_ratio}});
+  }
+  return summary;
+}
+
 }  // namespace
 
-std::string format_tally(const experiment::Tally& all, bool as_json) {
+std::string format_tally(const experiment::Tally& all,
+                         const std::map<std::string, experiment::Tally>& others, bool as_json) {
   Table table = {
       {"Data set", "Done", "Accuracy", "Deviation", "Fit (s)", "Predict (s)", "Missing"}};
   Json items = Json::array();
@@ -74,11 +100,13 @@ std::string format_tally(const experiment::Tally& all, bool as_json) {
     finished += tally.scores.size();
     missing += tally.missing.size();
   }
+  const Summary compared = describe_comparisons(all, others);
   if (as_json) {
     return json_text({{"options", all.options},
                       {"finished", finished},
                       {"missing", missing},
                       {"mean_accuracy", mean_of(accuracies)},
+                      {"comparisons", compared.json},
                       {"datasets", items}});
   }
   const std::string unusual = experiment::unusual_options(all.options);
@@ -88,7 +116,8 @@ std::string format_tally(const experiment::Tally& all, bool as_json) {
     totals.push_back({"Accuracy", fmt::format("{:.4f}, the mean of {}", mean_of(accuracies),
                                               counted(accuracies.size(), "data set"))});
   }
-  return format_table(table) + "\n" + format_table(totals);
+  return format_table(table) + "\n" + format_table(totals) +
+         (others.empty() ? "" : "\n" + compared.text(false));
 }
 
 }  // namespace shapejit::cli

@@ -67,10 +67,17 @@ void add_option_flags(Command& command, Json& given) {
   }
 }
 
+void add_method_flag(Command& command, std::optional<Method>& method) {
+  command.option("--method", "NAME",
+                 "pooled, the fastest and most accurate; rdst, the default; or ensemble, a vote of "
+                 "three RDSTs",
+                 [&method](const std::string& value) { method = parse_method(value); });
+}
+
 void add_fit_flags(Command& command, FitFlags& flags) {
   command.group = "Model";
-  command.flag("--ensemble", "Vote over the series, their differences and their periodograms",
-               flags.ensemble);
+  add_method_flag(command, flags.method);
+  command.flag("--ensemble", "The same as --method ensemble", flags.ensemble);
   command.flag("--regression", "Treat the labels as numeric targets", flags.regression);
   command.flag("--classification", "Treat the labels as classes", flags.classification);
   add_option_flags(command, flags.options);
@@ -78,8 +85,12 @@ void add_fit_flags(Command& command, FitFlags& flags) {
 
 experiment::FitSettings FitFlags::settings() const {
   if (regression && classification) reject("--regression and --classification exclude each other");
-  if (regression && ensemble) reject("--ensemble classifies, so it excludes --regression");
-  return {recipe_from(ensemble ? Method::ensemble : Method::rdst, options),
+  const Method chosen = method.value_or(ensemble ? Method::ensemble : Method::rdst);
+  if (ensemble && chosen != Method::ensemble)
+    reject("--ensemble excludes --method {}", name_of(chosen));
+  if (regression && chosen == Method::ensemble)
+    reject("--ensemble classifies, so it excludes --regression");
+  return {recipe_from(chosen, options),
           regression || classification ? std::optional(regression) : std::nullopt};
 }
 

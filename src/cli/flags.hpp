@@ -18,6 +18,7 @@ struct EngineSettings {
 
 struct FitFlags {
   Json options = Json::object();
+  std::optional<Method> method;
   bool ensemble = false;
   bool regression = false;
   bool classification = false;
@@ -32,6 +33,7 @@ struct FitFlags {
 void add_json_flag(Command& command, bool& json);
 /// The flags of the table of options. `given` gets those that are typed.
 void add_option_flags(Command& command, Json& given);
+void add_method_flag(Command& command, std::optional<Method>& method);
 /// Those, and the flags that choose the kind of model.
 void add_fit_flags(Command& command, FitFlags& flags);
 void add_read_flags(Command& command, ReadOptions& options);

@@ -25,6 +25,9 @@ Summary describe_top_shapelets(const model::Pipeline& model, std::size_t member,
   Summary top{{{"Shapelet", "Importance", "Length", "Dilation", "Normalized", "Threshold", "Series",
                 "Start", "Class"}},
               Json::array()};
+  const std::size_t columns = top.lines[0].size();
+  const bool is_pooled = model.method() == Method::pooled;
+  if (is_pooled) top.lines[0].emplace_back("View");
   const bool weighs = model.task() != model::Task::transform;
   const std::vector<double> strengths = model.strengths(member);
   std::vector<std::size_t> ranked(strengths.size());
@@ -36,6 +39,9 @@ Summary describe_top_shapelets(const model::Pipeline& model, std::size_t member,
     const Shapelet shapelet = place.block.block->shapelet(place.index);
     Json json({{"index", index},
                {"importance", weighs ? Json(strengths[index]) : Json()},
+               {"view", to_string(place.block.view.kind)},
+               {"padding", shapelet.padding},
+               {"stretch", shapelet.stretch},
                {"length", shapelet.length()},
                {"dilation", shapelet.dilation},
                {"normalized", shapelet.normalized},
@@ -51,12 +57,14 @@ Summary describe_top_shapelets(const model::Pipeline& model, std::size_t member,
              fmt::format("{:.4g}", shapelet.threshold)};
     if (const auto& origin = shapelet.origin) {
       json["series"] = origin->series;
-      json["start"] = origin->start;
-      cells.insert(cells.end(), {std::to_string(origin->series), std::to_string(origin->start)});
+      const auto start = static_cast<std::ptrdiff_t>(origin->start - shapelet.padding);
+      json["start"] = start;
+      cells.insert(cells.end(), {std::to_string(origin->series), std::to_string(start)});
       if (const auto k = origin->class_index.value_or(UINT32_MAX); k < model.class_names().size())
         json["class"] = cells.emplace_back(model.class_names()[k]);
     }
-    cells.resize(top.lines.front().size(), "-");
+    cells.resize(columns, "-");
+    if (is_pooled) cells.emplace_back(to_string(place.block.view.kind));
     top.json.push_back(std::move(json));
   }
   return top;
@@ -93,7 +101,7 @@ Summary describe_member(const model::Pipeline& model, const model::Member& membe
     summary.lines.push_back({"Lengths", range_text(*lengths.begin(), *lengths.rbegin())});
     summary.lines.push_back({"Dilations", range_text(*dilations.begin(), *dilations.rbegin())});
   }
-  summary.lines.push_back({"Extends series to", counted(min_length, "point")});
+  if (min_length > 1) summary.lines.push_back({"Extends series to", counted(min_length, "point")});
   summary.json.update({{"n_shapelets", count},
                        {"n_normalized", normalized},
                        {"lengths", lengths},
@@ -106,8 +114,8 @@ Summary describe_member(const model::Pipeline& model, const model::Member& membe
 }
 
 /// The seed, and the options that are not at their default.
-std::string describe_options(const Json& given) {
-  const Json defaults = to_json(TransformOptions());
+std::string describe_options(const Json& given, Method method) {
+  const Json defaults = to_json(default_options(method));
   std::string text;
   for (const auto& [name, value] : given.items()) {
     if (name != "seed" && value == defaults[name]) continue;
@@ -124,9 +132,10 @@ int run_inspect(const InspectArguments& arguments) {
   if (!model.class_names().empty())
     summary.lines.push_back({"Classes", fmt::format("{}", fmt::join(model.class_names(), ", "))});
   summary.lines.push_back({"Channels", std::to_string(model.first().channels())});
-  summary.json["options"] = saved.options ? to_json(*saved.options) : Json();
+  summary.json["options"] =
+      saved.options ? to_json(Recipe{model.method(), *saved.options}) : Json();
   if (saved.options)
-    summary.lines.push_back({"Options", describe_options(summary.json["options"])});
+    summary.lines.push_back({"Options", describe_options(summary.json["options"], model.method())});
 
   std::string text = summary.text(false);
   for (std::size_t m = 0, first = 0; m < model.members().size(); ++m) {

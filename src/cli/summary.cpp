@@ -16,12 +16,14 @@ void Summary::add_data(std::string title, const std::string& key, const Dataset&
 
 void Summary::add_model(const model::Pipeline& model) {
   const auto classes = model.class_names();
-  const std::string_view precision = to_string(model.first().precision());
+  const std::string_view precision = model.first().arithmetic();
   lines.push_back(
-      {"Model", fmt::format("{}{}, {}, {}", model.kind(),
+      {"Model", fmt::format("{}{}{}, {}, {}", model.method() == Method::pooled ? "pooled " : "",
+                            model.kind(),
                             classes.empty() ? "" : fmt::format(" of {} classes", classes.size()),
                             counted(model.shapelet_count(), "shapelet"), precision)});
   json["model"] = model.kind();
+  json["method"] = name_of(model.method());
   if (!classes.empty()) json["classes"] = classes;
   json["n_channels"] = model.first().channels();
   json["n_shapelets"] = model.shapelet_count();

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
+#include "model/fit.hpp"
 #include "model_file/stored_model.hpp"
 #include "shapejit/cache.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 struct WarmupArguments {
   std::string model;
   std::vector<std::string> cpus;
+  std::optional<Method> method;
   Json options = Json::object();
   bool json = false;
 };
@@ -29,13 +31,13 @@ std::filesystem::path usable_cache_folder() {
 }
 
 int run_warmup(const WarmupArguments& arguments) {
-  const Recipe recipe = recipe_from(Method::rdst, arguments.options);
-  if (!arguments.model.empty() && recipe.options != TransformOptions()) {
+  const Recipe recipe = recipe_from(arguments.method.value_or(Method::rdst), arguments.options);
+  if (!arguments.model.empty() && (arguments.method || recipe.options != TransformOptions())) {
     reject("give either a model or the options of a fit, not both");
   }
   const std::filesystem::path folder = usable_cache_folder();
   const auto ids = arguments.model.empty()
-                       ? detail::rdst_kernel_ids(recipe.options)
+                       ? model::kernel_ids_of(recipe)
                        : model_file::load(arguments.model).pipeline.kernel_ids();
   const auto compile = [&] {
     return detail::warm_up_kernels(EngineSettings().make_engine(), ids, arguments.cpus);
@@ -81,6 +83,7 @@ Command warmup_command() {
               store(arguments->cpus))
       .list = true;
   add_json_flag(command, arguments->json);
+  add_method_flag(command, arguments->method);
   add_option_flags(command, arguments->options);
   return command;
 }

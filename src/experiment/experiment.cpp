@@ -30,6 +30,21 @@ void refuse_to_mix(const ResultFolder& folder, const std::string& name,
   }
 }
 
+/// A run that the first release began goes on with that release's choice of the solver.
+FitSettings settings_to_resume(const Experiment& experiment) {
+  FitSettings earlier = experiment.fit;
+  earlier.recipe.options.solver = Solver::by_size;
+  if (experiment.fit.recipe.options.solver != Solver::automatic) return experiment.fit;
+  for (const std::string& name : experiment.folder.datasets()) {
+    for (const std::uint32_t id : experiment.folder.resamples_of(name)) {
+      const StoredResult stored = read_result(experiment.folder.file_of(name, id));
+      if (stored.whole)
+        return stored.origin.options == options_line(earlier.recipe) ? earlier : experiment.fit;
+    }
+  }
+  return experiment.fit;
+}
+
 /// The score, unless the job was finished before.
 std::optional<double> run_job(const Engine& engine, const ResultFolder& folder,
                               const Problem& problem, const std::string& name, std::uint32_t id) {
@@ -66,7 +81,8 @@ JobCounts run_jobs(const Engine& engine, const Experiment& experiment,
     counts.wanted += own.size();
     if (own.empty()) continue;
     attempt(dataset, [&](const std::string& name) {
-      const Problem problem(experiment.archive, name, experiment.read, experiment.fit);
+      const Problem problem(experiment.archive, name, experiment.read,
+                            settings_to_resume(experiment));
       if (!experiment.overwrite) refuse_to_mix(experiment.folder, name, problem.origin());
       for (const std::uint32_t id : own) {
         attempt(fmt::format("{}, resample {}", name, id), [&](const std::string& job) {

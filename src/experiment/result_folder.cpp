@@ -81,10 +81,15 @@ void make_writable_folder(const std::filesystem::path& folder) {
 }
 
 std::string options_line(const Recipe& recipe) {
-  TransformOptions options = recipe.options;
-  if (options.precision == Precision::automatic) options.precision = Precision::float64;
-  const Json members = to_json(options);
-  std::string line = fmt::format("ensemble={}", recipe.method == Method::ensemble);
+  Json members = to_json(recipe);
+  if (recipe.method != Method::pooled && recipe.options.precision == Precision::automatic)
+    members["precision"] = "float64";
+  // Results without a solver are those of the first release, and of runs that continue them.
+  if (recipe.method != Method::pooled && recipe.options.solver == Solver::by_size)
+    members.erase("solver");
+  std::string line = recipe.method == Method::pooled
+                         ? "method=pooled"
+                         : fmt::format("ensemble={}", recipe.method == Method::ensemble);
   for (const auto& [name, value] : members.items()) {
     line += fmt::format("{}{}={}", option_separator, name, value.dump());
   }
@@ -103,7 +108,10 @@ std::string options_unlike(std::string_view line, std::string_view other) {
 }
 
 std::string unusual_options(std::string_view line) {
-  return options_unlike(line, options_line({}));
+  return options_unlike(
+      line, options_line(
+                {Method::rdst, default_options(line.starts_with("method=pooled") ? Method::pooled
+                                                                                 : Method::rdst)}));
 }
 
 bool is_same_origin(const ResultOrigin& a, const ResultOrigin& b) {

@@ -31,6 +31,8 @@ DatasetTally tally_one(const std::string& name, const ResultsById& results, std:
       tally.other.push_back(id);
       continue;
     }
+    tally.finished.push_back(id);
+    tally.data_digest = result.origin.data_digest;
     tally.regression = result.origin.regression;
     tally.scores.push_back(tally.regression ? std::sqrt(result.score) : result.score);
     tally.fit_seconds.push_back(result.fit_seconds);
@@ -62,6 +64,41 @@ Tally tally_results(const ResultFolder& folder, const std::vector<std::string>& 
     tally.datasets.push_back(
         tally_one(datasets[i], results[i], resamples.value_or(found), tally.options));
   return tally;
+}
+
+Comparison compare(const Tally& run, const Tally& baseline) {
+  Comparison result;
+  std::vector<double> logarithms;
+  for (const DatasetTally& own : run.datasets) {
+    const auto other = std::ranges::find(baseline.datasets, own.name, &DatasetTally::name);
+    if (other == baseline.datasets.end() || other->data_digest != own.data_digest) continue;
+    // The mean score and the mean time. Times are stored in whole milliseconds.
+    const auto means = [](const DatasetTally& one, const DatasetTally& partner) {
+      std::vector<double> scores;
+      std::vector<double> seconds;
+      for (std::size_t i = 0; i < one.finished.size(); ++i) {
+        if (!std::ranges::binary_search(partner.finished, one.finished[i])) continue;
+        scores.push_back(one.scores[i]);
+        seconds.push_back(std::max(one.fit_seconds[i] + one.predict_seconds[i], 5e-4));
+      }
+      return std::pair(mean_of(scores), mean_of(seconds));
+    };
+    const auto [score, seconds] = means(own, *other);
+    const auto [other_score, other_seconds] = means(*other, own);
+    if (std::isnan(score)) continue;
+    own.regression ? result.error_ratios.push_back(score / other_score)
+                   : result.accuracy_differences.push_back(score - other_score);
+    const bool tied = std::abs(score - other_score) <= 1e-12 * score;
+    ++(tied ? result.ties : (score > other_score) != own.regression ? result.wins : result.losses);
+    logarithms.push_back(std::log(seconds / other_seconds));
+  }
+  result.time_ratio = std::exp(mean_of(logarithms));
+  return result;
+}
+
+double Comparison::standard_error() const {
+  return spread_of(accuracy_differences) /
+         std::sqrt(static_cast<double>(accuracy_differences.size()));
 }
 
 double mean_of(std::span<const double> values) {

@@ -1,32 +1,13 @@
 #include "shapejit/engine.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/text.hpp"
 #include "jit/kernel_store.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit {
 namespace {
-
-kernels::Target runnable_target(const std::string& option) {
-  const std::vector<kernels::Target> runnable = kernels::runnable_targets();
-  const std::string cpu =
-      option.empty() ? environment_variable("SHAPEJIT_CPU").value_or("") : option;
-  if (cpu.empty()) return runnable.back();
-  try {
-    kernels::Target target = kernels::target_named(cpu);
-    if (std::ranges::find(runnable, target) == runnable.end()) {
-      reject("CPU '{}' needs {}, but this machine has only {}", cpu, target.level,
-             runnable.back().level);
-    }
-    return target;
-  } catch (const InputError& error) {
-    reject("{}{}", option.empty() ? "SHAPEJIT_CPU: " : "", error.what());
-  }
-}
 
 RunOptions with_threads_resolved(RunOptions run) {
   if (run.threads > limits::max_threads) {
@@ -44,7 +25,7 @@ std::string_view version() {
 }
 
 Engine::Engine(const EngineOptions& options, RunOptions run)
-    : kernels_(std::make_shared<jit::KernelStore>(runnable_target(options.cpu), options)),
+    : kernels_(std::make_shared<jit::KernelStore>(kernels::target_to_run(options.cpu), options)),
       run_(with_threads_resolved(std::move(run))) {}
 
 Engine jit::KernelStore::engine_for(kernels::Target target, const EngineOptions& options,

@@ -1,9 +1,17 @@
-shapejit_add_layer(linalg
-  SOURCES band_form.cpp blas.cpp blas_kernels.cpp blas_workspace.cpp products.cpp
-  USES base
-  LIBRARIES shapejit_blas shapejit_vectorized
-  HEADER_LIBRARIES Eigen3::Eigen)
+# The inner loops of the products are compiled once for each instruction set, and alone may fuse.
+set(loops loops_baseline.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  list(APPEND loops loops_avx2.cpp loops_avx512.cpp loops_vnni.cpp)
+  set_source_files_properties(loops_avx2.cpp PROPERTIES COMPILE_FLAGS "-march=x86-64-v3")
+  set_source_files_properties(loops_avx512.cpp PROPERTIES COMPILE_FLAGS "-march=x86-64-v4")
+  set_source_files_properties(loops_vnni.cpp PROPERTIES
+    COMPILE_FLAGS "-march=x86-64-v4 -mavx512vnni")
+endif()
+set_source_files_properties(${loops} PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-ffp-contract=fast;-O2")
 
-# See blas_kernels.cpp and blas_workspace.cpp.
-target_link_options(shapejit_layers INTERFACE
-  LINKER:--wrap=getenv,--wrap=blas_memory_alloc,--wrap=blas_memory_free)
+shapejit_add_layer(linalg
+  SOURCES band_form.cpp factorizations.cpp integer_gram.cpp multiply.cpp products.cpp ${loops}
+  USES base kernels
+  LIBRARIES shapejit_vectorized
+  HEADER_LIBRARIES Eigen3::Eigen)

@@ -7,7 +7,8 @@
 
 #include "base/round_up.hpp"
 #include "base/vectorized.hpp"
-#include "linalg/blas.hpp"
+#include "linalg/factorizations.hpp"
+#include "linalg/multiply.hpp"
 
 namespace shapejit::linalg {
 namespace {

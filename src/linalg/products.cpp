@@ -67,7 +67,7 @@ Mat<double> gram_in_tiles(const Stage& whole, const Factor<T>& a) {
       Out<T> tile = bands.columns_of(bands.rows_of(slabs[task % active], i), j);
       const T keep = round == 0 ? 0 : 1;
       if (i == j) {
-        multiply_by_transpose(band(i), tile, keep);
+        multiply_upper(band(i), band(i).transpose(), tile, 1, keep);
       } else {
         multiply(band(i), band(j).transpose(), tile, 1, keep);
       }

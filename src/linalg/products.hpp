@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/stage.hpp"
-#include "linalg/blas.hpp"
+#include "linalg/multiply.hpp"
 
 // Large products, in tiles that are shared out between threads. The tiles depend on the sizes
 // alone, so the results do not depend on the number of threads.

@@ -27,7 +27,11 @@ bool DistributedFit::is_too_small(const SeriesFacts& facts, Method method,
 
 DistributedFit::DistributedFit(const SeriesFacts& facts, Answers answers, Recipe recipe,
                                std::uint64_t memory_limit, std::span<const std::uint64_t> keys)
-    : steps_(std::move(answers), recipe.method, facts.count), recipe_(std::move(recipe)) {
+    : steps_(std::move(answers), recipe, facts.count), recipe_(std::move(recipe)) {
+  if (recipe_.options.solver == Solver::exact) {
+    reject("{} needs all features in one process; a cluster uses the iterative solver",
+           option_named("solver", "exact"));
+  }
   // The sample may lack the shortest series, or the only one of float64.
   TransformOptions& options = recipe_.options;
   if (facts.shortest && !options.min_length)

@@ -19,6 +19,7 @@ struct SignedOutput {
 }  // namespace
 
 Explanation Pipeline::explain(const Engine& engine, SeriesView series) const {
+  require_head();
   Explanation whole;
   if (task() == Task::classify) {
     whole.class_index = classes(engine, {&series, 1})[0];
@@ -75,12 +76,13 @@ Matrix Pipeline::seen_by(std::size_t shapelet, SeriesView series) const {
 }
 
 Matrix Pipeline::importance() const {
+  require_head();
   Matrix all(std::max<std::size_t>(class_names().size(), 1), feature_count());
   for (std::size_t k = 0; k < all.rows(); ++k) {
     const SignedOutput output(class_names().size(), k);
     auto next = all.row(k).begin();
     for (std::size_t m = 0; m < members().size(); ++m) {
-      for (const double weight : members()[m].head.value().linear.weights.row(output.row))
+      for (const double weight : members()[m].head->linear.weights.row(output.row))
         *next++ = shares()[m] * output.sign * weight;
     }
   }

@@ -10,8 +10,8 @@
 
 namespace shapejit::model {
 
-FitSteps::FitSteps(Answers answers, Method method, std::size_t series_count)
-    : answers_(std::move(answers)), method_(method) {
+FitSteps::FitSteps(Answers answers, const Recipe& recipe, std::size_t series_count)
+    : answers_(std::move(answers)), method_(recipe.method), solver_(recipe.options.solver) {
   Labels& labels = answers_.labels;
   if (answers_.task == Task::regress) {
     if (answers_.targets.size() != series_count)
@@ -67,7 +67,8 @@ void FitSteps::unsort(Member& member) const {
 }
 
 Pipeline FitSteps::finish(const Engine& engine, std::span<const FeatureSet> sets,
-                          const Solver& solve) {
+                          const Solve& solve) {
+  problem_.solver = solver_;
   std::vector<Member> members;
   for (const FeatureSet& set : sets) {
     Member member{set};
@@ -88,7 +89,7 @@ Pipeline FitSteps::finish(const Engine& engine, std::span<const FeatureSet> sets
 
 Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,
              const Recipe& recipe) {
-  FitSteps steps(answers, recipe.method, series.size());
+  FitSteps steps(answers, recipe, series.size());
   const std::vector<FeatureSet> sets = sample_features(engine, series, steps.classes(), recipe);
   return steps.finish(
       engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {

@@ -24,6 +24,9 @@ std::vector<FeatureSet> sample_features(const Engine& engine, SeriesBatch series
                                         std::span<const std::uint32_t> classes,
                                         const Recipe& recipe);
 
+/// The kernels that a fit may need, on series of an ordinary length.
+std::vector<unsigned> kernel_ids_of(const Recipe& recipe);
+
 /// An engine that reports an ensemble's stages with the view after their names. `engine` must
 /// outlive it.
 Engine engine_for_member(const Engine& engine, Method method, View view);

@@ -8,16 +8,16 @@ namespace shapejit::model {
 /// The steps of a fit around sampling and the solver, wherever the series and features are held.
 class FitSteps {
  public:
-  using Solver =
+  using Solve =
       std::function<ridge::RidgeFit(const Engine&, std::size_t member, ridge::RidgeProblem&)>;
 
   /// Throws InputError for answers that are bad, or are not one for each series.
-  FitSteps(Answers answers, Method method, std::size_t series_count);
+  FitSteps(Answers answers, const Recipe& recipe, std::size_t series_count);
 
   /// As sampling must get them. May be empty.
   std::span<const std::uint32_t> classes() const { return answers_.labels.classes; }
   /// Gives each feature set a head, unless the task is to transform.
-  Pipeline finish(const Engine& engine, std::span<const FeatureSet> sets, const Solver& solve);
+  Pipeline finish(const Engine& engine, std::span<const FeatureSet> sets, const Solve& solve);
 
  private:
   Head head_of(ridge::RidgeFit fit) const;
@@ -26,6 +26,7 @@ class FitSteps {
 
   Answers answers_;  ///< Its classes and weights are sorted, but not its names.
   Method method_;
+  Solver solver_;
   std::vector<std::uint32_t> order_;  ///< The caller's index of each class, if any differs.
   ridge::RidgeProblem problem_;
 };

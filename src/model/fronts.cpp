@@ -61,6 +61,8 @@ Pipeline model::pipeline_of(const Model& front) {
 }
 
 Model model::front_of(const Pipeline& pipeline) {
+  if (pipeline.method() == Method::pooled)
+    reject("this is a pooled model; open it with AnyModel::load");
   const ShapeletTransform& first = transform_of(pipeline.first());
   if (pipeline.task() == Task::transform) return first;
   if (pipeline.task() == Task::regress)

@@ -1,10 +1,15 @@
 // What the methods differ in: the views and the shapelets of their members.
 #include <algorithm>
+#include <map>
 
 #include "base/fail.hpp"
 #include "base/random.hpp"
 #include "base/report.hpp"
+#include "base/round_up.hpp"
 #include "model/fit.hpp"
+#include "pooled/parts.hpp"
+#include "shapejit/limits.hpp"
+#include "transform/features.hpp"
 
 namespace shapejit::model {
 namespace {
@@ -39,7 +44,68 @@ FeatureSet sample_in_view(const Engine& engine, View kind, const detail::Block& 
                                 engine.with(run), seen.series(), classes, options))}});
 }
 
+struct PooledShare {
+  View view;
+  pooled::Kind kind;  ///< Its count of shapelets is a share.
+};
+
+std::vector<PooledShare> load_shares() {  // KNOB
+  const char* t = getenv("K_MIX");
+  if (!t) t = "0,11,0,16,1;0,11,1,16,1;0,5,0,16,1;1,11,0,16,1;1,11,1,16,1;3,11,0,16,1;";
+  std::vector<PooledShare> all;
+  int v, l, p, s, c, n;
+  while (sscanf(t, "%d,%d,%d,%d,%d;%n", &v, &l, &p, &s, &c, &n) == 5) {
+    all.push_back({View(v), {size_t(l), p != 0, size_t(s), size_t(c)}});
+    t += n;
+  }
+  return all;
+}
+const auto pooled_shares = load_shares();
+
+FeatureSet sample_pooled(const Engine& engine, SeriesBatch series,
+                         std::span<const std::uint32_t> classes, const TransformOptions& options) {
+  options.validate();
+  if (series.empty()) reject("there are no training series");
+  if (series[0].channels() == 0 || series[0].channels() > limits::max_channels)
+    reject("{} has {} channels; it must have from 1 to {}", place_of(0), series[0].channels(),
+           limits::max_channels);
+  check_values(series, series[0].channels(), Precision::float64);
+  std::size_t total = 0;
+  for (const PooledShare& share : pooled_shares) total += share.kind.shapelets;
+  // A small model has panels that are not full, rather than too few dilations.
+  const std::size_t panel_size = std::min<std::size_t>(divide_up(options.max_shapelets, 32), 64);
+  const std::size_t panels = divide_up(options.max_shapelets, panel_size);
+  std::map<View, std::vector<pooled::Kind>> kinds;
+  for (std::size_t before = 0, taken = 0; const auto& [view, kind] : pooled_shares) {
+    before += kind.shapelets;
+    const std::size_t end =
+        std::min(divide_up(panels * before, total) * panel_size, options.max_shapelets);
+    if (end > taken) kinds[view].emplace_back(kind).shapelets = end - std::exchange(taken, end);
+  }
+  const Stage stage(engine.run_options(), "sampling");
+  std::vector<ViewedBlock> blocks;
+  for (const auto& [view, own] : kinds) {
+    const Stage step = stage.step(blocks.size(), kinds.size());
+    const auto fitted = views::FittedView::fit(view, series);
+    const views::ViewedSeries seen(step.part(0, 0), fitted, series);
+    check_view(view, seen.series(), Precision::float64);
+    const std::uint64_t seed = Random(options.seed, {static_cast<std::uint64_t>(view)}).bits();
+    blocks.push_back(
+        {fitted, pooled::make_block(pooled::sample(engine.with(step.options()), seen.series(),
+                                                   classes, own, panel_size, seed))});
+  }
+  return FeatureSet(std::move(blocks));
+}
+
 }  // namespace
+
+std::vector<unsigned> kernel_ids_of(const Recipe& recipe) {
+  if (recipe.method != Method::pooled) return detail::rdst_kernel_ids(recipe.options);
+  std::vector<unsigned> ids;
+  for (const PooledShare& share : pooled_shares)
+    std::ranges::copy(pooled::kernel_ids_for(share.kind.length), std::back_inserter(ids));
+  return ids;
+}
 
 Engine engine_for_member(const Engine& engine, Method method, View view) {
   const RunOptions& outer = engine.run_options();
@@ -55,6 +121,8 @@ Engine engine_for_member(const Engine& engine, Method method, View view) {
 std::vector<FeatureSet> sample_features(const Engine& engine, SeriesBatch series,
                                         std::span<const std::uint32_t> classes,
                                         const Recipe& recipe) {
+  if (recipe.method == Method::pooled)
+    return {sample_pooled(engine, series, classes, recipe.options)};
   const auto engine_for = [&](View view) { return engine_for_member(engine, recipe.method, view); };
   const auto raw = detail::rdst_block(
       ShapeletTransform::fit(engine_for(View::raw), series, classes, recipe.options));

@@ -97,6 +97,14 @@ ShapeletPlace Pipeline::locate(std::size_t shapelet) const {
   reject("there is no shapelet {}: the model has {}", shapelet, shapelet_count());
 }
 
+void Pipeline::require_head() const {
+  if (task() == Task::transform) reject("a transform predicts nothing, and has no weights");
+}
+
+void Pipeline::require_classes() const {
+  if (task() != Task::classify) reject("a {} has no classes", kind());
+}
+
 void Pipeline::check(const Engine& engine, SeriesBatch series) const {
   check_values(series, first().channels(), first().precision());
   warn_of_short_series(engine, series, first().min_length());
@@ -114,18 +122,20 @@ void Pipeline::transform(const Engine& engine, SeriesBatch series,
 }
 
 Matrix Pipeline::scores_of(std::size_t member, const Engine& engine, SeriesBatch series) const {
-  if (task() == Task::transform) reject("a transform predicts nothing");
+  require_head();
   const Stage stage = Stage(engine.run_options(), "predict").step(member, members().size());
   Matrix outputs = state_->scorers[member].score(engine, stage, members()[member].features, series);
   return task() == Task::classify ? class_scores(std::move(outputs)) : std::move(outputs);
 }
 
 Matrix Pipeline::scores(const Engine& engine, SeriesBatch series) const {
+  if (members().size() > 1) reject("an ensemble has probabilities, but no scores");
   check(engine, series);
   return scores_of(0, engine, series);
 }
 
 Matrix Pipeline::probabilities(const Engine& engine, SeriesBatch series) const {
+  require_classes();
   check(engine, series);
   Matrix votes(series.size(), class_names().size());
   for (std::size_t m = 0; m < members().size(); ++m) {
@@ -138,6 +148,7 @@ Matrix Pipeline::probabilities(const Engine& engine, SeriesBatch series) const {
 }
 
 std::vector<std::uint32_t> Pipeline::classes(const Engine& engine, SeriesBatch series) const {
+  require_classes();
   return best_classes(method() == Method::ensemble ? probabilities(engine, series)
                                                    : scores(engine, series));
 }

@@ -59,6 +59,10 @@ class Pipeline {
   std::vector<unsigned> kernel_ids() const;
   ShapeletPlace locate(std::size_t shapelet) const;
 
+  /// These throw InputError for a model of another kind.
+  void require_head() const;
+  void require_classes() const;
+
   /// Throws InputError for bad series, and warns of short ones. The functions below call it.
   void check(const Engine& engine, SeriesBatch series) const;
   void transform(const Engine& engine, SeriesBatch series, detail::FeatureRows features) const;

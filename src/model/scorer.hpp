@@ -8,7 +8,7 @@
 
 namespace shapejit::model {
 
-/// A linear model, ready to score features. It sums in a fixed order and without BLAS, so a series
+/// A linear model, ready to score features. It sums in a fixed order, so a series
 /// gets the same bits in any batch, at any thread count and on every CPU.
 class Scorer {
  public:

@@ -100,6 +100,30 @@ std::vector<double> ChunkReader::counted_numbers() {
   return values;
 }
 
+void ChunkWriter::counted_levels(std::span<const std::int16_t> values) {
+  integer(values.size());
+  for (const std::int16_t value : values)
+    bytes_ += {static_cast<char>(value), static_cast<char>(value >> 8)};
+}
+
+std::vector<std::int16_t> ChunkReader::counted_levels() {
+  std::vector<std::int16_t> values(count(2));
+  const char* next = bytes(2 * values.size()).data();
+  for (std::int16_t& value : values) {
+    value = static_cast<std::int16_t>(static_cast<std::uint8_t>(next[0]) |
+                                      static_cast<std::uint8_t>(next[1]) << 8);
+    next += 2;
+  }
+  return values;
+}
+
+std::size_t ChunkReader::choice(std::size_t count, std::string_view what) {
+  const std::uint64_t index = integer();
+  if (index >= count)
+    reject("the model needs a newer shapejit: this one does not know its {} {}", what, index);
+  return index;
+}
+
 std::string ChunkReader::text() {
   return std::string(bytes(count(1)));
 }

@@ -22,6 +22,7 @@ class ChunkWriter {
   void numbers(std::span<const double> values);
   void counted_numbers(std::span<const double> values);
   void text(std::string_view value);
+  void counted_levels(std::span<const std::int16_t> values);
 
   /// Writes a chunk, whose content `write` adds.
   template <class Write>
@@ -62,6 +63,9 @@ class ChunkReader {
   void numbers(std::span<double> values);
   std::vector<double> counted_numbers();
   std::string text();
+  std::vector<std::int16_t> counted_levels();
+  /// A value is stored as its number, so enumerations only ever grow at the end.
+  std::size_t choice(std::size_t count, std::string_view what);
 
   // Once the fields are read, the rest is chunks.
 

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "model_file/pooled_encoding.hpp"
 #include "options/options.hpp"
+#include "pooled/parts.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::model_file {
@@ -15,21 +17,6 @@ using Names = std::vector<std::string>;
 
 constexpr std::size_t precision_count = 4;
 
-/// A value is stored as its number, so enumerations only ever grow at the end.
-template <class Choice>
-Choice decode_choice(ChunkReader& in, std::size_t count, std::string_view what) {
-  const std::uint64_t index = in.integer();
-  if (index >= count)
-    reject("the model needs a newer shapejit: this one does not know its {} {}", what, index);
-  return static_cast<Choice>(index);
-}
-
-template <class T>
-void encode_optional(ChunkWriter& out, const std::optional<T>& value) {
-  out.flag(value.has_value());
-  if (value) out.integer(*value);
-}
-
 void encode(ChunkWriter& out, const Shapelet& shapelet) {
   out.integer(shapelet.channels.size());
   for (const std::uint32_t channel : shapelet.channels) out.integer(channel);
@@ -38,10 +25,7 @@ void encode(ChunkWriter& out, const Shapelet& shapelet) {
   out.number(shapelet.threshold);
   out.flag(shapelet.normalized);
   out.flag(shapelet.origin.has_value());
-  if (!shapelet.origin) return;
-  out.integer(shapelet.origin->series);
-  out.integer(shapelet.origin->start);
-  encode_optional(out, shapelet.origin->class_index);
+  if (shapelet.origin) encode_origin(out, *shapelet.origin);
 }
 
 Shapelet decode_shapelet(ChunkReader& in) {
@@ -52,11 +36,7 @@ Shapelet decode_shapelet(ChunkReader& in) {
   shapelet.dilation = in.integer();
   shapelet.threshold = in.number();
   shapelet.normalized = in.flag();
-  if (in.flag()) {
-    ShapeletOrigin origin{in.integer(), in.integer()};
-    if (in.flag()) origin.class_index = in.small_integer();
-    shapelet.origin = origin;
-  }
+  if (in.flag()) shapelet.origin = decode_origin(in);
   return shapelet;
 }
 
@@ -87,7 +67,7 @@ ShapeletTransform decode_transform(ChunkReader in) {
   TransformParts parts;
   parts.flat_limits = in.counted_numbers();
   parts.min_length = in.integer();
-  parts.precision = decode_choice<Precision>(in, precision_count, "precision");
+  parts.precision = static_cast<Precision>(in.choice(precision_count, "precision"));
   parts.phase_invariance = in.flag();
   parts.normalize_output = in.flag();
   constexpr std::size_t least_shapelet_bytes = 34;
@@ -133,13 +113,21 @@ LinearModel decode_linear(ChunkReader in) {
   return linear;
 }
 
-model::FeatureSet decode_features(ChunkReader in, const views::FittedView& view = {}) {
-  return model::FeatureSet({{view, detail::rdst_block(decode_transform(std::move(in)))}});
+/// From the chunk in `in` that has them, if there is one.
+std::optional<model::FeatureSet> take_features(ChunkReader& in,
+                                               const views::FittedView& view = {}) {
+  if (auto pool = in.take("POOL")) return decode_pooled(std::move(*pool));
+  auto transform = in.take("TRFM");
+  if (!transform) return std::nullopt;
+  return model::FeatureSet({{view, detail::rdst_block(decode_transform(std::move(*transform)))}});
 }
 
 /// A transform, regressor or classifier, whichever the member is.
 void encode(ChunkWriter& out, const Member& member, std::span<const std::string> names) {
-  const auto write_features = [&] { encode(out, transform_of(member.features.first())); };
+  const auto write_features = [&] {
+    pooled::is_pooled(member.features.first()) ? encode_pooled(out, member.features)
+                                               : encode(out, transform_of(member.features.first()));
+  };
   if (!member.head) return write_features();
   out.chunk(names.empty() ? "REGR" : "CLSF", [&] {
     if (!names.empty()) {
@@ -162,11 +150,12 @@ Member decode_member(ChunkReader in, Names* names, const views::FittedView& view
     head.temperature = in.number();
     head.held_out_accuracy = in.number();
   }
-  ChunkReader transform = in.require("TRFM");
+  auto features = take_features(in, view);
   ChunkReader linear = in.require("LINR");
   in.finish();
+  if (!features) in.damaged("lacks the TRFM chunk");
   head.linear = decode_linear(std::move(linear));
-  return {decode_features(std::move(transform), view), std::move(head)};
+  return {std::move(*features), std::move(head)};
 }
 
 void encode(ChunkWriter& out, const Pipeline& pipeline) {
@@ -190,15 +179,16 @@ Pipeline decode_ensemble(ChunkReader in) {
   std::vector<Member> members;
   Names names;
   while (auto member = in.take("MEMB")) {
-    const auto kind = decode_choice<View>(*member, views::view_count, "view");
+    const auto kind = static_cast<View>(member->choice(views::view_count, "view"));
     const double weight = member->number();
     const views::FittedView view{kind, {member->integer(), member->number()}};
     const Names before = names;
     // The draft of a distributed fit has no heads yet.
-    auto draft = member->take("TRFM");
-    members.push_back(draft ? Member{decode_features(std::move(*draft), view)}
+    auto draft = take_features(*member, view);
+    members.push_back(draft ? Member{std::move(*draft)}
                             : decode_member(member->require("CLSF"), &names, view));
     members.back().weight = weight;
+    if (pooled::is_pooled(members.back().features.first())) in.damaged("has a pooled member");
     if (members.size() > 1 && names != before) in.damaged("has members with different classes");
     member->finish();
   }
@@ -222,7 +212,7 @@ TransformOptions decode_options(ChunkReader in) {
   options.n_samples = in.number();
   if (in.flag()) options.min_length = in.integer();
   options.normalize_output = in.flag();
-  options.precision = decode_choice<Precision>(in, precision_count, "precision");
+  options.precision = static_cast<Precision>(in.choice(precision_count, "precision"));
   options.seed = in.integer();
   in.finish();
   return options_from(to_json(options));
@@ -236,10 +226,14 @@ Pipeline decode_kind(ChunkReader& in) {
     members.push_back(decode_member(std::move(*classifier), &names.emplace()));
   } else if (auto regressor = in.take("REGR")) {
     members.push_back(decode_member(std::move(*regressor), nullptr));
-  } else if (auto transform = in.take("TRFM")) {
-    members.push_back({decode_features(std::move(*transform))});
+  } else if (auto features = take_features(in)) {
+    members.push_back({std::move(*features)});
   }
-  if (!members.empty()) return {Method::rdst, std::move(members), std::move(names)};
+  if (!members.empty()) {
+    const Method method =
+        pooled::is_pooled(members[0].features.first()) ? Method::pooled : Method::rdst;
+    return {method, std::move(members), std::move(names)};
+  }
   in.finish();
   in.damaged("holds no model");
 }
@@ -248,7 +242,9 @@ Pipeline decode_kind(ChunkReader& in) {
 
 void encode_model(ChunkWriter& out, const StoredModel& stored) {
   encode(out, stored.pipeline);
-  if (stored.options) out.chunk("optn", [&] { out.text(to_json(*stored.options).dump()); });
+  if (stored.options)
+    out.chunk("optn",
+              [&] { out.text(to_json(Recipe{stored.pipeline.method(), *stored.options}).dump()); });
   if (stored.metadata.empty()) return;
   out.chunk("meta", [&] {
     out.integer(stored.metadata.size());

@@ -14,9 +14,9 @@ using Options = TransformOptions;
 // clang-format off
 constexpr auto table = std::to_array<Option>({
   {"seed", &Options::seed, "N", 0, 0x1p64,
-   "One seed gives the same shapelets and features on every CPU and thread count."},
+   "One seed gives the same shapelets and features on every CPU and thread count.", true},
   {"max_shapelets", &Options::max_shapelets, "N", 1, limits::max_shapelets,
-   "The most shapelets to sample; in the ensemble, for each view. Small data has room for fewer."},
+   "The most shapelets to sample; in the ensemble, for each view. Small data has room for fewer.", true},
   {"shapelet_lengths", &Options::shapelet_lengths, "L,...", 0, limits::max_shapelet_length,
    "Points, or fractions of the minimum length. Unset means 11, or half of that length if less."},
   {"shapelet_lengths_bounds", &Options::shapelet_lengths_bounds, "MIN,MAX", 0,
@@ -43,11 +43,14 @@ constexpr auto table = std::to_array<Option>({
    "Divide positions and counts by the number of windows."},
   {"precision", &Options::precision, "TYPE", 0, 0,
    "Of the distances: float64, float32, the approximate int16, or auto, which follows the data."},
+  {"solver", &Options::solver, "NAME", 0, 0,
+   "Of ridge: auto, which is the cheapest for the data's shape, exact, iterative or by-size.", true},
 });
 // clang-format on
 
 constexpr std::array<std::string_view, 4> precision_names{"auto", "float64", "float32", "int16"};
-constexpr std::array<std::string_view, 2> method_names{"rdst", "ensemble"};
+constexpr std::array<std::string_view, 4> solver_names{"auto", "exact", "iterative", "by-size"};
+constexpr std::array<std::string_view, 3> method_names{"rdst", "ensemble", "pooled"};
 
 template <class Choice>
 Choice parse_choice(std::string_view option, std::span<const std::string_view> names,
@@ -67,6 +70,9 @@ Json stored(const auto& value) {
 Json stored(Precision value) {
   return to_string(value);
 }
+Json stored(Solver value) {
+  return solver_names.at(static_cast<std::size_t>(value));
+}
 Json stored(const std::vector<double>& values) {
   return values.empty() ? Json() : Json(values);
 }
@@ -80,6 +86,9 @@ void restore(const Json& json, auto& value) {
 }
 void restore(const Json& json, Precision& value) {
   value = parse_precision(json.get<std::string>());
+}
+void restore(const Json& json, Solver& value) {
+  value = parse_choice<Solver>("solver", solver_names, json.get<std::string>());
 }
 template <class T>
 void restore(const Json& json, std::optional<T>& value) {
@@ -103,7 +112,8 @@ void check_number(const Option& option, const Json& value) {
 
 Option::Type Option::type() const {
   using enum Type;
-  return std::array{count, count, number, flag, numbers, pair, pair, choice}.at(field.index());
+  return std::array{count, count, number, flag, numbers, pair, pair, choice, choice}.at(
+      field.index());
 }
 
 std::span<const Option> option_table() {
@@ -133,9 +143,29 @@ TransformOptions options_from(const Json& given) {
   return options;
 }
 
+TransformOptions default_options(Method method) {
+  return method == Method::pooled ? TransformOptions{.max_shapelets = PooledOptions().max_shapelets}
+                                  : TransformOptions();
+}
+
+Json to_json(const Recipe& recipe) {
+  Json json = to_json(recipe.options);
+  for (const Option& option : table) {
+    if (recipe.method == Method::pooled && !option.pooled) json.erase(option.name);
+  }
+  return json;
+}
+
 Recipe recipe_from(Method method, const Json& given) {
   Recipe recipe{method, options_from(given)};
+  if (!given.contains("max_shapelets"))
+    recipe.options.max_shapelets = default_options(method).max_shapelets;
   recipe.options.validate();
+  for (const Option& option : table) {
+    if (method == Method::pooled && !option.pooled && given.contains(option.name))
+      reject("{} is an option of RDST; the pooled model chooses it by itself",
+             option_named(option.name));
+  }
   return recipe;
 }
 

@@ -21,12 +21,13 @@ struct Option {
 
   std::string_view name;
   FieldOf<std::size_t, std::optional<std::size_t>, double, bool, std::vector<double>, Pair,
-          std::optional<Pair>, Precision>
+          std::optional<Pair>, Precision, Solver>
       field;
   std::string_view placeholder;  ///< For its value, in --help.
   double least = 0;              ///< Of each number in the value.
   double greatest = 0;
   std::string_view help;
+  bool pooled = false;  ///< Whether the pooled model has it too.
 
   Type type() const;
 };
@@ -35,6 +36,8 @@ std::span<const Option> option_table();
 
 /// An object with every option. One that is unset, or an empty list, is null.
 Json to_json(const TransformOptions& options);
+/// Only those that the method has.
+Json to_json(const Recipe& recipe);
 /// An option that is absent or null keeps its default, and an unknown name is passed over. Throws
 /// InputError for a value of the wrong type.
 TransformOptions options_from(const Json& given);

@@ -27,6 +27,8 @@ namespace shapejit::ridge {
 namespace {
 
 constexpr Index probes_per_task = 128;
+/// So that the memory, and with it the choice of the solver, does not depend on the threads.
+constexpr std::size_t most_scoring_threads = 16;
 
 SHAPEJIT_VECTORIZED void rescale_rows(Out<double> features, const double* __restrict centers,
                                       const double* __restrict factors, const double* roots) {
@@ -178,7 +180,7 @@ class ExactRidge {
     const std::vector<Candidate> all = candidates(stage.part(0, 0), form);
     const Index tasks = divide_up(x_.rows(), probes_per_task);
     Mat<double> errors = Mat<double>::Zero(tasks, all.size());
-    stage.for_each(tasks, [&](Index task, unsigned) {
+    stage.with_at_most(most_scoring_threads).for_each(tasks, [&](Index task, unsigned) {
       const Index first = task * probes_per_task;
       score_rows(form, all, first, std::min(probes_per_task, x_.rows() - first), errors.row(task));
     });
@@ -246,11 +248,10 @@ RidgeFit fit_exact_ridge(const Stage& stage, const Out<double>& features,
   return ExactRidge(features, problem).fit(stage);
 }
 
-std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets,
-                                unsigned threads) {
+std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets) {
   const std::size_t edge = std::min(rows, columns);
   const std::size_t alphas = ridge_alphas.size();
-  const std::size_t workers = std::min<std::size_t>(threads, divide_up(rows, probes_per_task));
+  const std::size_t workers = std::min(most_scoring_threads, divide_up(rows, probes_per_task));
   const std::size_t for_each_edge = (alphas + 5) * (BandForm::bandwidth_for(edge) + 1 + targets) +
                                     workers * (2 * probes_per_task + 8);
   return gram_matrix_bytes(edge) +

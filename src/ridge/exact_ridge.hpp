@@ -15,7 +15,6 @@ RidgeFit fit_exact_ridge(const Stage& stage, const Out<double>& features,
                          const RidgeProblem& problem);
 
 /// The most memory that this takes, the features included.
-std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets,
-                                unsigned threads);
+std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets);
 
 }  // namespace shapejit::ridge

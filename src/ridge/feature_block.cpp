@@ -6,7 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/vectorized.hpp"
-#include "linalg/blas.hpp"
+#include "linalg/multiply.hpp"
 
 namespace shapejit::ridge {
 namespace {
@@ -75,6 +75,18 @@ void ColumnMoments::merge(const ColumnMoments& other) {
     deviations[j] = std::sqrt((1 - share) * (deviations[j] * deviations[j] + share * gap * gap) +
                               share * other.deviations[j] * other.deviations[j]);
   }
+}
+
+Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
+                              LinearModel& linear) {
+  Standardization standardization{moments.means, moments.means};
+  for (std::size_t j = 0; j < moments.means.size(); ++j) {
+    standardization.factors[j] =
+        settle_scale(moments.means[j], moments.deviations[j], moments.rows, problem.noise_level(j));
+  }
+  linear.means = std::move(moments.means);
+  linear.scales = std::move(moments.deviations);
+  return standardization;
 }
 
 FeatureBlock::FeatureBlock(std::span<const float> block, std::size_t columns)

@@ -7,6 +7,7 @@
 #include "base/round_up.hpp"
 #include "base/stage.hpp"
 #include "linalg/matrix.hpp"
+#include "ridge/ridge.hpp"
 #include "ridge/scaling.hpp"
 
 // The features of some series as the iterative solver stores them, and its arithmetic on one such
@@ -36,6 +37,10 @@ struct ColumnMoments {
   void merge(const ColumnMoments& other);
 };
 
+/// Sets the means and the scales of `linear`. The centers are the plain means.
+Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
+                              LinearModel& linear);
+
 /// A view of a packed block. Below, Z is its standardized features, a row for each series.
 class FeatureBlock {
  public:
@@ -58,13 +63,15 @@ class FeatureBlock {
   void normal_product(const Standardization& standardization, std::span<const double> row_weights,
                       const In<float>& directions, Out<float> result) const;
 
- private:
+  const float* row(Index index) const { return values_.row(index).data(); }
   /// Z = values · diag(slopes) + shifts, in each row.
   struct Conversion {
     Eigen::RowVectorXf slopes;
     Eigen::RowVectorXf shifts;
   };
   Conversion conversion(const Standardization& standardization) const;
+
+ private:
   void combine(const Conversion& conversion, const In<float>& coefficients,
                Out<float> result) const;
 

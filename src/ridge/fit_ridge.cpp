@@ -6,14 +6,11 @@
 #include "base/text.hpp"
 #include "ridge/exact_ridge.hpp"
 #include "ridge/iterative_ridge.hpp"
-#include "ridge/scaling.hpp"
+#include "ridge/rounded_ridge.hpp"
 #include "ridge/stored_features.hpp"
 
 namespace shapejit::ridge {
 namespace {
-
-/// With more series and more features than this, the iterative solver is the faster one.
-constexpr std::size_t most_for_exact_ridge = 4096;
 
 struct RidgeShape {
   std::size_t rows;
@@ -49,6 +46,43 @@ RidgeFit fit_iteratively(const RunOptions& run, const MemoryBudget& budget, cons
   return fit_iterative_ridge(Stage(run, "ridge"), features, problem, sizes);
 }
 
+enum class Algorithm { exact, rounded, iterative };
+
+struct Choice {
+  Algorithm algorithm;
+  std::uint64_t bytes;  ///< The least that it needs.
+  double cost;          ///< In multiply-adds of float64, or what takes as long.
+};
+
+/// The algorithms that may be used, the best first. The costs are a fixed formula, so the choice is
+/// the same on every CPU.
+std::vector<Choice> choices_for(const RidgeShape& shape, Solver solver) {
+  const auto [rows, columns, targets] = shape;
+  const auto n = static_cast<double>(rows);
+  const auto p = static_cast<double>(columns);
+  const auto k = static_cast<double>(targets);
+  const double edge = std::min(n, p);
+  const double sample = std::min(n / 5, 2048.0);
+  const Choice exact{Algorithm::exact, exact_ridge_bytes(rows, columns, targets),
+                     n * p * edge / 2 + edge * n * (4 * edge + 20 * k + 2000)};
+  const Choice rounded{Algorithm::rounded, rounded_ridge_bytes(rows, columns, targets),
+                       n * n * (p / 8 + n + 12 * k)};
+  const Choice iterative{Algorithm::iterative,
+                         iterative_bytes(shape, SolverSizes::within(0, rows, columns, targets), 1),
+                         n * p * (400 + 40 * k) + sample * sample * (p / 4 + 2 * sample)};
+  if (solver == Solver::exact) return {exact};
+  if (solver == Solver::iterative) return {iterative};
+  std::vector choices{exact};
+  if (solver == Solver::by_size && edge > 4096) return {iterative};
+  if (rows >= least_for_iterative_ridge) choices.push_back(iterative);
+  if (solver == Solver::by_size) return choices;
+  // Rounding would hide the smallest directions, which matter once the features are fewer than the
+  // rows.
+  if (rows <= columns) choices.push_back(rounded);
+  std::ranges::stable_sort(choices, {}, &Choice::cost);
+  return choices;
+}
+
 }  // namespace
 
 RidgeFit fit_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
@@ -56,27 +90,24 @@ RidgeFit fit_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_
   const std::size_t rows = problem.targets.rows();
   const std::size_t targets = problem.targets.columns();
   const RidgeShape shape{rows, columns, targets};
-  const std::uint64_t for_exact = exact_ridge_bytes(rows, columns, targets, run.threads);
-  const std::uint64_t for_iterative =
-      rows < least_for_iterative_ridge
-          ? UINT64_MAX
-          : iterative_bytes(shape, SolverSizes::within(0, rows, columns, targets), 1);
-  const bool prefers_exact = std::min(rows, columns) <= most_for_exact_ridge;
-  budget.require(prefers_exact ? std::min(for_exact, for_iterative) : for_iterative,
+  const std::vector<Choice> choices = choices_for(shape, problem.solver);
+  budget.require(std::ranges::min(choices, {}, &Choice::bytes).bytes,
                  fmt::format("fitting {} series with {} features", rows, columns));
-
-  if (prefers_exact && for_exact <= budget.bytes()) {
-    Mat<double> features = large_matrix<double>(rows, columns);
-    produce(Stage(run, "transform"), 0, rows, features.data());
-    return fit_exact_ridge(Stage(run, "ridge"), features, problem);
-  }
-  if (prefers_exact && run.memory_limit == 0) {
+  const Algorithm chosen = std::ranges::find_if(choices, [&](const Choice& choice) {
+                             return choice.bytes <= budget.bytes();
+                           })->algorithm;
+  if (chosen != choices[0].algorithm && run.memory_limit == 0) {
     warn(run, Warning::Kind::system,
-         compose("the exact ridge solver needs {} of memory, but there is {}; the iterative one "
-                 "is used, whose weights differ slightly",
-                 format_byte_size(budget.limit_for(for_exact)), format_byte_size(budget.limit())));
+         compose("the best ridge solver needs {} of memory, but there is {}; another is used, "
+                 "whose weights differ slightly",
+                 format_byte_size(budget.limit_for(choices[0].bytes)),
+                 format_byte_size(budget.limit())));
   }
-  return fit_iteratively(run, budget, shape, problem, produce);
+  if (chosen == Algorithm::rounded) return fit_rounded_ridge(run, columns, problem, produce);
+  if (chosen == Algorithm::iterative) return fit_iteratively(run, budget, shape, problem, produce);
+  Mat<double> features = large_matrix<double>(rows, columns);
+  produce(Stage(run, "transform"), 0, rows, features.data());
+  return fit_exact_ridge(Stage(run, "ridge"), features, problem);
 }
 
 RidgeFit fit_remote_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,

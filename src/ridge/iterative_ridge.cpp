@@ -40,15 +40,8 @@ class IterativeRidge {
         sizes_(sizes),
         rows_(problem.targets.rows()),
         total_weight_(std::reduce(problem.row_weights.begin(), problem.row_weights.end())),
-        target_means_(target_means(problem)) {
-    // float32 needs targets of a moderate size.
-    for (std::size_t i = 0; i < rows_; ++i) {
-      for (std::size_t k = 0; k < target_means_.size(); ++k) {
-        target_unit_ = std::max(target_unit_, std::abs(problem.targets(i, k) - target_means_[k]));
-      }
-    }
-    if (target_unit_ == 0) target_unit_ = 1;
-  }
+        target_means_(target_means(problem)),
+        target_unit_(target_unit(problem)) {}
 
   RidgeFit fit(const Stage& stage) && {
     standardize(stage.part(0, 0.02));
@@ -86,13 +79,7 @@ class IterativeRidge {
     ColumnMoments moments = source_.moments();
     const std::size_t columns = moments.means.size();
     if (moments.rows != rows_) reject("there are {} targets for {} series", rows_, moments.rows);
-    standardization_.centers = moments.means;
-    for (std::size_t j = 0; j < columns; ++j) {
-      standardization_.factors.push_back(
-          settle_scale(moments.means[j], moments.deviations[j], rows_, problem_.noise_level(j)));
-    }
-    fit_.linear.means = std::move(moments.means);
-    fit_.linear.scales = std::move(moments.deviations);
+    standardization_ = settle_scales(std::move(moments), problem_, fit_.linear);
     if (!problem_.is_weighted()) return;
 
     // An intercept that is not penalized amounts to centering on the weighted mean.
@@ -176,7 +163,7 @@ class IterativeRidge {
   std::size_t rows_;
   double total_weight_;
   std::vector<double> target_means_;
-  double target_unit_ = 0;
+  double target_unit_;
   Standardization standardization_;
   std::vector<double> roots_;  ///< Of the weights of the held-out series.
   double held_out_share_ = 0;  ///< Of the weight of all series.

@@ -1,5 +1,7 @@
 #include "ridge/ridge.hpp"
 
+#include <cmath>
+
 #include <numeric>
 
 namespace shapejit::ridge {
@@ -18,6 +20,16 @@ std::vector<double> target_means(const RidgeProblem& problem) {
     means[k] = origin + sum / total;
   }
   return means;
+}
+
+double target_unit(const RidgeProblem& problem) {
+  const std::vector<double> means = target_means(problem);
+  double unit = 0;
+  for (std::size_t i = 0; i < problem.targets.rows(); ++i) {
+    for (std::size_t k = 0; k < means.size(); ++k)
+      unit = std::max(unit, std::abs(problem.targets(i, k) - means[k]));
+  }
+  return unit > 0 ? unit : 1;
 }
 
 }  // namespace shapejit::ridge

@@ -11,6 +11,7 @@
 #include "base/stage.hpp"
 #include "shapejit/linear_model.hpp"
 #include "shapejit/matrix.hpp"
+#include "shapejit/options.hpp"
 
 // Ridge regression on any features.
 namespace shapejit::ridge {
@@ -31,6 +32,7 @@ struct RidgeProblem {
   std::vector<double> row_weights;  ///< One for each series: none negative, and not all zero.
   /// For each feature, the deviation that rounding alone could give it. Empty means zeros.
   std::vector<double> noise_levels;
+  Solver solver = Solver::automatic;
 
   double noise_level(std::size_t j) const { return noise_levels.empty() ? 0 : noise_levels[j]; }
   bool is_weighted() const {
@@ -47,6 +49,8 @@ struct RidgeFit {
 
 /// The weighted mean of each column of the targets.
 std::vector<double> target_means(const RidgeProblem& problem);
+/// What brings the centered targets to a size that float32 can work with.
+double target_unit(const RidgeProblem& problem);
 
 /// Writes the features of `count` series from `first` on, row after row.
 using Producer =

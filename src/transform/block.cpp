@@ -1,6 +1,7 @@
 #include "transform/block.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace shapejit::detail {
 
@@ -16,6 +17,14 @@ const Statistic best_position{"position", "position", 0,
 const Statistic occurrences{
     "count", "occurrences", 1, [](std::span<const double> distances, double threshold) -> double {
       return std::ranges::count_if(distances, [=](double d) { return d < threshold; });
+    }};
+
+const Statistic shortfall{
+    "shortfall", "shortfall", 1, [](std::span<const double> distances, double threshold) {
+      double sum = 0;
+      for (const double distance : distances) sum += std::max(threshold - distance, 0.0);
+      return sum / static_cast<double>(
+                       std::ranges::count_if(distances, [](double d) { return std::isfinite(d); }));
     }};
 
 }  // namespace shapejit::detail

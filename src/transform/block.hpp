@@ -19,7 +19,7 @@ struct Statistic {
   double (*of)(std::span<const double> distances, double threshold);
 };
 
-extern const Statistic least_distance, best_position, occurrences;
+extern const Statistic least_distance, best_position, occurrences, shortfall;
 
 /// Where features go: a row for each series.
 struct FeatureRows {
@@ -46,7 +46,10 @@ class Block {
   virtual std::size_t channels() const = 0;
   /// A shorter series is extended, and that deserves a warning.
   virtual std::size_t min_length() const = 0;
+  /// It bounds the values that a series may have.
   virtual Precision precision() const = 0;
+  /// The name of the distances' type. Unless that is "float64", the features fit a float.
+  virtual std::string_view arithmetic() const { return to_string(precision()); }
   /// A bound on its memory.
   virtual std::uint64_t bytes() const = 0;
   /// The ids of the signatures that it runs.

@@ -1,5 +1,6 @@
 #include "views/fourier.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <numbers>
@@ -38,7 +39,13 @@ bool has_only_small_factors(std::size_t length) {
 
 }  // namespace
 
-struct PowerSpectrum::Plan {
+struct FourierPlan {
+  explicit FourierPlan(std::size_t points) {
+    fft.m_inverse = false;
+    for (std::size_t k = 0; k < points; ++k) fft.m_twiddles.push_back(root_of_unity(k, points));
+    fft.factorize(static_cast<int>(points));
+  }
+
   /// The kernel behind Eigen::FFT, which alone lets a caller supply the roots of unity: the public
   /// interface takes them from the C library. For lengths with only small factors it changes none
   /// of its members.
@@ -55,12 +62,10 @@ struct PowerSpectrum::Plan {
   }
 };
 
-PowerSpectrum::PowerSpectrum(std::size_t length) : plan_(std::make_unique<Plan>()) {
+PowerSpectrum::PowerSpectrum(std::size_t length) {
   const bool direct = length > 1 && has_only_small_factors(length);
   const std::size_t size = direct ? length : std::bit_ceil(2 * length);
-  plan_->fft.m_inverse = false;
-  for (std::size_t k = 0; k < size; ++k) plan_->fft.m_twiddles.push_back(root_of_unity(k, size));
-  plan_->fft.factorize(static_cast<int>(size));
+  plan_ = std::make_unique<FourierPlan>(size);
   if (direct) return;
 
   std::vector<Complex> kernel(size);
@@ -91,6 +96,34 @@ void PowerSpectrum::add(std::span<const double> values, std::span<double> power)
   for (std::size_t k = 0; k < power.size(); ++k) {
     power[k] += work[k].real() * work[k].real() + work[k].imag() * work[k].imag();
   }
+}
+
+std::size_t HilbertTransform::size_for(std::size_t length) {
+  return std::bit_ceil(length + length / 8 + 4);
+}
+
+HilbertTransform::HilbertTransform(std::size_t size)
+    : plan_(std::make_shared<FourierPlan>(size / 2)) {
+  const Complex half_step = root_of_unity(1, size);
+  for (std::size_t k = 0; k < size / 2; ++k)
+    roots_.push_back(plan_->fft.m_twiddles[k / 2] * (k % 2 == 0 ? 1 : half_step));
+}
+
+// Pairs of real values are taken as complex ones, which halves the size. With Z their spectrum and
+// w the roots, that of the result's pairs is Re(w)·conj(Z₋ₖ) − i·Im(w)·Zₖ.
+void HilbertTransform::apply(std::span<double> values) const {
+  const std::size_t half = roots_.size();
+  std::vector<Complex> work(half);
+  std::ranges::copy(values, reinterpret_cast<double*>(work.data()));
+  const std::vector<Complex> z = plan_->transform(work);
+  work[0] = 0;
+  // The inverse transform is the forward one between two conjugations.
+  for (std::size_t k = 1; k < half; ++k)
+    work[k] = roots_[k].real() * z[half - k] + roots_[k].imag() * Complex(z[k].imag(), z[k].real());
+  work = plan_->transform(work);
+  const double share = 1 / static_cast<double>(half);
+  for (std::size_t t = 0; t < values.size(); ++t)
+    values[t] = share * (t % 2 == 0 ? work[t / 2].real() : -work[t / 2].imag());
 }
 
 }  // namespace shapejit::views

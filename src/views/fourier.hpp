@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace shapejit::views {
+
+struct FourierPlan;
 
 /// The squared magnitudes of the discrete Fourier transform, in O(n log n) for every length and
 /// with the same bits on every CPU. Threads may share one.
@@ -20,8 +23,22 @@ class PowerSpectrum {
   void add(std::span<const double> values, std::span<double> power) const;
 
  private:
-  struct Plan;
-  std::unique_ptr<Plan> plan_;
+  std::unique_ptr<FourierPlan> plan_;
+};
+
+/// The imaginary part of the analytic signal, of values that are padded with zeros. It has the same
+/// bits on every CPU, and threads may share one.
+class HilbertTransform {
+ public:
+  /// A power of two that leaves some zeros between a series' end and its start.
+  static std::size_t size_for(std::size_t length);
+  explicit HilbertTransform(std::size_t size);
+
+  void apply(std::span<double> values) const;
+
+ private:
+  std::shared_ptr<FourierPlan> plan_;
+  std::vector<std::complex<double>> roots_;
 };
 
 }  // namespace shapejit::views

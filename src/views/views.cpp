@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <span>
 
 #include "base/fail.hpp"
+#include "base/median_length.hpp"
 #include "base/memory_budget.hpp"
 #include "views/fourier.hpp"
 
@@ -14,7 +16,7 @@ namespace shapejit {
 
 std::string_view to_string(View view) {
   constexpr std::array<std::string_view, views::view_count> names{"raw", "difference",
-                                                                  "periodogram"};
+                                                                  "periodogram", "hilbert"};
   return names.at(static_cast<std::size_t>(view));
 }
 
@@ -32,17 +34,21 @@ void write_difference(const SeriesView& series, std::size_t channel, std::span<d
   }
 }
 
+void write_centered(const SeriesView& series, std::size_t channel, double unit,
+                    std::span<double> result) {
+  double sum = 0;
+  for (std::size_t t = 0; t < result.size(); ++t)
+    sum += result[t] = (series(channel, t) - series(channel, 0)) / unit;
+  for (double& value : result) value -= sum / static_cast<double>(result.size());
+}
+
 /// The one-sided power density of the series about its mean, averaged over its segments. The mean
 /// would only add a peak at frequency 0, beside which all other windows would count as flat.
 void write_periodogram(const SeriesView& series, std::size_t channel, const PeriodogramScale& scale,
                        const PowerSpectrum& spectrum, std::span<double> result) {
   const auto length = static_cast<double>(series.length());
   std::vector<double> centered(series.length());
-  double sum = 0;
-  for (std::size_t t = 0; t < centered.size(); ++t) {
-    sum += centered[t] = (series(channel, t) - series(channel, 0)) / scale.unit;
-  }
-  for (double& value : centered) value -= sum / length;
+  write_centered(series, channel, scale.unit, centered);
 
   const std::size_t segment = scale.segment_length;
   for (std::size_t first = 0; first < centered.size(); first += segment) {
@@ -58,10 +64,8 @@ void write_periodogram(const SeriesView& series, std::size_t channel, const Peri
 }
 
 PeriodogramScale choose_periodogram_scale(SeriesBatch series) {
-  std::vector<std::size_t> lengths;
   double widest = 0;
   for (const SeriesView& one : series) {
-    lengths.push_back(one.length());
     for (std::size_t channel = 0; channel < one.channels(); ++channel) {
       one.visit(channel, [&](auto values) {
         const auto [low, high] = std::ranges::minmax(values);
@@ -69,12 +73,11 @@ PeriodogramScale choose_periodogram_scale(SeriesBatch series) {
       });
     }
   }
-  const auto median = lengths.begin() + static_cast<std::ptrdiff_t>(lengths.size() / 2);
-  std::ranges::nth_element(lengths, median);
   // A power of two changes no digit. Steps of 2¹² leave ordinary data in its own unit.
   constexpr int step = 12;
   const int exponent = widest > 0 ? std::ilogb(widest) / step * step : 0;
-  return {std::clamp<std::size_t>(*median, 2, max_segment_length), std::ldexp(1.0, exponent)};
+  return {std::clamp<std::size_t>(median_length(series), 2, max_segment_length),
+          std::ldexp(1.0, exponent)};
 }
 
 }  // namespace
@@ -116,6 +119,11 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
 
   std::optional<PowerSpectrum> spectrum;
   if (view.kind == View::periodogram) spectrum.emplace(view.periodogram.segment_length);
+  std::map<std::size_t, HilbertTransform> hilberts;
+  for (std::size_t i = 0; view.kind == View::hilbert && i < series.size(); ++i) {
+    const std::size_t size = HilbertTransform::size_for(series[i].length());
+    hilberts.try_emplace(size, size);
+  }
   const std::size_t channels = series[0].channels();
   const Task task = [&](std::size_t index, unsigned) {
     const std::size_t i = index / channels;
@@ -124,12 +132,15 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
     const std::span result(&values_[offsets[i] + channel * length], length);
     if (spectrum) {
       write_periodogram(series[i], channel, view.periodogram, *spectrum, result);
+    } else if (view.kind == View::hilbert) {
+      write_centered(series[i], channel, 1, result);
+      hilberts.at(HilbertTransform::size_for(length)).apply(result);
     } else {
       write_difference(series[i], channel, result);
     }
     if (channel == 0) series_[i] = SeriesView(result.data(), channels, length);
   };
-  stage.sized_for((spectrum ? 1000 : 10) * static_cast<double>(points))
+  stage.sized_for((view.kind == View::difference ? 10 : 1000) * static_cast<double>(points))
       .for_each(series.size() * channels, task);
 }
 

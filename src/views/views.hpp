@@ -23,7 +23,7 @@ struct FittedView {
   bool operator==(const FittedView&) const = default;
 };
 
-inline constexpr std::size_t view_count = 3;
+inline constexpr std::size_t view_count = 4;
 
 /// Series as a view shows them. The raw view copies nothing.
 class ViewedSeries {

@@ -1,10 +1,9 @@
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <thread>
+#include <cstring>
 
 #include "linalg/band_form.hpp"
+#include "linalg/factorizations.hpp"
+#include "linalg/integer_gram.hpp"
+#include "linalg/loops.hpp"
 #include "linalg/products.hpp"
 #include "support/problems.hpp"
 
@@ -24,7 +23,7 @@ Matrix times_own_transpose(const Matrix& a) {
   return product;
 }
 
-TEST(Blas, MultipliesRowMajorMatricesAndTheirTransposes) {
+TEST(Products, MultipliesRowMajorMatricesAndTheirTransposes) {
   const double values[] = {1, 2, 3, 4, 5, 6};
   const In<double> a = mapped(values, 2, 3);
   Matrix small(2, 2);
@@ -36,33 +35,107 @@ TEST(Blas, MultipliesRowMajorMatricesAndTheirTransposes) {
               testing::ElementsAre(30, 22, 26, -5));
 }
 
-// OpenBLAS's own allocator gives two threads the same workspace within this many calls.
-TEST(Blas, ThreadsAndForkedChildrenDoNotShareAWorkspace) {
-  std::atomic<int> wrong = 0;
-  const auto work = [&](std::uint64_t seed, int calls) {
-    const Matrix a = random_matrix(12, 12, seed);
-    Matrix expected(12, 12);
-    Matrix product(12, 12);
-    multiply_by_transpose(mapped(a), mapped(expected), 0);
-    for (int i = 0; i < calls; ++i) {
-      multiply_by_transpose(mapped(a), mapped(product), 0);
-      if (product(0, 11) != expected(0, 11) || product(11, 11) != expected(11, 11)) ++wrong;
-    }
-  };
-  std::vector<std::thread> threads;
-  threads.reserve(4);
-  for (int t = 0; t < 4; ++t) threads.emplace_back(work, t, 50'000);
-  for (std::thread& thread : threads) thread.join();
-  EXPECT_EQ(wrong, 0);
+std::vector<const Loops*> runnable_loops() {
+  std::vector all{&baseline_loops};
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) all.push_back(&avx2_loops);
+  if (__builtin_cpu_supports("avx512vl")) all.push_back(&avx512_loops);
+  if (__builtin_cpu_supports("avx512vnni")) all.push_back(&vnni_loops);
+#endif
+  return all;
+}
 
-  work(8, 1);
-  const pid_t child = fork();
-  work(child == 0 ? 9 : 10, 1000);
-  if (child == 0) _exit(wrong);
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  EXPECT_EQ(wrong, 0);
+TEST(Products, EveryInstructionSetAgreesWithEigenAndTheFusedOnesBitForBit) {
+  for (const auto [rows, depth, columns] :
+       {std::array<Index, 3>{1, 1, 1}, {3, 40, 413}, {15, 300, 7}, {47, 513, 215}}) {
+    for (const int transposed : {0, 1, 2, 3}) {
+      const Matrix left = random_matrix(rows, depth, 1);
+      const Matrix right = random_matrix(depth, columns, 2);
+      const auto view = [](const Matrix& m, bool flip) {
+        return flip ? Factor<double>(mapped(m.values().data(), m.columns(), m.rows()).transpose())
+                    : Factor<double>(mapped(m));
+      };
+      const Factor<double> a = view(left, (transposed & 1) != 0);
+      const Factor<double> b = view(right, (transposed & 2) != 0);
+      const Mat<double> expected = (2 * a.lazyProduct(b)).array() + 0.5;
+      Mat<double> fused;
+      for (const Loops* loops : runnable_loops()) {
+        Mat<double> result = Mat<double>::Ones(rows, columns);
+        Mat<double> scratch(std::min(depth, block_depth), std::min(columns, block_width) + 64);
+        loops->multiply64({{a.data(), a.rowStride(), a.colStride()},
+                           {b.data(), b.rowStride(), b.colStride()},
+                           result.data(),
+                           columns,
+                           rows,
+                           columns,
+                           depth,
+                           2,
+                           0.5,
+                           false,
+                           scratch.data()});
+        EXPECT_LT((result - expected).cwiseAbs().maxCoeff(), 1e-12);
+        EXPECT_TRUE(fused.size() == 0 || fused == result);
+        if (loops != &baseline_loops) fused = result;
+      }
+    }
+  }
+}
+
+TEST(Products, EveryInstructionSetMultipliesIntegerPanels) {
+  constexpr Index pairs = 5;
+  Random random(1);
+  std::vector<std::int16_t> values(3 * integer_rows * 2 * pairs);
+  for (std::int16_t& value : values)
+    value = static_cast<std::int16_t>(random.below(20'001)) - 10'000;
+  std::vector<std::int32_t> panels(values.size() / 2);
+  std::memcpy(panels.data(), values.data(), 2 * values.size());
+  const auto at = [&](Index row, Index j) {
+    return values[((row / 16 * pairs + j / 2) * 16 + row % 16) * 2 + j % 2];
+  };
+  std::vector<std::int32_t> expected(2 * integer_rows * integer_rows);
+  for (Index i = 0; i < std::ssize(expected); ++i) {
+    for (Index j = 0; j < 2 * pairs; ++j) expected[i] += at(i / 32, j) * at(16 + i % 32, j);
+  }
+  for (const Loops* loops : runnable_loops()) {
+    std::vector<std::int32_t> products(expected.size());
+    loops->multiply_panels(panels.data(), &panels[integer_rows * pairs], pairs, products.data());
+    EXPECT_EQ(products, expected);
+  }
+}
+
+TEST(Products, IntegerGramIsNearTheTrueOneWhateverARowsSize) {
+  const RunOptions run{.threads = 3};
+  Matrix a = random_matrix(70, 4'500);
+  mapped(a).row(3) *= 1e6;
+  mapped(a).row(4).setZero();
+  mapped(a).row(5).setConstant(9);
+  a(6, 7) = 1e4;
+  Mat<double> gram = Mat<double>::Zero(70, 70);
+  const auto read = [&](Index row, Index first, std::span<float> values) {
+    std::copy_n(&a(row, first), values.size(), values.begin());
+  };
+  add_integer_gram({run, "test"}, read, 0, 4'500, gram);
+  const Matrix expected = times_own_transpose(a);
+  for (Index i = 0; i < 70; ++i) {
+    for (Index j = i; j < 70; ++j)
+      ASSERT_NEAR(gram(i, j), expected(i, j), 5e-4 * std::sqrt(expected(i, i) * expected(j, j)));
+  }
+}
+
+TEST(Factorizations, InvertTheFactorAtEverySizeOfBlock) {
+  const RunOptions run{.threads = 2};
+  for (const Index size : {1, 24, 25, 193, 250, 800}) {
+    const Matrix gram = times_own_transpose(random_matrix(size, size + 9));
+    Mat<double> factor = mapped(gram);
+    ASSERT_TRUE(invert_factor({run, "test"}, factor));
+    Mat<double> halfway(size, size);
+    Mat<double> rest = Mat<double>::Identity(size, size);
+    multiply(factor, mapped(gram), halfway);
+    multiply(halfway, factor.transpose(), rest, 1, -1);
+    EXPECT_LT(rest.cwiseAbs().maxCoeff(), 1e-9) << size;
+    factor = -mapped(gram);
+    EXPECT_FALSE(invert_factor({run, "test"}, factor));
+  }
 }
 
 TEST(Products, GramMatrixIsRightAcrossTilesSlabsAndRounds) {

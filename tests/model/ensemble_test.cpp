@@ -166,7 +166,7 @@ TEST(Ensemble, PassesOnEachWarningOfTheSolver) {
   std::size_t warnings = 0;
   const Engine engine = test::engine_with(
       {.on_progress = [](const Progress&) {}, .on_warning = [&](const Warning&) { ++warnings; }});
-  model::FitSteps steps({model::Task::classify, waves.labels}, Method::ensemble,
+  model::FitSteps steps({model::Task::classify, waves.labels}, {Method::ensemble},
                         waves.values.size());
   const auto sets = model::sample_features(engine, waves.series(), steps.classes(),
                                            {Method::ensemble, {.max_shapelets = 5}});

@@ -7,7 +7,8 @@
 #include <numeric>
 
 #include "fits.hpp"
-#include "linalg/blas.hpp"
+#include "linalg/factorizations.hpp"
+#include "linalg/multiply.hpp"
 #include "ridge/scratch_file.hpp"
 #include "ridge/stored_features.hpp"
 #include "support/input_error.hpp"

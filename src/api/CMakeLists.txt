@@ -1,0 +1,3 @@
+shapejit_add_layer(api
+  SOURCES any_model.cpp pooled.cpp
+  USES base options views transform model model_file)

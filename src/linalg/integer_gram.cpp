@@ -1,0 +1,120 @@
+#include "linalg/integer_gram.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "base/round_up.hpp"
+#include "base/vectorized.hpp"
+#include "linalg/loops.hpp"
+
+namespace shapejit::linalg {
+namespace {
+
+/// Each row has a step of its own in each slab of this many columns.
+constexpr Index slab_columns = 2048;
+constexpr Index tile_columns = 2 * integer_rows;
+
+/// Returns the step. It brings the row's norm just below 2^15.5, so no inner product leaves 32
+/// bits. `count` is a multiple of 32.
+SHAPEJIT_VECTORIZED float round_row(const float* values, Index count, std::int16_t* levels) {
+  float squares[32] = {};
+  float peaks[32] = {};
+  for (Index j = 0; j < count; j += 32) {
+#pragma omp simd
+    for (Index lane = 0; lane < 32; ++lane) {
+      const float square = values[j + lane] * values[j + lane];
+      squares[lane] += square;
+      peaks[lane] = square > peaks[lane] ? square : peaks[lane];
+    }
+  }
+  float total = 0;
+  for (const float sum : squares) total += sum;
+  const float step =
+      std::max({std::sqrt(total) / 46'000, std::sqrt(std::ranges::max(peaks)) / 32'000, 1e-18F});
+  const float inverse = 1 / step;
+  for (Index j = 0; j < count; ++j)
+    levels[j] =
+        static_cast<std::int16_t>(std::bit_cast<std::int32_t>(values[j] * inverse + 0x1.8p23F));
+  return step;
+}
+
+/// Four rows at a time, so that the compiler can transpose them in registers.
+SHAPEJIT_VECTORIZED void interleave(const std::int16_t* levels, Index pairs, std::int32_t* panel) {
+  using Quad = std::int32_t __attribute__((vector_size(16)));
+  for (Index k = 0; k < pairs; k += 4) {
+    for (Index row = 0; row < integer_rows; row += 4) {
+      Quad in[4];
+      for (Index i = 0; i < 4; ++i)
+        std::memcpy(&in[i], levels + 2 * ((row + i) * pairs + k), sizeof(Quad));
+      const Quad a = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5);
+      const Quad b = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);
+      const Quad c = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5);
+      const Quad d = __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7);
+      const Quad out[] = {
+          __builtin_shufflevector(a, c, 0, 1, 4, 5), __builtin_shufflevector(a, c, 2, 3, 6, 7),
+          __builtin_shufflevector(b, d, 0, 1, 4, 5), __builtin_shufflevector(b, d, 2, 3, 6, 7)};
+#pragma GCC unroll 4
+      for (Index i = 0; i < 4; ++i)
+        std::memcpy(panel + (k + i) * integer_rows + row, &out[i], sizeof(Quad));
+    }
+  }
+}
+
+SHAPEJIT_VECTORIZED void add_scaled(const std::int32_t* products, const double* __restrict steps,
+                                    Index top, Index left, Out<double> gram) {
+  const Index width = std::min(tile_columns, gram.cols() - left);
+  for (Index i = 0; i < std::min(integer_rows, gram.rows() - top); ++i) {
+    double* row = &gram(top + i, left);
+    for (Index j = 0; j < width; ++j)
+      row[j] += products[i * tile_columns + j] * (steps[top + i] * steps[left + j]);
+  }
+}
+
+}  // namespace
+
+void add_integer_gram(const Stage& whole, const RowReader& read, Index first, Index end,
+                      Out<double> gram) {
+  const Index rows = gram.rows();
+  const Index padded_rows = round_up(rows, tile_columns);
+  const Pieces slabs(end - first, slab_columns);
+  Mat<std::int32_t> storage =
+      large_matrix<std::int32_t>(padded_rows, round_up(slabs.largest(), 32) / 2);
+  std::vector<double> steps(padded_rows);
+  for (std::size_t slab = 0; slab < slabs.count(); ++slab) {
+    const Index pairs = round_up(slabs.size(slab), 32) / 2;
+    const auto panel = [&](Index row) { return storage.data() + row * pairs; };
+    const Stage stage =
+        whole.step(slab, slabs.count()).sized_for(static_cast<double>(rows * (rows + 200) * pairs));
+    stage.part(0, 0).for_each(padded_rows / integer_rows, [&](Index task, unsigned) {
+      std::array<float, slab_columns> values{};
+      Mat<std::int16_t> levels(integer_rows, 2 * pairs);
+      for (Index i = 0, row = task * integer_rows; i < integer_rows; ++i, ++row) {
+        if (row < rows) read(row, first + slabs.first(slab), {values.data(), slabs.size(slab)});
+        steps[row] = round_row(values.data(), 2 * pairs, &levels(i, 0));
+      }
+      interleave(levels.data(), pairs, panel(task * integer_rows));
+    });
+    // A task keeps two pairs of panels in the cache while the others pass. The longest come first.
+    const Index tasks = divide_up(padded_rows, 2 * tile_columns);
+    stage.for_each(tasks, [&](Index task, unsigned) {
+      const Index start = (tasks - 1 - task) * 2 * tile_columns;
+      const Index stop = std::min(start + 2 * tile_columns, rows);
+      std::array<std::int32_t, integer_rows * tile_columns> products;
+      for (Index top = 0; top < stop; top += integer_rows) {
+        for (Index left = start; left < stop; left += tile_columns) {
+          if (left + tile_columns <= top) continue;
+          chosen_loops().multiply_panels(panel(top), panel(left), pairs, products.data());
+          add_scaled(products.data(), steps.data(), top, left, gram);
+        }
+      }
+    });
+  }
+}
+
+std::uint64_t integer_gram_bytes(std::size_t rows) {
+  return round_up(rows, tile_columns) * (slab_columns * sizeof(std::int16_t) + sizeof(double));
+}
+
+}  // namespace shapejit::linalg

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The inner loops of the large products. They keep no state, so any number of threads may call.
+namespace shapejit::linalg {
+
+template <class T>
+struct Strided {
+  const T* first;
+  std::ptrdiff_t row_stride;
+  std::ptrdiff_t column_stride;
+};
+
+/// result = scale · a · b + keep · result. Where `keep` is 0, the result is not read.
+template <class T>
+struct Product {
+  Strided<T> a;
+  Strided<T> b;
+  T* result;
+  std::ptrdiff_t result_stride;
+  std::ptrdiff_t rows;
+  std::ptrdiff_t columns;
+  std::ptrdiff_t depth;  ///< At least 1.
+  T scale;
+  T keep;
+  bool upper_only;  ///< What lies below the diagonal may be left out.
+  T* scratch;       ///< min(depth, block_depth) · (min(columns, block_width) + 64) values.
+};
+
+/// A sum runs in order through each block, so all CPUs with fused multiply-add give the same bits.
+inline constexpr std::ptrdiff_t block_depth = 256;
+inline constexpr std::ptrdiff_t block_width = 192;
+
+/// An integer panel has this many rows: pair after pair of 16-bit columns, and in each the rows.
+inline constexpr std::ptrdiff_t integer_rows = 16;
+
+struct Loops {
+  void (*multiply64)(const Product<double>&);
+  void (*multiply32)(const Product<float>&);
+  /// Writes the inner products, modulo 2³², of the rows of one panel with those of two consecutive
+  /// ones.
+  void (*multiply_panels)(const std::int32_t* one, const std::int32_t* two, std::ptrdiff_t pairs,
+                          std::int32_t* products);
+};
+
+extern const Loops baseline_loops, avx2_loops, avx512_loops, vnni_loops;
+
+/// For this CPU, or for the one that SHAPEJIT_CPU names.
+const Loops& chosen_loops();
+
+}  // namespace shapejit::linalg

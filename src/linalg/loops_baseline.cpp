@@ -1,0 +1,3 @@
+#include "linalg/loop_bodies.hpp"
+
+const shapejit::linalg::Loops shapejit::linalg::baseline_loops = own_loops;

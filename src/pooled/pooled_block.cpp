@@ -1,0 +1,131 @@
+#include <cmath>
+
+#include "pooled/features.hpp"
+
+namespace shapejit::pooled {
+namespace {
+
+using kernels::pool_width;
+
+class PooledBlock : public detail::Block {
+ public:
+  explicit PooledBlock(Parts parts) : plan_(std::move(parts)) {}
+
+  const Parts& parts() const { return plan_.parts; }
+  std::size_t size() const override { return plan_.starts.back(); }
+  std::size_t channels() const override { return parts().scales.size(); }
+  std::size_t min_length() const override { return 1; }
+  Precision precision() const override { return Precision::float64; }
+  std::string_view arithmetic() const override { return "int8"; }
+
+  std::span<const detail::Statistic* const> statistics() const override {
+    static constexpr std::array all{&detail::least_distance, &detail::shortfall};
+    return all;
+  }
+
+  Shapelet shapelet(std::size_t index) const override {
+    const auto [number, lane] = locate(index);
+    const Panel& panel = parts().panels[number];
+    const auto share = [](std::size_t part) { return static_cast<double>(part) / stretch_parts; };
+    Shapelet one{.channels = panel.channels,
+                 .dilation = panel.dilation,
+                 .threshold = static_cast<float>(panel.thresholds[lane]) * level_size(panel),
+                 .normalized = panel.normalized,
+                 .origin = panel.origins[lane],
+                 .padding = panel.padding(),
+                 .stretch = {share(panel.stretch[0]), share(panel.stretch[1])}};
+    for (std::size_t j = 0; j < panel.terms(); ++j) {
+      const auto [center, unit] =
+          panel.normalized ? ChannelScale() : parts().scales[panel.channels[j / panel.length]];
+      one.values.push_back(center + unit * panel.levels[lane * panel.terms() + j] / panel.steps);
+    }
+    return one;
+  }
+
+  std::uint64_t bytes() const override {
+    std::uint64_t total = 0;
+    for (const Panel& panel : parts().panels)
+      total += sizeof(Panel) + pool_width * (sizeof(ShapeletOrigin) + 4 * panel.terms() + 8);
+    return total;
+  }
+
+  std::vector<unsigned> kernel_ids() const override {
+    std::vector<unsigned> ids;
+    for (const Panel& panel : parts().panels) ids.push_back(signature_of(panel).id());
+    return ids;
+  }
+
+  void compute(const Engine& engine, SeriesBatch series,
+               detail::FeatureRows features) const override {
+    compute_features(engine, plan_, series, features);
+  }
+
+  std::vector<double> profile(const Engine& engine, std::size_t shapelet,
+                              SeriesView series) const override {
+    const auto place = locate(shapelet);
+    const Panel& panel = parts().panels[place.first];
+    std::vector<double> distances(panel.window_count(series.length()), INFINITY);
+    trace_panels(engine, plan_, place.first, place.first + 1, series,
+                 [&](std::size_t, std::size_t window, auto levels) {
+                   for (std::size_t i = place.second; i < levels.size(); i += pool_width)
+                     distances[window++] = static_cast<float>(levels[i]) * level_size(panel);
+                 });
+    return distances;
+  }
+
+  std::vector<Contribution> matches(const Engine& engine, SeriesView series) const override {
+    std::vector<Contribution> all(size(), {.distance = INFINITY});
+    trace_panels(engine, plan_, 0, parts().panels.size(), series,
+                 [&](std::size_t number, std::size_t first, auto levels) {
+                   const Panel& panel = parts().panels[number];
+                   const float size = level_size(panel);
+                   for (std::size_t lane = 0; lane < panel.size(); ++lane) {
+                     Contribution& match = all[plan_.starts[number] + lane];
+                     for (std::size_t i = lane; i < levels.size(); i += pool_width) {
+                       match.count += levels[i] < panel.thresholds[lane] ? 1 : 0;
+                       if (static_cast<float>(levels[i]) * size >= match.distance) continue;
+                       match.distance = static_cast<float>(levels[i]) * size;
+                       match.position = first + i / pool_width;
+                     }
+                   }
+                 });
+    return all;
+  }
+
+  /// The features come from whole numbers.
+  std::vector<double> noise_levels(SeriesBatch) const override {
+    return std::vector<double>(size() * statistics().size());
+  }
+
+  std::shared_ptr<const Block> with_origins(const detail::OriginChange& change) const override {
+    Parts changed = parts();
+    for (Panel& panel : changed.panels) std::ranges::for_each(panel.origins, change);
+    return make_block(std::move(changed));
+  }
+
+ private:
+  /// The panel and the lane.
+  std::pair<std::size_t, std::size_t> locate(std::size_t shapelet) const {
+    const std::size_t panel =
+        std::ranges::upper_bound(plan_.starts, shapelet) - plan_.starts.begin() - 1;
+    return {panel, shapelet - plan_.starts[panel]};
+  }
+
+  Plan plan_;
+};
+
+}  // namespace
+
+std::shared_ptr<const detail::Block> make_block(Parts parts) {
+  return std::make_shared<PooledBlock>(std::move(parts));
+}
+
+bool is_pooled(const detail::Block& block) {
+  return dynamic_cast<const PooledBlock*>(&block) != nullptr;
+}
+
+const Parts& parts_of(const detail::Block& block) {
+  return dynamic_cast<const PooledBlock&>(block).parts();
+}
+
+}  // namespace shapejit::pooled
