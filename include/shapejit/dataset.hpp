@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "shapejit/run_options.hpp"
 #include "shapejit/series.hpp"
 
 namespace shapejit {
@@ -25,7 +27,16 @@ struct Dataset {
   std::vector<double> targets;
   /// For messages: the file that the series were read from, and the line of each.
   std::string source;
-  std::vector<std::size_t> lines;
+  std::vector<std::size_t> lines;  ///< Empty where the series are not on lines of one file.
+  // Each of the next four is empty where the data has no such thing.
+  std::vector<std::string> channel_names = {};
+  /// One for each series: what must not lie on both sides of a split, such as a person.
+  std::vector<std::string> groups = {};
+  /// One for each series: the id or the file of its recording, and its first row there, from 0.
+  std::vector<std::string> recordings = {};
+  std::vector<std::size_t> starts = {};
+  /// How it was read: the layout, the label's column and so on, by the names of the options.
+  std::map<std::string, std::string> reading = {};
 
   std::size_t size() const { return lengths.size(); }
   /// Valid while `values` is unchanged.
@@ -37,6 +48,9 @@ struct TrainingHints {
   std::vector<std::string> class_names;  ///< Empty for regression.
   std::size_t length = 0;                ///< Of every training series, or 0 if they differed.
   std::string label_column;              ///< As in ReadOptions.
+  std::size_t channels = 0;              ///< 0 if unknown.
+  std::map<std::string, std::string> reading =
+      {};  ///< As in Dataset. It stands in for options that are not given.
 };
 
 /// docs/formats.md says what is recognized where an option is left as it is.
@@ -44,6 +58,12 @@ struct ReadOptions {
   enum class Missing { error, interpolate };
   enum class Header { automatic, present, absent };
   enum class Decimal { automatic, point, comma };
+  enum class Layout {
+    automatic,  ///< Rows, unless the file looks like another layout: then it is refused.
+    rows,       ///< A series in each row.
+    long_form,  ///< A row for each time step, and a column for each channel. Spelled "long".
+    columns,    ///< A series in each column.
+  };
 
   Missing missing = Missing::error;
   /// For tables and .arff: a name in the header, a number from 1, "first", "last" or "none".
@@ -54,12 +74,35 @@ struct ReadOptions {
   Decimal decimal = Decimal::automatic;
   /// Set for data to predict. Its labels may be there or not, and are left out of the result.
   std::optional<TrainingHints> to_predict;
+
+  Layout layout = Layout::automatic;
+  // For the long layout and for folders. Columns are given as the label's is.
+  std::string id_column = {};
+  std::string time_column = {};
+  std::string group_column = {};
+  /// A regular expression that is searched in a file's name. Its first capture is the group.
+  std::string group_pattern = {};
+  /// The channels to take, by name and in this order. Empty means all.
+  std::vector<std::string> channel_names = {};
+  /// In rows. With a window, each recording is cut into series. A step of 0 means the window.
+  std::size_t window = 0;
+  std::size_t step = 0;
+  /// In the unit of the times, which for dates is the second. 0 means five median steps.
+  double max_gap = 0;
+  /// A text or .npy file with a label for each series.
+  std::filesystem::path labels = {};
+  /// What messages call the file. Empty means its path.
+  std::string source_name = {};
+  /// Unset means that warnings go to standard error.
+  std::function<void(const Warning&)> on_warning = {};
 };
 
-/// Reads a .ts, .arff or table file, whose format is recognized by content. "-" is standard input.
+/// Reads a .ts, .arff, .npy or table file, whose format is recognized by content, or a folder of
+/// recordings. "-" is standard input.
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// Reads the same files block by block, in memory that does not depend on their size.
+/// Reads the same files block by block, in memory that does not depend on their size. That holds
+/// for series in rows, and for the windows of a long table to predict that is in time order.
 class DatasetReader {
  public:
   explicit DatasetReader(const std::filesystem::path& path, const ReadOptions& options = {});
@@ -69,6 +112,7 @@ class DatasetReader {
 
   /// The next series, until there are `max_series` of them or they hold at least `max_values`
   /// values; none at the end of the file. `targets` is filled only if the file declares targets.
+  /// From a pipe, data to predict is returned as soon as it pauses.
   Dataset read(std::size_t max_series, std::size_t max_values = SIZE_MAX);
 
   /// The share of the file that has been read, unless it is a pipe.

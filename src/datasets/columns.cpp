@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -47,6 +48,10 @@ std::vector<std::size_t> find_ignored(std::span<const std::string> names,
     if (const auto column = find_column(names, choice)) ignored.push_back(*column);
   }
   return ignored;
+}
+
+bool has_distinct_names(std::span<const std::string> names) {
+  return std::set(names.begin(), names.end()).size() == names.size();
 }
 
 bool is_label_name(std::string_view name) {

@@ -19,6 +19,9 @@ struct Columns {
 
   std::optional<std::size_t> label;
   std::vector<std::size_t> ignored;
+  /// Where names such as x1, y1, x2, y2 show several channels: that of each value.
+  std::vector<std::size_t> channel_of = {};
+  TextRow channel_names = {};
 
   bool is_ignored(std::size_t column) const;
 };
@@ -33,6 +36,9 @@ std::optional<std::size_t> find_column(std::span<const std::string> names, std::
 /// The columns that ReadOptions::ignore_columns means.
 std::vector<std::size_t> find_ignored(std::span<const std::string> names,
                                       const ReadOptions& options);
+
+/// Whether columns can be found by these names.
+bool has_distinct_names(std::span<const std::string> names);
 
 /// Such as "label" or "class".
 bool is_label_name(std::string_view name);

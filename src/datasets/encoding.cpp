@@ -79,6 +79,13 @@ std::string to_utf8(std::string_view text) {
                  [&] { return std::string{'\xc2', std::exchange(text, text.substr(1)).front()}; });
 }
 
+std::string from_utf32(std::string_view bytes, bool big_endian) {
+  return convert(big_endian ? "UTF-32BE" : "UTF-32LE", "UTF-8", bytes, [&] {
+    bytes.remove_prefix(4);
+    return "\ufffd";
+  });
+}
+
 void reject_binary(std::string_view head) {
   constexpr auto compressed = "compressed; unpack it, or pipe it to '-'"sv;
   constexpr auto utf32 = "UTF-32; save it as UTF-8"sv;
@@ -89,7 +96,7 @@ void reject_binary(std::string_view head) {
       {"BZh91AY", compressed},
       {"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
       {"\xd0\xcf\x11\xe0", "a workbook; save the sheet as CSV"},
-      {"\x93NUMPY", "a NumPy array; save it as text, or use the Python package"},
+      {"\x93NUMPY", "a NumPy array, which is read only as a whole data set, and not from a pipe"},
       {"\xff\xfe\0\0"sv, utf32},
       {"\0\0\xfe\xff"sv, utf32},
   }};

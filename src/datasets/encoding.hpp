@@ -26,6 +26,8 @@ class Utf16Decoder {
 /// The text itself if it is UTF-8. Otherwise it is read as Windows-1252, which includes Latin-1.
 std::string to_utf8(std::string_view text);
 
+std::string from_utf32(std::string_view bytes, bool big_endian);
+
 /// Throws InputError if a file that begins with these bytes holds no text, and says what it holds.
 void reject_binary(std::string_view head);
 

@@ -74,6 +74,16 @@ bool LineReader::fill() {
   return true;
 }
 
+bool LineReader::arrives_by(Deadline deadline) {
+  while (unread().find(line_end_.value_or('\n'), unread().find_first_not_of("\r\n")) ==
+         std::string_view::npos) {
+    if (!file_.arrives_by(deadline)) return false;
+    if (file_.fraction_read() || !fill()) break;
+    if (!line_end_) recognize_line_end(unread());
+  }
+  return true;
+}
+
 void LineReader::rewind() {
   begin_ = 0;
   number_ = 0;

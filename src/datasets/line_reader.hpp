@@ -13,10 +13,13 @@ namespace shapejit::datasets {
 /// The lines of a file that are not blank, without line ends and byte-order marks.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& path) : file_(path) {}
+  LineReader(const std::filesystem::path& path, const ReadOptions& options)
+      : file_(path, options) {}
 
   /// The line is valid until the next call.
   std::optional<std::string_view> next();
+  /// Whether another line, or the end, is there by then. It ends the life of the last line.
+  bool arrives_by(Deadline deadline);
 
   /// Goes back to the first line, which is kept in memory until release() is called.
   void rewind();

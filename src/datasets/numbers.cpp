@@ -141,6 +141,32 @@ double parse_value(std::string_view text, Decimal decimal, std::string_view noun
   reject("{} is not a number", place);
 }
 
+void CellReader::preview(std::string_view cell) {
+  if (decimal_ == Decimal::automatic && cell.find_first_of(".,") != std::string_view::npos)
+    decimal_ = decimal_mark_of(cell);
+}
+
+double CellReader::value(std::string_view cell, std::size_t column) {
+  preview(cell);
+  if (decimal_ == Decimal::automatic && cell.find_first_of(".,") != std::string_view::npos &&
+      parse_number(cell, decimal_)) {
+    const bool has_comma = cell.find(',') != std::string_view::npos;
+    // Semicolons are what spreadsheets write where the comma is the decimal mark.
+    if (has_comma && delimiter_ != ';') {
+      reject("column {}: the comma in {} may mark decimals or thousands; use {} or {}", column + 1,
+             excerpt(cell), option_named("decimal", "comma"), option_named("decimal", "point"));
+    }
+    decimal_ = has_comma ? Decimal::comma : Decimal::point;
+  }
+  return parse_value(cell, decimal_, "column", column + 1);
+}
+
+void CellReader::respell(std::string& label) const {
+  if (label.find_first_of(decimal_ == Decimal::comma ? ".," : ",") == std::string::npos) return;
+  const Decimal mark = decimal_ == Decimal::automatic ? Decimal::comma : decimal_;
+  if (parse_number(label, mark)) label = respelled(label, mark);
+}
+
 bool append_plain_values(std::string_view list, char separator, Decimal decimal,
                          std::vector<double>& values) {
   if (decimal == Decimal::comma) return false;

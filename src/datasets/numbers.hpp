@@ -28,6 +28,24 @@ Decimal decimal_mark_of(std::string_view text);
 double parse_value(std::string_view text, Decimal decimal, std::string_view noun,
                    std::size_t position);
 
+/// Reads a table's cells with its decimal mark, which the first number that shows one settles.
+class CellReader {
+ public:
+  CellReader(Decimal decimal, char delimiter) : decimal_(decimal), delimiter_(delimiter) {}
+
+  Decimal decimal() const { return decimal_; }
+  /// Shows it a value before any is read.
+  void preview(std::string_view cell);
+  /// As parse_value.
+  double value(std::string_view cell, std::size_t column);
+  /// A label that is a number, without what from_chars would not understand.
+  void respell(std::string& label) const;
+
+ private:
+  Decimal decimal_;
+  char delimiter_;
+};
+
 /// The quick way for a list of nothing but numbers in the usual spelling and "NaN". For any other
 /// it returns false, and may have appended some.
 bool append_plain_values(std::string_view list, char separator, Decimal decimal,

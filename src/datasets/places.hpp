@@ -7,6 +7,9 @@
 
 namespace shapejit::datasets {
 
+/// "FILE:LINE", or else the file and the series' number from 1.
+std::string place_in(const Dataset& data, std::size_t series);
+
 /// Throws InputError unless the series have `channels` channels, as those of `other` have.
 void require_channels(const Dataset& data, std::size_t channels, std::string_view other);
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/fail.hpp"
+#include "datasets/encoding.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::datasets {
@@ -14,7 +15,8 @@ bool is_gap(double value) {
   return std::isnan(value);
 }
 
-/// Fills gaps along the line between their neighbours, or with the nearest value at either end.
+}  // namespace
+
 void interpolate_gaps(std::span<double> values) {
   auto gap = std::ranges::find_if(values, is_gap);
   while (gap != values.end()) {
@@ -27,7 +29,14 @@ void interpolate_gaps(std::span<double> values) {
   }
 }
 
-}  // namespace
+std::string checked_label(std::string_view text) {
+  if (text.size() > limits::max_label_bytes) {
+    reject("the label {} is longer than the limit of {} bytes", excerpt(text),
+           limits::max_label_bytes);
+  }
+  if (text.find('\0') != std::string::npos) reject("the label {} is not text", excerpt(text));
+  return to_utf8(text);
+}
 
 void Row::add_channel(const std::function<void(std::vector<double>&)>& append) {
   if (channels == limits::max_channels) {
@@ -49,7 +58,9 @@ void Row::add_channel(const std::function<void(std::vector<double>&)>& append) {
 }
 
 std::size_t Row::append_to(std::vector<double>& output, ReadOptions::Missing missing) const {
-  if (values.empty()) reject("the row has no values; each row must be one series");
+  if (values.empty())
+    reject("the row has no values; each row must be one series, unless {} says otherwise",
+           option_named("layout"));
   const std::size_t padded = length();
   const auto channel_at = [&](std::size_t i) {
     return std::span(values).subspan(i * padded, padded);

@@ -8,6 +8,17 @@
 
 namespace shapejit::datasets {
 
+/// Fills NaNs along the line between their neighbours, or with the nearest value at either end.
+/// There must be a value.
+void interpolate_gaps(std::span<double> values);
+
+/// "NA" and "None" are missing as values, but are good names for classes.
+inline bool is_label(std::string_view text) {
+  return !text.empty() && text != "?" && text != "NaN";
+}
+/// In UTF-8. Throws InputError for one that is no text or too long.
+std::string checked_label(std::string_view text);
+
 /// One series as the file has it.
 struct Row {
   /// Channels of one length, one after another. NaN is a missing value.

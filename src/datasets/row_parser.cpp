@@ -9,10 +9,8 @@
 namespace shapejit::datasets {
 namespace {
 
-enum class Format { ts, arff, table };
-
 /// Only a known tag counts, because a table's first label may begin with '@' too.
-Format recognize_format(LineReader& lines) {
+Format format_by_tags(LineReader& lines) {
   constexpr std::array<std::string_view, 11> ts_tags = {
       "@problemname", "@timestamps",   "@missing",    "@univariate",  "@dimension", "@dimensions",
       "@equallength", "@serieslength", "@classlabel", "@targetlabel", "@data"};
@@ -33,9 +31,14 @@ Format recognize_format(LineReader& lines) {
 
 }  // namespace
 
-std::unique_ptr<RowParser> open_parser(LineReader& lines, const ReadOptions& options) {
-  const Format format = recognize_format(lines);
+Format recognize_format(LineReader& lines) {
+  const Format format = format_by_tags(lines);
   lines.rewind();
+  return format;
+}
+
+std::unique_ptr<RowParser> open_parser(Format format, LineReader& lines,
+                                       const ReadOptions& options) {
   if (format == Format::table) return open_table(lines, options);
   lines.release();
   return format == Format::ts ? open_ts(lines) : open_arff(lines, options);

@@ -12,7 +12,12 @@ namespace shapejit::datasets {
 /// Reads the rows of one format. Its errors give the cause, and the caller adds the line.
 class RowParser {
  public:
-  enum class LabelKind { undeclared, classes, targets };
+  enum class LabelKind {
+    guessed,  ///< By its place in a table.
+    undeclared,
+    classes,
+    targets
+  };
 
   virtual ~RowParser() = default;
 
@@ -21,14 +26,23 @@ class RowParser {
 
   const std::string& problem_name() const { return problem_name_; }
   LabelKind label_kind() const { return label_kind_; }
+  const std::string& label_column() const { return label_column_; }
+  const std::vector<std::string>& channel_names() const { return channel_names_; }
 
  protected:
+  std::string label_column_;
+  std::vector<std::string> channel_names_;
   std::string problem_name_;
   LabelKind label_kind_ = LabelKind::undeclared;
 };
 
-/// Recognizes the format and reads the header. The parser refers to `lines`.
-std::unique_ptr<RowParser> open_parser(LineReader& lines, const ReadOptions& options);
+enum class Format { ts, arff, table };
+
+/// Leaves `lines` at their start.
+Format recognize_format(LineReader& lines);
+/// Reads the header. The parser refers to `lines`.
+std::unique_ptr<RowParser> open_parser(Format format, LineReader& lines,
+                                       const ReadOptions& options);
 
 std::unique_ptr<RowParser> open_ts(LineReader& lines);
 std::unique_ptr<RowParser> open_arff(LineReader& lines, const ReadOptions& options);

@@ -3,20 +3,24 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "datasets/encoding.hpp"
 #include "datasets/label_evidence.hpp"
+#include "datasets/read_options.hpp"
 #include "datasets/table_sample.hpp"
+#include "datasets/times.hpp"
 
 namespace shapejit::datasets {
 namespace {
 
 class ColumnFinder {
  public:
-  ColumnFinder(const TextRow& names, std::span<const TextRow> rows, const ReadOptions& options)
-      : names_(names), rows_(rows), options_(options) {
+  ColumnFinder(const TextRow& names, std::span<const TextRow> rows, const ReadOptions& options,
+               std::string_view source)
+      : names_(names), rows_(rows), options_(options), source_(source) {
     columns_.ignored = find_ignored(names, options);
   }
 
@@ -30,9 +34,11 @@ class ColumnFinder {
     ignore_unused_columns();
     const std::vector<std::size_t> odd = oddly_named_columns();
     if (!is_chosen && !columns_.label) columns_.label = find_label(odd);
+    if (options_.layout == ReadOptions::Layout::automatic) reject_time_steps(odd, is_chosen);
     for (const std::size_t column : odd) {
-      if (column != columns_.label) set_aside(column);
+      if (column != columns_.label) set_aside(column, is_chosen);
     }
+    if (options_.layout == ReadOptions::Layout::automatic) find_channels();
     if (columns_.label && columns_.is_ignored(*columns_.label)) {
       reject("the label's column is among {}", option_named("ignore_columns"));
     }
@@ -65,9 +71,71 @@ class ColumnFinder {
           names_[i].empty() && !has(i, CellKind::number) && !has(i, CellKind::text);
       const bool is_index =
           std::ranges::find(index_names, lowered(names_[i])) != index_names.end() ||
-          (i == 0 && names_[i].empty() && (numbers_the_rows(i) || has_named_label()));
+          (i == 0 && names_[i].empty() &&
+           (numbers_the_rows(i) || has_named_label() || names_the_rows(i)));
       if (is_blank || is_index) columns_.ignored.push_back(i);
     }
+  }
+
+  bool names_the_rows(std::size_t column) const {
+    return rows_.size() >= 3 && has(column, CellKind::text) && has_unique_cells(rows_, column) &&
+           oddly_named_columns().size() > 1;
+  }
+
+  bool holds_times(std::size_t column) const {
+    return std::ranges::all_of(
+        rows_, [&](const TextRow& row) { return column < row.size() && is_time(row[column]); });
+  }
+
+  /// A time that would be a value or the label shows that a row is a time step, not a series.
+  void reject_time_steps(const std::vector<std::size_t>& odd, bool is_chosen) const {
+    for (std::size_t i = 0; i < rows_[0].size(); ++i) {
+      const bool is_label = i == columns_.label;
+      if (columns_.is_ignored(i) || (is_label && is_chosen)) continue;
+      const bool is_named = i < names_.size() && is_time_name(names_[i]) &&
+                            std::ranges::count(names_, names_[i]) == 1;
+      const bool is_remark = !is_label && std::ranges::find(odd, i) != odd.end();
+      if (is_remark || !(is_named || holds_times(i))) continue;
+      if (is_label && !is_named && !has_unique_cells(rows_, i)) continue;
+      reject(
+          "column {} holds times, so a row seems to be a time step; use {} if the other columns "
+          "are channels, {} if each is a series, or else {}",
+          i + 1, option_named("layout", "long"), option_named("layout", "columns"),
+          option_named("layout", "rows"));
+    }
+  }
+
+  /// Names of several stems, each numbered alike from 0 or 1.
+  void find_channels() {
+    if (options_.to_predict && options_.to_predict->channels == 1) return;
+    TextRow stems;
+    std::vector<std::size_t> channel_of;
+    std::map<std::size_t, std::size_t> counts;
+    std::optional<std::size_t> origin;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (i == columns_.label || columns_.is_ignored(i)) continue;
+      const std::string& name = names_[i];
+      const std::size_t end = name.find_last_of("0123456789") + 1;
+      const std::size_t start = end == 0 ? 0 : name.find_last_not_of("0123456789", end - 1) + 1;
+      const auto number = parse_unsigned(std::string_view(name).substr(start, end - start));
+      const std::string stem = name.substr(0, start) + name.substr(end);
+      channel_of.push_back(std::ranges::find(stems, stem) - stems.begin());
+      if (channel_of.back() == stems.size()) stems.push_back(stem);
+      if (!origin) origin = number;
+      if (!number || *origin > 1 || *number != *origin + counts[channel_of.back()]++) return;
+    }
+    if (stems.size() < 2 || std::ranges::any_of(counts, [&](const auto& count) {
+          return count.second < 3 || count.second != counts[0];
+        }))
+      return;
+    if (!options_.to_predict) {
+      warn(options_,
+           compose("{}: the columns' names show {} channels, from {} to {}; {} reads them as one",
+                   source_, stems.size(), excerpt(stems.front()), excerpt(stems.back()),
+                   option_named("layout", "rows")));
+    }
+    columns_.channel_of = std::move(channel_of);
+    columns_.channel_names = std::move(stems);
   }
 
   bool has_named_label() const {
@@ -77,12 +145,14 @@ class ColumnFinder {
   /// Where nearly all names are numbered alike, as t1, t2 and so on: the few others.
   std::vector<std::size_t> oddly_named_columns() const {
     if (names_.empty()) return {};
-    const std::string stem = stem_of(names_[names_.size() / 2]);
+    std::map<std::string, std::size_t> uses;
+    for (const std::string& name : names_) ++uses[stem_of(name)];
+    const std::size_t usual = uses[stem_of(names_[names_.size() / 2])];
     std::vector<std::size_t> odd;
     std::size_t alike = 0;
     for (std::size_t i = 0; i < names_.size(); ++i) {
       if (columns_.is_ignored(i)) continue;
-      if (stem_of(names_[i]) == stem) {
+      if (usual > 1 && uses[stem_of(names_[i])] + 1 >= std::max<std::size_t>(usual, 3)) {
         ++alike;
       } else {
         odd.push_back(i);
@@ -102,7 +172,9 @@ class ColumnFinder {
     std::size_t first = 0;
     while (columns_.is_ignored(first)) ++first;
     const bool is_named_as_value =
-        first + 1 < names_.size() && stem_of(names_[first]) == stem_of(names_[first + 1]);
+        first + 1 < names_.size() &&
+        (stem_of(names_[first]) == stem_of(names_[first + 1]) ||
+         (names_.size() > 5 && std::ranges::count(names_, stem_of(names_[first]), stem_of) > 2));
     if (options_.to_predict) {
       const std::string& trained = options_.to_predict->label_column;
       const bool is_position = trained == "last" || parse_unsigned(trained).value_or(0) > 0;
@@ -127,11 +199,21 @@ class ColumnFinder {
 
   /// A column that is neither the label nor named like the values: remarks cannot be values, but
   /// numbers could be.
-  void set_aside(std::size_t column) {
+  void set_aside(std::size_t column, bool is_chosen) {
+    const bool is_guess = !is_chosen && !options_.to_predict && columns_.label &&
+                          !is_label_name(names_[*columns_.label]);
+    const Diagnostic as_label = option_named("label_column", std::to_string(column + 1));
     if (has(column, CellKind::number)) {
-      reject("column {} ({}) is not named like the values; leave it out with {}, or rename it",
+      reject("column {} ({}) is not named like the values; leave it out with {}, or rename it{}",
              column + 1, excerpt(names_[column]),
-             option_named("ignore_columns", std::to_string(column + 1)));
+             option_named("ignore_columns", std::to_string(column + 1)),
+             is_guess ? compose("; if it is the label, use {}", as_label) : Diagnostic());
+    }
+    if (is_guess && has(column, CellKind::text) && !has_unique_cells(rows_, column)) {
+      warn(options_,
+           compose("{}: {} is taken as the label, and {} is left out although its values repeat "
+                   "like classes; {} takes that one",
+                   source_, excerpt(names_[*columns_.label]), excerpt(names_[column]), as_label));
     }
     columns_.ignored.push_back(column);
   }
@@ -151,14 +233,15 @@ class ColumnFinder {
   const TextRow& names_;
   std::span<const TextRow> rows_;
   const ReadOptions& options_;
+  std::string_view source_;
   Columns columns_;
 };
 
 }  // namespace
 
 Columns recognize_columns(const TextRow& names, std::span<const TextRow> rows,
-                          const ReadOptions& options) {
-  return ColumnFinder(names, rows, options).find();
+                          const ReadOptions& options, std::string_view source) {
+  return ColumnFinder(names, rows, options, source).find();
 }
 
 }  // namespace shapejit::datasets

@@ -70,8 +70,11 @@ bool is_numeric_header(const TextRow& row, Rows below, const ReadOptions& option
   const auto begins_with_number = [](const TextRow& other) {
     return number_in(other, 0).has_value();
   };
-  return row.size() >= 4 && below.size() >= 3 && !begins_with_number(row) &&
-         std::ranges::all_of(below, begins_with_number);
+  if (row.size() < 4 || below.size() < 3 || begins_with_number(row)) return false;
+  const auto is_its_class = [&](const TextRow& other) { return other[0] == row[0]; };
+  return std::ranges::all_of(below, begins_with_number) ||
+         (row.size() >= 8 && !has_unique_cells(below, 0) &&
+          std::ranges::none_of(below, is_its_class));
 }
 
 /// Among rows of words: the first that is about as wide as the data, or better one that names the

@@ -1,6 +1,7 @@
 // Tables with one series a row: the UCR archive's, and those that spreadsheets save.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -21,18 +22,26 @@ class TableParser : public RowParser {
         delimiter_(sample.delimiter),
         splitter_(sample.delimiter, Quoting::csv),
         header_(recognize_header(sample.rows, options)),
-        decimal_(options.decimal),
+        reader_(options.decimal, sample.delimiter),
         refuses_summary_(options.label_column.empty() && !options.to_predict) {
     const auto series = std::span(sample.rows).subspan(header_.rows);
-    if (!series.empty()) columns_ = recognize_columns(header_.names, series, options);
+    name_the_row_names(header_.names, series);
+    if (!series.empty())
+      columns_ = recognize_columns(header_.names, series, options, lines.file().name());
+    channel_names_ = columns_.channel_names;
     for (const TextRow& row : series) {
-      for (std::size_t i = 0; i < row.size() && decimal_ == Decimal::automatic; ++i) {
-        const bool has_mark = row[i].find_first_of(".,") != std::string::npos;
-        if (has_mark && i != label_in(row.size()) && !is_ignored(i, row.size())) {
-          decimal_ = decimal_mark_of(row[i]);
-        }
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        if (i != label_in(row.size()) && !is_ignored(i, row.size())) reader_.preview(row[i]);
       }
     }
+    if (!columns_.label) return;
+    const bool is_named =
+        *columns_.label < header_.names.size() && !header_.names[*columns_.label].empty();
+    label_column_ = is_named                           ? header_.names[*columns_.label]
+                    : *columns_.label == Columns::last ? "last"
+                                                       : std::to_string(*columns_.label + 1);
+    if (options.label_column.empty() && !is_label_name(label_column_))
+      label_kind_ = LabelKind::guessed;
   }
 
   bool parse(Row& row) override {
@@ -47,11 +56,8 @@ class TableParser : public RowParser {
         parse_cells(cells, row);
       }
       row.channels = 1;
-      // A numeric label is the same label with either decimal mark.
-      if (decimal_ != Decimal::point && row.label.find('.') == std::string::npos &&
-          parse_number(row.label, Decimal::comma)) {
-        std::ranges::replace(row.label, ',', '.');
-      }
+      if (!columns_.channel_of.empty()) sort_into_channels(row);
+      reader_.respell(row.label);
       note_label(row.label);
       return true;
     }
@@ -73,7 +79,7 @@ class TableParser : public RowParser {
     if (end == std::string_view::npos || end == 0) return false;
     row.label = stripped(record.substr(0, end));
     if (row.label.find_first_of("\"\t") != std::string::npos) return false;
-    if (!append_plain_values(record.substr(end + 1), delimiter_, decimal_, row.values))
+    if (!append_plain_values(record.substr(end + 1), delimiter_, reader_.decimal(), row.values))
       return false;
     const TextRow& names = header_.names;
     const std::size_t width = row.values.size() + 1;
@@ -88,10 +94,19 @@ class TableParser : public RowParser {
     const std::size_t label = label_in(cells.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (i == label || is_ignored(i, cells.size())) continue;
-      if (decimal_ == Decimal::automatic) learn_decimal_mark(cells[i], i);
       row.values.push_back(parse_cell(cells[i], i, cells.size()));
     }
     if (label < cells.size()) row.label = cells[label];
+  }
+
+  void sort_into_channels(Row& row) const {
+    std::vector<double> cells = std::exchange(row.values, {});
+    cells.resize(columns_.channel_of.size(), NAN);
+    for (row.channels = 0; row.channels < channel_names_.size(); ++row.channels) {
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (columns_.channel_of[i] == row.channels) row.values.push_back(cells[i]);
+      }
+    }
   }
 
   /// A class may be named "total" or "mean", but then more series than the last would have it.
@@ -116,23 +131,9 @@ class TableParser : public RowParser {
            (column + 1 == width && columns_.is_ignored(Columns::last));
   }
 
-  /// For a table whose numbers have not shown their mark yet.
-  void learn_decimal_mark(std::string_view cell, std::size_t column) {
-    if (std::ranges::none_of(cell, [](char c) { return c == '.' || c == ','; })) return;
-    decimal_ = decimal_mark_of(cell);
-    if (decimal_ != Decimal::automatic || !parse_number(cell, Decimal::automatic)) return;
-    const bool has_comma = cell.find(',') != std::string_view::npos;
-    // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    if (has_comma && delimiter_ != ';') {
-      reject("column {}: the comma in {} may mark decimals or thousands; use {} or {}", column + 1,
-             excerpt(cell), option_named("decimal", "comma"), option_named("decimal", "point"));
-    }
-    decimal_ = has_comma ? Decimal::comma : Decimal::point;
-  }
-
-  double parse_cell(std::string_view cell, std::size_t column, std::size_t width) const {
+  double parse_cell(std::string_view cell, std::size_t column, std::size_t width) {
     try {
-      return parse_value(cell, decimal_, "column", column + 1);
+      return reader_.value(cell, column);
     } catch (const InputError& error) {
       const bool could_be_label = rows_seen_ == header_.rows + 1 &&
                                   (column <= 1 || column + 1 == width) &&
@@ -147,7 +148,7 @@ class TableParser : public RowParser {
   char delimiter_;
   CellSplitter splitter_;
   TableHeader header_;
-  Decimal decimal_;
+  CellReader reader_;
   bool refuses_summary_;
   Columns columns_;
   std::size_t rows_seen_ = 0;

@@ -1,5 +1,8 @@
 #include "datasets/table_sample.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <set>
 #include <utility>
 
 #include "datasets/cells.hpp"
@@ -49,13 +52,21 @@ TableSample sample_table(LineReader& lines) {
   std::vector<std::string> records;
   std::string storage;
   std::size_t bytes = 0;
+  std::optional<Deadline> deadline;
   while (records.size() < most_records &&
          bytes < (records.size() < least_records ? 16 : 1) * most_bytes) {
+    if (deadline && !lines.arrives_by(*deadline)) break;
     const auto record = next_record(lines, storage);
     if (!record) break;
     if (record->starts_with("# ") || record->starts_with("% ")) continue;
     records.emplace_back(*record);
     bytes += record->size();
+    // On a pipe, a first row that is mostly digits is data, and must not wait long for more.
+    const auto digits = std::ranges::count_if(*record, [](char c) { return c >= '0' && c <= '9'; });
+    const auto letters = std::ranges::count_if(
+        *record, [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; });
+    if (!deadline && (digits > 2 * letters || records.size() > 1))
+      deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
   }
   lines.rewind();
 
@@ -67,6 +78,23 @@ TableSample sample_table(LineReader& lines) {
     if (!cells.empty()) sample.rows.emplace_back(cells.begin(), cells.end());
   }
   return sample;
+}
+
+bool has_unique_cells(std::span<const TextRow> rows, std::size_t column) {
+  std::set<std::string_view> seen;
+  return std::ranges::all_of(rows, [&](const TextRow& row) {
+    return column < row.size() && seen.insert(row[column]).second;
+  });
+}
+
+void name_the_row_names(TextRow& names, std::span<const TextRow> rows) {
+  const auto is_one_wider = [&](const TextRow& row) {
+    return row.size() == names.size() + 1 &&
+           number_in(row, 0).value_or(0) == std::floor(number_in(row, 0).value_or(0));
+  };
+  if (!names.empty() && !rows.empty() &&
+      2 * std::ranges::count_if(rows, is_one_wider) > std::ssize(rows) && has_unique_cells(rows, 0))
+    names.emplace(names.begin());
 }
 
 bool is_table_comment(std::string_view record, char delimiter) {

@@ -1,0 +1,285 @@
+#include "datasets/recordings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <regex>
+
+#include "base/fail.hpp"
+#include "base/labels.hpp"
+#include "datasets/read_options.hpp"
+#include "datasets/row.hpp"
+
+namespace shapejit::datasets {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Turns recordings into series, and keeps count of what it leaves out.
+class Cutter {
+ public:
+  Cutter(const ReadOptions& options, std::string source)
+      : options_(options), data_{.source = std::move(source)} {}
+
+  /// What is set in `given` holds for all rows.
+  void add(const SortedSteps& steps, const Step& given = {}) {
+    if (data_.channels == 0) {
+      data_.channels = steps.channels;
+      data_.channel_names = steps.channel_names;
+      data_.reading = steps.reading;
+    }
+    if (steps.channels != data_.channels)
+      reject("{}: the recording has {} channel(s), but the first has {}", steps.source,
+             steps.channels, data_.channels);
+    has_labels_ =
+        has_labels_ || (!options_.to_predict &&
+                        (!given.label.empty() || (steps.reading.contains("label_column") &&
+                                                  steps.reading.at("label_column") != "none")));
+    const double limit = gap_limit(options_, steps.median_step());
+    for (std::size_t first = 0, end = 0; first < steps.size(); first = end) {
+      end = steps.end_of_recording(first);
+      const Recording recording{steps, first, given};
+      std::size_t start = first;
+      for (std::size_t i = first + 1; i < end; ++i) {
+        if (steps[i].time - steps[i - 1].time <= limit) continue;
+        if (gaps_++ == 0) first_gap_ = fmt::format("{}:{}", steps.source, steps[i].line);
+        if (options_.window > 0) add_stretch(recording, std::exchange(start, i), i);
+      }
+      add_stretch(recording, start, end);
+    }
+  }
+
+  Dataset finish() && {
+    if (gaps_ > 0) {
+      warn(options_,
+           compose("{}: a gap in time comes before this row, and there are {} in all; {}; {} sets "
+                   "how long a gap is",
+                   first_gap_, gaps_,
+                   options_.window > 0 ? "no window crosses one" : "the series go on across them",
+                   option_named("max_gap")));
+    }
+    if (data_.size() == 0)
+      reject("{}: no recording has {} rows{} without a gap; use a shorter {}", data_.source,
+             options_.window, has_labels_ ? " with labels" : "", option_named("window"));
+    if (too_short_ > 0)
+      warn(options_, compose("{}: {} recordings or stretches between gaps are shorter than the "
+                             "window, and are left out",
+                             data_.source, too_short_));
+    if (unlabelled_ > 0)
+      warn(options_, compose("{}: {} windows are mostly without a label, and are left out",
+                             data_.source, unlabelled_));
+    return std::move(data_);
+  }
+
+ private:
+  struct Recording {
+    const SortedSteps& steps;
+    std::size_t first;
+    const Step& given;
+  };
+
+  Row values_of(const SortedSteps& steps, std::size_t first, std::size_t end) const {
+    Row row{std::vector<double>((end - first) * steps.channels), steps.channels};
+    for (std::size_t i = first; i < end; ++i) {
+      const Step step = steps[i];
+      for (std::size_t c = 0; c < steps.channels; ++c) {
+        row.values[c * (end - first) + i - first] = step.values[c];
+        if (!std::isnan(step.values[c]) || options_.missing != ReadOptions::Missing::error)
+          continue;
+        reject(
+            "{}:{}: the value of channel {} is missing; {} fills such gaps", steps.source,
+            step.line,
+            steps.channel_names.empty() ? std::to_string(c + 1) : excerpt(steps.channel_names[c]),
+            option_named("missing", "interpolate"));
+      }
+    }
+    for (std::size_t c = 0; c < steps.channels; ++c) {
+      const auto channel = std::span(row.values).subspan(c * (end - first), end - first);
+      if (std::ranges::all_of(channel, [](double x) { return std::isnan(x); }))
+        reject("{}:{}: every value of channel {} is missing from here on", steps.source,
+               steps[first].line, c + 1);
+      interpolate_gaps(channel);
+    }
+    return row;
+  }
+
+  /// That of most rows, or of the middle one in a tie. Empty if most have none.
+  std::string_view label_of(const SortedSteps& steps, std::size_t first, std::size_t end) const {
+    std::map<std::string_view, std::size_t> counts;
+    for (std::size_t i = first; i < end; ++i)
+      counts[steps[i].label] += i == (first + end) / 2 ? 3 : 2;
+    if (options_.window > 0)
+      return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
+          ->first;
+    counts.erase("");
+    if (counts.empty())
+      reject("{}:{}: the recording has no label", steps.source, steps[first].line);
+    if (same_label(counts.begin()->first, counts.rbegin()->first)) return counts.begin()->first;
+    reject(
+        "{}:{}: the recording has several labels, such as {} and {}; cut it with {}, or tell "
+        "recordings apart with {}",
+        steps.source, steps[first].line, excerpt(counts.begin()->first),
+        excerpt(counts.rbegin()->first), option_named("window"), option_named("id_column"));
+  }
+
+  void add_stretch(const Recording& recording, std::size_t first, std::size_t end) {
+    const auto& [steps, origin, given] = recording;
+    const std::size_t length = options_.window > 0 ? options_.window : end - first;
+    if (end - first < length) {
+      ++too_short_;
+      return;
+    }
+    const Row row = values_of(steps, first, end);
+    for (std::size_t start = first; start + length <= end;
+         start += options_.step > 0 ? options_.step : length) {
+      if (has_labels_) {
+        const std::string_view label =
+            given.label.empty() ? label_of(steps, start, start + length) : given.label;
+        if (label.empty() && ++unlabelled_ > 0) continue;
+        data_.labels.emplace_back(label);
+      }
+      for (std::size_t c = 0; c < steps.channels; ++c) {
+        const double* values = &row.values[c * row.length() + start - first];
+        data_.values.insert(data_.values.end(), values, values + length);
+      }
+      const Step step = steps[start];
+      data_.lengths.push_back(length);
+      data_.starts.push_back(start - origin);
+      data_.recordings.push_back(to_utf8(fmt::format(
+          "{}{}{}", given.id, given.id.empty() || step.id.empty() ? "" : ":", step.id)));
+      if (given.id.empty()) data_.lines.push_back(step.line);
+      if (!given.group.empty() || !options_.group_column.empty())
+        data_.groups.push_back(to_utf8(given.group.empty() ? step.group : given.group));
+    }
+  }
+
+  const ReadOptions& options_;
+  Dataset data_;
+  bool has_labels_ = false;
+  std::size_t gaps_ = 0;
+  std::string first_gap_;
+  std::size_t too_short_ = 0;
+  std::size_t unlabelled_ = 0;
+};
+
+/// Sorted, and without hidden ones.
+std::vector<fs::path> entries_of(const fs::path& folder, bool folders) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    const std::string name = entry.path().filename();
+    const bool is_litter =
+        name.starts_with('.') || name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX";
+    if (!is_litter && entry.is_directory() == folders) found.push_back(entry.path());
+  }
+  if (error) reject("cannot read {}: {}", folder.string(), error.message());
+  std::ranges::sort(found);
+  return found;
+}
+
+std::string group_of(const fs::path& file, const std::optional<std::regex>& pattern) {
+  if (!pattern) return "";
+  const std::string name = file.filename();
+  std::smatch match;
+  if (std::regex_search(name, match, *pattern) && match[1].length() > 0) return match[1];
+  reject("{}: {} captures nothing in the file's name", file.string(),
+         option_named("group_pattern"));
+}
+
+std::optional<std::regex> compiled(const std::string& pattern) {
+  if (pattern.empty()) return std::nullopt;
+  try {
+    const std::regex result(pattern);
+    if (result.mark_count() > 0) return result;
+  } catch (const std::regex_error& error) {
+    reject("{} is no regular expression: {}", option_named("group_pattern"), error.what());
+  }
+  reject("{} needs a capture in parentheses, such as ^([a-z]+)_", option_named("group_pattern"));
+}
+
+}  // namespace
+
+Dataset read_long(StepSource& steps, const ReadOptions& options) {
+  Cutter cutter(options, steps.source);
+  cutter.add({steps, options});
+  return std::move(cutter).finish();
+}
+
+Dataset read_columns(StepSource& steps, const ReadOptions& options) {
+  const SortedSteps sorted(steps, options);
+  Dataset data{.channels = 1,
+               .source = steps.source,
+               .recordings = steps.channel_names,
+               .reading = steps.reading};
+  for (std::size_t c = 0; c < steps.channels; ++c) {
+    Row row{{}, 1};
+    for (std::size_t i = 0; i < sorted.size(); ++i) row.values.push_back(sorted[i].values[c]);
+    try {
+      data.lengths.push_back(row.append_to(data.values, options.missing));
+    } catch (const InputError& error) {
+      reject("{}: column {}: {}", steps.source,
+             steps.channel_names.empty() ? std::to_string(c + 1) : excerpt(steps.channel_names[c]),
+             error.diagnostic());
+    }
+  }
+  // Names that repeat are classes.
+  if (!options.to_predict && options.label_column != "none" &&
+      2 * Labels::from_text(steps.channel_names).names.size() <= steps.channel_names.size())
+    data.labels = std::exchange(data.recordings, {});
+  return data;
+}
+
+Dataset read_folder(const fs::path& folder, const ReadOptions& given) {
+  const auto pattern = compiled(given.group_pattern);
+  ReadOptions options = given;
+  Cutter cutter(options, folder.string());
+  std::vector<fs::path> classes = entries_of(folder, true);
+  if (classes.empty()) classes.push_back(folder);
+  std::size_t count = 0;
+  for (const fs::path& subfolder : classes) {
+    const std::string label =
+        subfolder == folder ? "" : checked_label(subfolder.filename().string());
+    if (!label.empty() && !entries_of(subfolder, true).empty())
+      reject("{}: a class's folder must hold recordings, but it holds the folder {}",
+             subfolder.string(), entries_of(subfolder, true)[0].filename().string());
+    for (const fs::path& file : entries_of(subfolder, false)) {
+      LongTable table(std::make_unique<LineReader>(file, options), options);
+      const SortedSteps steps(table, options);
+      if (steps.size() == 1)
+        reject("{}: the recording has one row, but each time step must have a row", file.string());
+      cutter.add(steps, {file.lexically_relative(folder).native(), group_of(file, pattern), label});
+      if (count++ == 0 && has_distinct_names(steps.channel_names))
+        options.channel_names = steps.channel_names;
+    }
+  }
+  if (count == 0) reject("{}: this is a folder, and it holds no recordings", folder.string());
+  return std::move(cutter).finish();
+}
+
+Dataset cut_windows(const Dataset& whole, const ReadOptions& options) {
+  Cutter cutter(options, whole.source);
+  const std::vector<SeriesView> series = whole.series();
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    ArraySteps steps(series[i], whole.source);
+    steps.reading = whole.reading;
+    steps.reading.erase("label_column");
+    steps.channel_names = whole.channel_names;
+    cutter.add({steps, options}, {std::to_string(i + 1), "",
+                                  whole.labels.empty() ? std::string_view() : whole.labels[i]});
+  }
+  return std::move(cutter).finish();
+}
+
+ArraySteps::ArraySteps(const SeriesView& series, std::string name)
+    : series_(series), values_(series.channels()) {
+  source = std::move(name);
+  channels = series.channels();
+}
+
+bool ArraySteps::next(Step& step) {
+  if (time_ == series_.length()) return false;
+  for (std::size_t c = 0; c < channels; ++c) values_[c] = series_(c, time_);
+  step = {.values = values_, .line = ++time_};
+  return true;
+}
+
+}  // namespace shapejit::datasets
