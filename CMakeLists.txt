@@ -33,7 +33,8 @@ set_target_properties(shapejit PROPERTIES
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 foreach(folder src/base src/options kernels cache src/jit src/linalg src/ridge src/views
-               src/transform src/pooled src/model src/datasets src/model_file src/api src/experiment src/cli)
+               src/transform src/pooled src/model src/prune src/c_export src/datasets src/model_file
+               src/scan src/api src/experiment src/cli)
   add_subdirectory(${folder})
 endforeach()
 

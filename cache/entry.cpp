@@ -104,7 +104,7 @@ std::optional<Entry> read_entry(const Folder& folder, std::string_view name) {
   struct stat status{};
   if (TEMP_FAILURE_RETRY(::fstat(file.descriptor(), &status)) != 0) fail_to("read", path);
   if (!S_ISREG(status.st_mode)) throw DamagedEntry("it is not a regular file");
-  if (const auto cause = foreign_control(status)) throw DamagedEntry(*cause);
+  if (const auto cause = foreign_control(path, status)) throw DamagedEntry(*cause);
   if (static_cast<std::uint64_t>(status.st_size) > max_entry_bytes) {
     throw DamagedEntry("it is too large");
   }

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -23,7 +24,7 @@ namespace {
 
 constexpr std::size_t name_digits = 32;
 
-constexpr std::array<std::uint32_t, 16> network_file_systems = {
+constexpr std::array<std::uint32_t, 17> network_file_systems = {
     0x00006969,  // NFS
     0x0bd00bd0,  // Lustre
     0x47504653,  // GPFS
@@ -40,6 +41,7 @@ constexpr std::array<std::uint32_t, 16> network_file_systems = {
     0x20030528,  // OrangeFS
     0x01161970,  // GFS2
     0x7461636f,  // OCFS2
+    0x18031977,  // WekaFS
 };
 
 /// In `pattern`, '#' stands for 32 hex digits.
@@ -65,6 +67,27 @@ std::string host_identity() {
     ::close(file);
   }
   return digest_of(std::string(system.nodename) + ' ' + boot_id.data()).hex();
+}
+
+/// Inside a user namespace, root's files belong to nobody, and so do those of all other users. None
+/// of those can have put a file where no folder on the way lets others write.
+bool may_be_hidden_root(const std::filesystem::path& path, uid_t owner) {
+  uid_t nobody = 65534;
+  std::ifstream("/proc/sys/kernel/overflowuid") >> nobody;
+  std::array<std::uint64_t, 3> first_range{0, 0, UINT32_MAX};
+  std::ifstream("/proc/self/uid_map") >> first_range[0] >> first_range[1] >> first_range[2];
+  if (owner != nobody || first_range[2] == UINT32_MAX) return false;
+  std::error_code error;
+  for (auto folder :
+       {std::filesystem::absolute(path, error), std::filesystem::canonical(path, error)}) {
+    while (folder.has_relative_path()) {
+      folder = folder.parent_path();
+      struct stat status{};
+      if (::stat(folder.c_str(), &status) != 0 || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+        return false;
+    }
+  }
+  return !error;
 }
 
 void make_private_folders(const std::filesystem::path& path) {
@@ -94,7 +117,7 @@ void Folder::inspect() {
     fail_to("use", path_);
   }
   if (!S_ISDIR(status.st_mode)) fail("{} is not a folder", path_.string());
-  if (const auto cause = foreign_control(status)) {
+  if (const auto cause = foreign_control(path_, status)) {
     fail("{} is not used, as it holds executable code and {}", path_.string(), *cause);
   }
   exists_ = true;
@@ -152,8 +175,10 @@ Listing Folder::list() const {
   return listing;
 }
 
-std::optional<std::string> foreign_control(const struct stat& status) {
-  if (status.st_uid != geteuid() && status.st_uid != 0) {
+std::optional<std::string> foreign_control(const std::filesystem::path& path,
+                                           const struct stat& status) {
+  if (status.st_uid != geteuid() && status.st_uid != 0 &&
+      !may_be_hidden_root(path, status.st_uid)) {
     return fmt::format("another user (uid {}) owns it", status.st_uid);
   }
   if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {

@@ -48,7 +48,8 @@ class Folder {
 };
 
 /// Why someone other than this user or root can change the file, if they can.
-std::optional<std::string> foreign_control(const struct stat& status);
+std::optional<std::string> foreign_control(const std::filesystem::path& path,
+                                           const struct stat& status);
 
 /// The file's own status (a link is not followed), or nothing if it is gone. Throws Error.
 std::optional<struct stat> status_of(const std::filesystem::path& file);

@@ -18,7 +18,13 @@ POSITIONAL = [
     "alpha_similarity",
     "use_prime_dilations",
 ]
-TYPES = {"count": "int", "number": "float", "flag": "bool", "choice": "str"}
+TYPES = {
+    "count": "int",
+    "number": "float",
+    "flag": "bool",
+    "choice": "str",
+    "count_or_word": "int | str",
+}
 PYTHON_HEAD = '''"""Written by scripts/write_options.py from src/options/options.cpp."""
 
 from collections.abc import Sequence

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shapejit/model_file.hpp"
+#include "shapejit/scan.hpp"
 
 namespace shapejit {
 
@@ -45,10 +46,33 @@ class AnyModel {
 
   /// A row for each class or target, and a column for each feature: its standardized ridge weight.
   Matrix importance() const;
-  Explanation explain(const Engine& engine, SeriesView series) const;
-  /// The distance from a shapelet to each window, and infinity outside its stretch.
+  /// `output` is the index of a class or a target. Unset means the predicted class, or the first
+  /// target.
+  Explanation explain(const Engine& engine, SeriesView series,
+                      std::optional<std::size_t> output = {}) const;
+  std::vector<Saliency> saliency(const Engine& engine, SeriesBatch series,
+                                 std::optional<std::size_t> output = {}) const;
+  /// Each channel's share of what moves the scores of these series.
+  std::vector<double> channel_importance(const Engine& engine, SeriesBatch series) const;
+  /// The distance from a shapelet to each window.
   std::vector<double> distance_profile(const Engine& engine, std::size_t shapelet,
                                        SeriesView series) const;
+  /// A model of at most `count` of the shapelets, which imitates this one on series like these.
+  AnyModel prune(const Engine& engine, SeriesBatch series, std::span<const std::string> labels,
+                 std::size_t count) const;
+  AnyModel prune(const Engine& engine, SeriesBatch series, std::span<const double> targets,
+                 std::size_t count) const;
+  /// Writes it as C99 to a file such as model.c, and its header beside that.
+  void export_c(const std::filesystem::path& path, bool with_main = false) const;
+
+  /// The same model, which knows the window, the layout and the channels of its training data.
+  AnyModel remembering(const Dataset& train) const;
+  /// The events of a recording: a table with a row for each time step, or a series in memory.
+  void scan(const Engine& engine, const std::filesystem::path& path, const EventListener& listener,
+            const ScanOptions& options = {}) const;
+  void scan(const Engine& engine, SeriesView recording, const EventListener& listener,
+            const ScanOptions& options = {}) const;
+
   /// Compiles its kernels, as shapejit::warm_up does.
   EngineStatistics warm_up(const Engine& engine, std::span<const std::string> cpus = {}) const;
 

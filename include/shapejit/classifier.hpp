@@ -26,6 +26,8 @@ struct ClassifierParts {
   std::vector<std::string> class_names;
   double temperature = 1;        ///< Probabilities are the softmax of the scores divided by this.
   double held_out_accuracy = 0;  ///< On training series that were left out of the ridge fit.
+  /// How unlike the others some training series are, ascending. A scan needs them to reject.
+  std::vector<double> atypicalities = {};
 };
 
 /// The transform in front of a ridge classifier: immutable, and safe to share between threads.

@@ -91,6 +91,8 @@ struct ReadOptions {
   double max_gap = 0;
   /// A text or .npy file with a label for each series.
   std::filesystem::path labels = {};
+  /// In bytes, as in RunOptions. Data that would not fit is refused.
+  std::uint64_t memory_limit = 0;
   /// What messages call the file. Empty means its path.
   std::string source_name = {};
   /// Unset means that warnings go to standard error.

@@ -26,7 +26,10 @@ class EnsembleClassifier {
                                 const ClassifierOptions& options = {});
 
   /// Throws InputError if the members do not fit together.
-  explicit EnsembleClassifier(std::vector<EnsembleMember> members);
+  explicit EnsembleClassifier(std::vector<EnsembleMember> members, double temperature = 1);
+
+  /// Probabilities are in proportion to the votes to the power of its inverse.
+  double temperature() const { return temperature_; }
 
   std::span<const EnsembleMember> members() const { return members_; }
   std::span<const std::string> class_names() const { return members_[0].classifier.class_names(); }
@@ -41,6 +44,7 @@ class EnsembleClassifier {
 
  private:
   std::vector<EnsembleMember> members_;
+  double temperature_;
   std::shared_ptr<const detail::Front> front_;
 };
 

@@ -31,6 +31,9 @@ enum class Solver {
 
 /// How shapelets are sampled. docs/options.md defines each option.
 struct TransformOptions {
+  /// For `min_length`: the median length of the training series. Spelled "median".
+  static constexpr std::size_t median = SIZE_MAX;
+
   std::size_t max_shapelets = 10'000;
   /// Whole numbers of points, or fractions (below 1) of `min_length`. Empty means 11, or half of
   /// `min_length` where that is less.

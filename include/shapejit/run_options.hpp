@@ -41,7 +41,8 @@ struct RunOptions {
   std::function<void(const Warning&)> on_warning;
 };
 
-/// The least of the affinity mask, the cgroup's quota, SLURM_CPUS_PER_TASK and OMP_NUM_THREADS.
+/// The least of the affinity mask, the cgroup's quota, SLURM_CPUS_PER_TASK, NSLOTS and
+/// OMP_NUM_THREADS, and of what `ulimit -v` has room for.
 unsigned available_threads();
 
 /// In bytes: the least of the cgroup's limit, Slurm's limit, `ulimit -v` and the free memory.

@@ -8,6 +8,7 @@
 #include "shapejit/engine.hpp"
 #include "shapejit/ensemble.hpp"
 #include "shapejit/error.hpp"
+#include "shapejit/evaluation.hpp"
 #include "shapejit/limits.hpp"
 #include "shapejit/model_file.hpp"
 #include "shapejit/pooled.hpp"

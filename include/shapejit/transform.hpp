@@ -38,11 +38,8 @@ struct Shapelet {
   double threshold = 0;
   bool normalized = false;
   std::optional<ShapeletOrigin> origin;
-  // Only pooled shapelets have other values than these.
-  /// Window p, and the start p of an origin, begin at the point p − padding.
+  /// Window p, and the start p of an origin, begin at the point p − padding. It is 0 in RDST.
   std::size_t padding = 0;
-  /// The shares of a series' windows between which it looks.
-  std::array<double, 2> stretch = {0, 1};
 
   std::size_t length() const { return channels.empty() ? 0 : values.size() / channels.size(); }
   /// The number of points from a window's first to its last.

@@ -22,6 +22,7 @@ void bind_fitting(py::module_& module);
 void bind_options(py::module_& module);
 void bind_distributed(py::module_& module);
 void bind_model(py::module_& module, ModelClass& model);
+void bind_deploying(ModelClass& model);
 void bind_explanations(ModelClass& model);
 
 }  // namespace shapejit::python

@@ -1,38 +1,45 @@
 // Data sets, read from files or generated.
 #include "arrays.hpp"
 #include "base/labels.hpp"
+#include "datasets/npy.hpp"
+#include "datasets/read_options.hpp"
+#include "datasets/row.hpp"
 #include "model/metrics.hpp"
+#include "options.hpp"
+#include "run.hpp"
 #include "shapejit/dataset.hpp"
 
 namespace shapejit::python {
 namespace {
 
-/// Calls `make` without the GIL, and hands its data set over without copying the values.
-template <class Make>
-py::tuple dataset_from(const Make& make) {
-  Dataset data;
-  Labels labels;
-  {
-    const py::gil_scoped_release released;
-    data = make();
-    if (data.targets.empty()) labels = Labels::from_text(data.labels);
-  }
+/// Hands the data set over without copying its values.
+py::tuple to_fields(Dataset data) {
+  Labels labels = data.targets.empty() ? Labels::from_text(data.labels) : Labels();
+  py::dict reading;
+  for (const auto& [name, text] : data.reading) reading[to_text(name)] = to_text(text);
   return py::make_tuple(to_array(std::move(data.values)), data.channels,
                         to_array(std::move(data.lengths)), to_texts(labels.names),
-                        to_array(std::move(labels.classes)), to_array(std::move(data.targets)));
+                        to_array(std::move(labels.classes)), to_array(std::move(data.targets)),
+                        to_texts(data.groups.empty() ? data.recordings : data.groups), reading);
 }
 
-py::tuple read_file(const std::filesystem::path& path, bool interpolate, std::string label_column,
-                    std::vector<std::string> ignore_columns, std::optional<bool> header,
-                    std::optional<bool> decimal_comma) {
-  ReadOptions options{.label_column = std::move(label_column),
-                      .ignore_columns = std::move(ignore_columns)};
-  if (interpolate) options.missing = ReadOptions::Missing::interpolate;
-  if (header) options.header = *header ? ReadOptions::Header::present : ReadOptions::Header::absent;
-  if (decimal_comma) {
-    options.decimal = *decimal_comma ? ReadOptions::Decimal::comma : ReadOptions::Decimal::point;
-  }
-  return dataset_from([&] { return read_dataset(path, options); });
+py::tuple read_file(const Run& run, const std::filesystem::path& path,
+                    const ReadSettings& settings) {
+  return to_fields(run([&](const Engine& engine) {
+    return read_dataset(path, read_options_of(settings, engine.run_options()));
+  }));
+}
+
+/// As in files: NaN at the end is padding, and others are filled.
+py::array without_gaps(py::handle array) {
+  const SeriesView series = view_one(array);
+  datasets::Row row{{}, series.channels()};
+  for (std::size_t c = 0; c < row.channels; ++c)
+    series.visit(
+        c, [&](auto values) { row.values.insert(row.values.end(), values.begin(), values.end()); });
+  std::vector<double> values;
+  row.append_to(values, ReadOptions::Missing::interpolate);
+  return to_array(std::move(values));
 }
 
 }  // namespace
@@ -41,8 +48,11 @@ void bind_data(py::module_& module) {
   module.def("read_dataset", &read_file);
   module.def("generate_cbf",
              [](std::size_t count, std::size_t length, std::size_t channels, std::uint64_t seed) {
-               return dataset_from([&] { return generate_cbf(count, length, channels, seed); });
+               return to_fields(generate_cbf(count, length, channels, seed));
              });
+  module.def("without_gaps", &without_gaps);
+  module.def("has_time_in_channels", &datasets::has_time_in_channels);
+  module.def("channel_key", &datasets::channel_key);
   module.def("classes_among",
              [](const std::vector<std::string>& names, const std::vector<std::string>& labels) {
                return model::classes_among(names, labels);

@@ -27,19 +27,36 @@ py::tuple describe_shapelet(const StoredModel& stored, std::size_t number) {
   }
   return py::make_tuple(to_array(shapelet.values), shapelet.channels, shapelet.dilation,
                         shapelet.threshold, shapelet.normalized, origin, to_string(one.view.kind),
-                        shapelet.padding, py::make_tuple(shapelet.stretch[0], shapelet.stretch[1]));
+                        shapelet.padding);
 }
 
 py::tuple explain(const StoredModel& stored, const Run& run, py::handle series,
-                  std::optional<std::size_t> top) {
+                  std::optional<std::size_t> top, std::optional<std::size_t> output) {
   const SeriesView view = view_one(series);
   Explanation whole =
-      run([&](const Engine& engine) { return stored.pipeline.explain(engine, view); });
+      run([&](const Engine& engine) { return stored.pipeline.explain(engine, view, output); });
   if (top) whole.contributions.resize(std::min(*top, whole.contributions.size()));
   py::list parts;
-  for (const Contribution& c : whole.contributions)
-    parts.append(py::make_tuple(c.view, c.shapelet, c.score, c.distance, c.position, c.count));
+  const auto statistics = stored.pipeline.first().statistics();
+  for (const Contribution& c : whole.contributions) {
+    py::dict by_feature;
+    for (std::size_t s = 0; s < statistics.size(); ++s)
+      by_feature[to_text(statistics[s]->name)] = c.feature_scores.at(s);
+    parts.append(py::make_tuple(
+        c.view, c.shapelet, c.score, c.distance, c.position, c.count, by_feature,
+        std::array{"presence", "absence", "position"}.at(static_cast<std::size_t>(c.cause))));
+  }
   return py::make_tuple(whole.class_index, whole.score, whole.baseline, parts);
+}
+
+py::list saliency(const StoredModel& stored, const Run& run, py::handle series,
+                  std::optional<std::size_t> output) {
+  const auto views = view_all(series);
+  py::list all;
+  for (Saliency& map :
+       run([&](const Engine& engine) { return stored.pipeline.saliency(engine, views, output); }))
+    all.append(py::make_tuple(to_array(std::move(map.points)), map.rest, map.class_index));
+  return all;
 }
 
 }  // namespace
@@ -48,6 +65,7 @@ void bind_explanations(ModelClass& model) {
   model.def("members", &describe_members);
   model.def("shapelet", &describe_shapelet);
   model.def("explain", &explain);
+  model.def("saliency", &saliency);
   model.def("importance", [](const StoredModel& m) { return to_array(m.pipeline.importance()); });
   model.def("presence", [](const StoredModel& m, std::optional<std::size_t> class_index) {
     return to_array(m.pipeline.presence(class_index));

@@ -17,7 +17,8 @@ model::Answers make_answers(bool has_head, const InputArray<std::uint32_t>& clas
           {std::move(names), copy_of(classes)},
           std::move(weights),
           copy_of(targets),
-          are_text};
+          are_text,
+          targets.ndim() == 2 ? static_cast<std::size_t>(targets.shape(1)) : 1};
 }
 
 StoredModel fit(const Run& run, py::handle series, const model::Answers& answers,
@@ -61,7 +62,11 @@ StoredModel make_predictor(const StoredModel& transform, const InputArray<double
 }  // namespace
 
 void bind_fitting(py::module_& module) {
-  py::class_<model::Answers>(module, "Answers").def(py::init(&make_answers));
+  py::class_<model::Answers>(module, "Answers")
+      .def(py::init(&make_answers))
+      .def("weigh", [](model::Answers& answers, const InputArray<double>& weights) {
+        answers.sample_weights = copy_of(weights);
+      });
   module.def("fit", &fit);
   module.def("make_transform", &make_transform);
   module.def("make_predictor", &make_predictor);

@@ -13,8 +13,8 @@ template <class Apply>
 void def_applied(ModelClass& model, const char* name, Apply apply) {
   model.def(name, [apply](const StoredModel& stored, const Run& run, py::handle series) {
     const auto views = view_all(series);
-    return to_array(
-        run([&](const Engine& engine) { return (stored.pipeline.*apply)(engine, views); }));
+    return to_array(run(
+        [&](const Engine& engine) { return std::invoke(apply, stored.pipeline, engine, views); }));
   });
 }
 
@@ -48,9 +48,10 @@ void bind_description(ModelClass& model) {
     return stored.options ? to_json(Recipe{stored.pipeline.method(), *stored.options}).dump()
                           : "{}";
   });
-  model.def("metadata", [](const StoredModel& stored, const std::string& key) {
-    const auto found = stored.metadata.find(key);
-    return found != stored.metadata.end() ? py::object(to_text(found->second)) : py::none();
+  model.def_property_readonly("metadata", [](const StoredModel& stored) {
+    py::dict all;
+    for (const auto& [key, value] : stored.metadata) all[to_text(key)] = to_text(value);
+    return all;
   });
   model.def("transform_alone", [](const StoredModel& stored) {
     const Pipeline& whole = stored.pipeline;
@@ -68,7 +69,11 @@ void bind_model(py::module_& module, ModelClass& model) {
                 : features_as<float>)(stored.pipeline, run, view_all(series));
   });
   def_applied(model, "classes", &Pipeline::classes);
-  def_applied(model, "probabilities", &Pipeline::probabilities);
+  def_applied(model, "probabilities",
+              [](const Pipeline& pipeline, const Engine& engine, SeriesBatch series) {
+                return pipeline.probabilities(engine, series);
+              });
+  def_applied(model, "channel_importance", &Pipeline::channel_importance);
   def_applied(model, "scores", &Pipeline::scores);
 
   const py::call_guard<py::gil_scoped_release> without_gil;
@@ -82,7 +87,9 @@ void bind_model(py::module_& module, ModelClass& model) {
       },
       without_gil);
   module.def("deserialize", &model_file::deserialize, without_gil);
-  module.def("load", &model_file::load, without_gil);
+  module.def(
+      "load", [](const std::filesystem::path& path) { return model_file::load(path); },
+      without_gil);
 }
 
 }  // namespace shapejit::python

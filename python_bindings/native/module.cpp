@@ -70,4 +70,5 @@ PYBIND11_MODULE(_core, module) {
   bind_distributed(module);
   bind_model(module, model);
   bind_explanations(model);
+  bind_deploying(model);
 }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from shapejit._cache import CacheInfo, KernelCounts, cache_info, set_cache_enabled, warmup
-    from shapejit._classifier import RDSTClassifier, RDSTEnsembleClassifier
+    from shapejit._classifier import Event, RDSTClassifier, RDSTEnsembleClassifier, RecordingEvent
     from shapejit._datasets import generate_cbf, load_dataset
     from shapejit._loading import load
     from shapejit._pooled import (
@@ -28,6 +28,7 @@ __all__ = [
     "CacheInfo",
     "CacheWarning",
     "Contribution",
+    "Event",
     "Explanation",
     "KernelCounts",
     "PooledShapeletClassifier",
@@ -37,6 +38,7 @@ __all__ = [
     "RDSTEnsembleClassifier",
     "RDSTRegressor",
     "RandomDilatedShapeletTransform",
+    "RecordingEvent",
     "Shapelet",
     "cache_info",
     "generate_cbf",
@@ -48,7 +50,7 @@ __all__ = [
 
 _NAMES_BY_MODULE = {
     "_cache": ("CacheInfo", "KernelCounts", "cache_info", "set_cache_enabled", "warmup"),
-    "_classifier": ("RDSTClassifier", "RDSTEnsembleClassifier"),
+    "_classifier": ("Event", "RDSTClassifier", "RDSTEnsembleClassifier", "RecordingEvent"),
     "_datasets": ("generate_cbf", "load_dataset"),
     "_loading": ("load",),
     "_pooled": ("PooledShapeletClassifier", "PooledShapeletRegressor", "PooledShapeletTransform"),

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from shapejit import _checks, _core, _from_aeon, _labels, _parameters
+from shapejit import _checks, _core, _frames, _from_aeon, _labels, _parameters
+from shapejit._reading import reading_of
 from shapejit._run import make_run, public, warn
 from shapejit._series import Batch, as_batch, as_single
 from shapejit._shapelets import Shapelet, ShapeletList
@@ -25,6 +26,7 @@ _CLASS_WEIGHT_KEY = "python.class_weight"
 _SLOTS_KEY = "python.aeon_slots"
 # By this, the program tells whether a table to predict has a column of labels. 0 means unknown.
 _LENGTH_KEY = "series_length"
+_READING_PREFIX = "reading."
 _PICKLE_VERSION = 1
 
 
@@ -49,6 +51,9 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     _classes: NDArray[Any] | None
     # Of a transform taken over from aeon: which of its slots hold shapelets.
     _slots: NDArray[np.bool_] | None = None
+    # How the training data was read, with the names of its channels; and its length, or 0.
+    _reading: Mapping[str, str] = {}
+    _length = 0
 
     @property
     def shapelets_(self) -> Sequence[Shapelet]:
@@ -68,7 +73,7 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def distance_profile(self, shapelet: int, x: ArrayLike) -> NDArray[np.float64]:
         """The distance from one shapelet, given by its index, to each window of one series."""
         index = self._shapelets().locate(shapelet)
-        return self._model.distance_profile(self._run(), index, as_single(x))
+        return self._model.distance_profile(self._run(), index, self._single(x))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The names of the features: "shapelet0_distance", "shapelet0_position" and so on."""
@@ -105,6 +110,7 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
+        tags.input_tags.allow_nan = self.missing == "interpolate"
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -132,23 +138,42 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def _run(self) -> _core.Run:
         return make_run(self.n_jobs, self.memory_limit, self.verbose)
 
+    def _channel_names(self) -> list[str]:
+        return [name for key, name in sorted(self._reading.items()) if key.startswith("channel")]
+
+    def _batch(self, X: Any) -> Batch:
+        return as_batch(X, self._channel_names(), self.missing)
+
+    def _single(self, x: Any) -> NDArray[Any]:
+        return self._batch([as_single(x, "x", self._channel_names())])[0]
+
     def _features(self, X: Any) -> NDArray[Any]:
-        features = self._fitted().transform(self._run(), as_batch(X))
+        features = self._fitted().transform(self._run(), self._batch(X))
         return features if self._slots is None else _from_aeon.spread(features, self._slots)
 
     def _answers(self, y: Any, n_series: int) -> _labels.Answers:
         """What the library is to learn from y."""
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any) -> "Self":
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
         seed = _checks.seed(self.random_state)
-        options, series = _parameters.to_options(self, seed), as_batch(X)
+        options, series = _parameters.to_options(self, seed), as_batch(X, (), self.missing)
+        reading = reading_of(X)
+        reading |= {_core.channel_key(i): name for i, name in enumerate(_frames.channel_names(X))}
+        _frames.warn_of_other_order(X, y)
+        if not reading:
+            _warn_of_axis_order(series)
         answers = self._answers(y, len(series))
+        weights = _labels.as_sample_weights(sample_weight, len(series))
+        if weights is not None:
+            answers.native.weigh(weights)
         model = _core.fit(self._run(), series, answers.native, self._method, options)
-        attributes = self._fit_extras(model, series, answers.y, seed)
-        return self._adopt(model, answers.classes, series, **attributes)
+        attributes = self._fit_extras(model, series, answers, weights, seed)
+        return self._adopt(model, answers.classes, series, _reading=reading, **attributes)
 
-    def _fit_extras(self, model: _core.Model, series: Batch, y: Any, seed: int) -> dict[str, Any]:
+    def _fit_extras(
+        self, model: _core.Model, series: Batch, answers: _labels.Answers, weights: Any, seed: int
+    ) -> dict[str, Any]:
         """The attributes that a fit sets beside the model."""
         return {}
 
@@ -160,19 +185,28 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         **attributes: Any,
     ) -> "Self":
         """Replace all that was learned at once, so that a failed fit leaves the last one whole."""
-        # scikit-learn's count of columns means something only for a table.
-        if series is not None and model.channels == 1:
+        if series is not None:
             length = series[0].shape[1]
             if not isinstance(series, list) or all(x.shape[1] == length for x in series):
-                attributes["n_features_in_"] = length
-        for name in [name for name in self.__dict__ if name.endswith("_") or name == "_slots"]:
+                attributes["_length"] = length
+        # scikit-learn's count of columns means something only for a table.
+        if model.channels == 1 and attributes.get("_length"):
+            attributes["n_features_in_"] = attributes["_length"]
+        learned = ("_slots", "_reading", "_length")
+        for name in [name for name in self.__dict__ if name.endswith("_") or name in learned]:
             delattr(self, name)
         self.__dict__.update(attributes, _model=model, _classes=classes)
         return self
 
+    def _data_metadata(self) -> dict[str, str]:
+        metadata = {_READING_PREFIX + key: text for key, text in self._reading.items()}
+        if self.missing == "interpolate":
+            metadata[_READING_PREFIX + "missing"] = self.missing
+        return metadata | {_LENGTH_KEY: str(getattr(self, "n_features_in_", self._length))}
+
     def _metadata(self) -> dict[str, str]:
         """What a model file holds besides the model."""
-        metadata = {_LENGTH_KEY: str(getattr(self, "n_features_in_", 0))}
+        metadata = self._data_metadata()
         if self._slots is not None:
             metadata[_SLOTS_KEY] = "".join("01"[full] for full in self._slots.tolist())
         if self._classes is not None:
@@ -194,26 +228,45 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         names = model.class_names if model.kind in ("classifier", "ensemble") else None
         classes = None if names is None else np.array(names)
         try:
-            if text := model.metadata(_CLASSES_KEY):
+            if text := model.metadata.get(_CLASSES_KEY):
                 classes = _labels.classes_from_json(text)
             if names is not None and classes is not None:
                 if len(classes) != len(names):
                     raise ValueError("their number is not the model's")
-                weight = json.loads(model.metadata(_CLASS_WEIGHT_KEY) or "null")
+                weight = json.loads(model.metadata.get(_CLASS_WEIGHT_KEY) or "null")
                 if isinstance(weight, list):
                     weight = dict(zip(classes.tolist(), weight, strict=True))
                 parameters["class_weight"] = weight
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise ValueError(f"the labels in the model file are damaged: {error}") from error
-        estimator = cls(**parameters)._adopt(model, classes)
-        length = model.metadata(_LENGTH_KEY) or ""
-        if model.channels == 1 and length.isdecimal() and int(length) > 0:
-            estimator.n_features_in_ = int(length)
-        if text := model.metadata(_SLOTS_KEY):
+        length = model.metadata.get(_LENGTH_KEY, "")
+        reading = {
+            key.removeprefix(_READING_PREFIX): text
+            for key, text in model.metadata.items()
+            if key.startswith(_READING_PREFIX)
+        }
+        estimator = cls(**parameters, missing=reading.get("missing", "error"))._adopt(  # type: ignore[arg-type]
+            model, classes, _reading=reading, _length=int(length) if length.isdecimal() else 0
+        )
+        if text := model.metadata.get(_SLOTS_KEY):
             if text.count("1") != estimator.n_shapelets_:
                 raise ValueError("the list of aeon's slots in the model file is damaged")
             estimator._slots = np.array([digit == "1" for digit in text])
         return estimator
+
+
+def _warn_of_axis_order(series: Batch) -> None:
+    if isinstance(series, list) and len({len(x) for x in series}) > 1:
+        if len({x.shape[1] for x in series}) == 1:
+            raise ValueError(
+                "the series differ in their numbers of channels, but not in length; if each is "
+                "(length, n_channels), use [x.T for x in X]"
+            )
+    elif _core.has_time_in_channels(len(series[0]), max(x.shape[1] for x in series[:100])):
+        warn(
+            f"the series have {len(series[0])} channels of {series[0].shape[1]} points; if X has the "
+            "axis order (n_series, length, n_channels), use X.transpose(0, 2, 1)"
+        )
 
 
 def read_model(path: str | os.PathLike[str]) -> _core.Model:

@@ -1,11 +1,18 @@
 """Checks of single arguments. They check types; the library checks what the values mean."""
 
+import os
+import threading
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import numpy as np
 
 _LARGEST_COUNT = 2**64 - 1
+# A fork waits for it, so that a child does not inherit NumPy's own lock held by another thread.
+_DRAWING = threading.RLock()
+os.register_at_fork(
+    before=_DRAWING.acquire, after_in_parent=_DRAWING.release, after_in_child=_DRAWING.release
+)
 
 
 def reject(name: str, expected: str, value: object) -> NoReturn:
@@ -22,6 +29,12 @@ def count(name: str, value: Any, least: int = 1) -> int:
     if value > _LARGEST_COUNT:
         reject(name, "less than 2**64", value)
     return int(value)
+
+
+def count_or_word(name: str, value: Any) -> int | str:
+    if isinstance(value, str) and value == "median":
+        return value
+    return count(name, value)
 
 
 def optional_count(name: str, value: Any) -> int | None:
@@ -69,4 +82,5 @@ def seed(random_state: Any) -> int:
         source, (np.random.RandomState, np.random.Generator)
     ):
         reject("random_state", "an integer, a RandomState, a Generator or None", random_state)
-    return int.from_bytes(source.bytes(4), "little")
+    with _DRAWING:
+        return int.from_bytes(source.bytes(4), "little")

@@ -1,21 +1,53 @@
 """The classifier and the ensemble."""
 
+import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
-from shapejit import _labels
+from shapejit import _checks, _frames, _labels
 from shapejit._base import public_estimator
 from shapejit._parameters import ClassifierParameters, ClassWeight, EnsembleParameters
 from shapejit._predictor import PlainPredictor, Predictor, RDSTPredictor
-from shapejit._series import as_batch
+from shapejit._reading import duration_text, opened
+from shapejit._run import public
+from shapejit._series import as_single
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+
+_SCAN_KEYWORDS = (
+    {"layout", "window", "step", "max_gap", "missing", "header", "decimal"}
+    | {f"{role}_column" for role in ("id", "time", "label", "group")}
+    | {"ignore_columns"}
+)
+
+
+@public
+class Event(NamedTuple):
+    """The first and the last row's times as they are spelled, or else their numbers from 0."""
+
+    start: str | int
+    end: str | int
+    label: Any
+    confidence: float
+
+
+@public
+class RecordingEvent(NamedTuple):
+    """An `Event` of a table that holds several recordings."""
+
+    start: str | int
+    end: str | int
+    label: Any
+    confidence: float
+    id: str
 
 
 class _Classifier(ClassifierMixin, Predictor):
@@ -33,13 +65,13 @@ class _Classifier(ClassifierMixin, Predictor):
         """The number of classes."""
         return len(self.classes_)
 
-    def fit(self, X: Any, y: Any) -> "Self":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
         """Fit on series and their labels, which may be of any type.
 
         X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
-        series of any lengths, or a DataFrame.
+        series of any lengths, or a DataFrame. `sample_weight` weighs the series in the ridge.
         """
-        return self._fit(X, y)
+        return self._fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each series, of the type that `fit` was given."""
@@ -47,7 +79,7 @@ class _Classifier(ClassifierMixin, Predictor):
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, of shape (n_series, n_classes_)."""
-        return self._fitted().probabilities(self._run(), as_batch(X))
+        return self._fitted().probabilities(self._run(), self._batch(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the series whose label is predicted.
@@ -55,15 +87,57 @@ class _Classifier(ClassifierMixin, Predictor):
         Text labels that are the same number match, as they do in the program: "1" and "1.0".
         """
         predicted = self.predict(X)
-        labels = _labels.as_column(y, len(predicted))
-        if self.classes_.dtype.kind == "U":
-            labels = _labels.respelled(labels, self.classes_)
-        elif self.classes_.dtype.kind in "biuf" and isinstance(labels[0], str):
-            raise ValueError("y holds text, but the model was fitted on numbers")
+        _frames.warn_of_other_order(X, y)
+        labels = _labels.like_classes(_labels.as_column(y, len(predicted)), self.classes_)
         return float(np.average(predicted == labels, weights=sample_weight))
 
+    def scan(
+        self,
+        recording: Any,
+        *,
+        min_duration: int | str | timedelta | None = None,
+        reject: float = 0.0,
+        **reading: Any,
+    ) -> list[Event] | list[RecordingEvent]:
+        """The events of a recording: the stretches that have one class.
+
+        Parameters
+        ----------
+        recording : path, DataFrame or array
+            A table with a row for each time step, or one series of shape (length,) or
+            (n_channels, length).
+        min_duration : int, str or timedelta, default=None
+            Of an event: rows, or a time such as "10s". By default, half a window.
+        reject : float, default=0
+            Label as "unknown" what is less like the training series than all but this share of them.
+        **reading
+            Keywords of `load_dataset`, such as `window`, `step` and `time_column`, where they differ
+            from what the model remembers of its training data.
+        """
+        if unknown := reading.keys() - _SCAN_KEYWORDS:
+            raise TypeError(f"scan() got an unexpected keyword argument {min(unknown)!r}")
+        if not isinstance(recording, (str, os.PathLike)) and not _frames.is_pandas(
+            recording, "DataFrame"
+        ):
+            recording = as_single(recording, "recording")
+        least = "" if min_duration is None else duration_text("min_duration", min_duration)
+        with opened(recording, reading) as (source, settings):
+            has_ids, rows = self._ridge().scan(
+                self._run(),
+                source,
+                self._data_metadata(),
+                settings,
+                least,
+                _checks.number("reject", reject),
+            )
+        events = [
+            RecordingEvent(start, end, name if k is None else self.classes_[k], confidence, id_)
+            for start, end, k, name, confidence, id_ in rows
+        ]
+        return events if has_ids else [Event(*event[:4]) for event in events]
+
     def _predict_indices(self, X: Any) -> NDArray[Any]:
-        return self._fitted().classes(self._run(), as_batch(X))
+        return self._fitted().classes(self._run(), self._batch(X))
 
     def _answers(self, y: Any, n_series: int) -> _labels.Answers:
         labels = _labels.as_labels(y, n_series)
@@ -94,7 +168,7 @@ class PlainClassifier(_Classifier, PlainPredictor):
         """The scores, of shape (n_series, n_classes_); for two classes, those of the second."""
         if not self._uses_ridge():
             return np.asarray(self.estimator_.decision_function(self._features(X)))
-        scores = self._model.scores(self._run(), as_batch(X))
+        scores = self._model.scores(self._run(), self._batch(X))
         return scores[:, 1].copy() if self.n_classes_ == 2 else scores
 
     def _predict_indices(self, X: Any) -> NDArray[Any]:

@@ -13,24 +13,27 @@ _Many: TypeAlias = NDArray[Any] | list[NDArray[Any]]
 _Path: TypeAlias = str | PathLike[str]
 # Kernels compiled, kernels loaded, and cache faults.
 _Statistics: TypeAlias = tuple[int, int, int]
-# Values, channels, lengths, class names, class indices, and targets.
+# Values, channels, lengths, class names, class indices, targets, groups, and how it was read.
 _Dataset: TypeAlias = tuple[
-    _Floats, int, NDArray[np.uint64], list[str], NDArray[np.uint32], _Floats
-]
-# Member, shapelet, score, distance, position, and count.
-_Contribution: TypeAlias = tuple[int, int, float, float, int, int]
-# Values, channels, dilation, threshold, normalized, origin, view, padding and stretch.
-_Shapelet: TypeAlias = tuple[
     _Floats,
-    list[int],
     int,
-    float,
-    bool,
-    tuple[int, int, int | None] | None,
-    str,
-    int,
-    tuple[float, float],
+    NDArray[np.uint64],
+    list[str],
+    NDArray[np.uint32],
+    _Floats,
+    list[str],
+    dict[str, str],
 ]
+# The names and texts of options of reading.
+_Settings: TypeAlias = list[tuple[str, bytes]]
+# Member, shapelet, score, distance, position, count, the score by feature, and its cause.
+_Contribution: TypeAlias = tuple[int, int, float, float, int, int, dict[str, float], str]
+# Values, channels, dilation, threshold, normalized, origin, view and padding.
+_Shapelet: TypeAlias = tuple[
+    _Floats, list[int], int, float, bool, tuple[int, int, int | None] | None, str, int
+]
+# Start, end, class, its name, confidence, and the recording's id.
+_Event: TypeAlias = tuple[str | int, str | int, int | None, str, float, str]
 
 class Run:
     def __init__(
@@ -53,7 +56,7 @@ class Model:
     feature_names: list[str]
     kernel_ids: list[int]
     has_float64_features: bool
-    def metadata(self, key: str, /) -> str | None: ...
+    metadata: dict[str, str]
     def transform_alone(self) -> Model: ...
     def transform(self, run: Run, series: _Many, /) -> NDArray[Any]: ...
     def classes(self, run: Run, series: _Many, /) -> NDArray[np.uint32]: ...
@@ -72,8 +75,26 @@ class Model:
     def seen_by(self, shapelet: int, series: _One, /) -> tuple[_One, int]: ...
     # The class, score, baseline and contributions.
     def explain(
-        self, run: Run, series: _One, top: int | None, /
+        self, run: Run, series: _One, top: int | None, output: int | None, /
     ) -> tuple[int | None, float, float, list[_Contribution]]: ...
+    # The points, the rest and the class of each series.
+    def saliency(
+        self, run: Run, series: _Many, output: int | None, /
+    ) -> list[tuple[_Floats, float, int | None]]: ...
+    def channel_importance(self, run: Run, series: _Many, /) -> _Floats: ...
+    def prune(self, run: Run, series: _Many, answers: Answers, count: int, /) -> Model: ...
+    def export(self, path: _Path, main: bool, /) -> None: ...
+    # Whether the rows have ids, and the events.
+    def scan(
+        self,
+        run: Run,
+        recording: _Path | _One,
+        metadata: dict[str, str],
+        settings: _Settings,
+        min_duration: str,
+        reject: float,
+        /,
+    ) -> tuple[bool, list[_Event]]: ...
 
 def version() -> str: ...
 def available_threads() -> int: ...
@@ -90,15 +111,10 @@ def warm_up(run: Run, ids: list[int], cpus: Sequence[str], /) -> _Statistics: ..
 def option_table(method: str, /) -> str: ...
 def renumbered(error: ValueError, numbers: ArrayLike, /) -> ValueError: ...
 def main(arguments: list[bytes], /) -> int: ...
-def read_dataset(
-    path: _Path,
-    interpolate: bool,
-    label_column: str,
-    ignore_columns: list[str],
-    header: bool | None,
-    decimal_comma: bool | None,
-    /,
-) -> _Dataset: ...
+def read_dataset(run: Run, path: _Path, settings: _Settings, /) -> _Dataset: ...
+def without_gaps(series: _One, /) -> _Floats: ...
+def has_time_in_channels(channels: int, length: int, /) -> bool: ...
+def channel_key(channel: int, /) -> str: ...
 def generate_cbf(count: int, length: int, channels: int, seed: int, /) -> _Dataset: ...
 def deserialize(data: bytes, /) -> Model: ...
 def load(path: _Path, /) -> Model: ...
@@ -114,6 +130,7 @@ class Answers:
         targets: ArrayLike,
         /,
     ) -> None: ...
+    def weigh(self, sample_weights: ArrayLike, /) -> None: ...
 
 def fit(run: Run, series: _Many, answers: Answers, method: str, options: str, /) -> Model: ...
 def make_transform(

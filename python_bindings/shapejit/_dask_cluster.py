@@ -4,7 +4,7 @@ import copy
 import hashlib
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import cloudpickle
@@ -15,7 +15,7 @@ from dask.utils import format_bytes
 from distributed import Client, get_client
 
 from shapejit import _dask_worker
-from shapejit._series import as_batch
+from shapejit._series import Batch, as_batch
 
 _MOST_BLOCK_BYTES = 128 << 20
 # Of a worker that has not started yet, as while its job waits in a queue, or that has no limit.
@@ -36,6 +36,12 @@ class Cluster:
         workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
         self._threads = sum(worker["nthreads"] for worker in workers)
         self._limits = [(w["memory_limit"], w["nthreads"]) for w in workers if w["memory_limit"]]
+
+    @contextmanager
+    def as_default(self) -> Iterator[None]:
+        """Dask's collections know only the current client."""
+        with self.client.as_current(), dask.config.set(scheduler=self.client):
+            yield
 
     def rows_per_block(self, n_series: int, row_bytes: float) -> int:
         """Several blocks for each thread are in flight at once, and no thread should be idle."""
@@ -66,7 +72,11 @@ class Cluster:
     def send(self, estimator: Any) -> Any:
         """A future of the fitted estimator. Every worker, also a later one, warms its kernels."""
         ids = sorted(set(estimator._fitted().kernel_ids))
-        self.client.register_plugin(_dask_worker.WarmKernels(ids), name=f"shapejit-kernels-{ids}")
+        # Dask keeps the plugin although a worker was lost meanwhile, and tasks do not depend on it.
+        with suppress(OSError):
+            self.client.register_plugin(
+                _dask_worker.WarmKernels(ids), name=f"shapejit-kernels-{ids}"
+            )
         lean = copy.copy(estimator)
         lean.__dict__.pop("transformed_data_", None)
         pickled = cloudpickle.dumps(lean)
@@ -77,7 +87,7 @@ class Cluster:
 class Series:
     """Series as a Dask array with known chunks. Those of unequal lengths are an array of arrays."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: Any, convert: Callable[[Any], Batch]) -> None:
         self.shortest: int | None = None
         if isinstance(X, da.Array):
             # On a copy, since computing the sizes changes the array.
@@ -86,7 +96,7 @@ class Series:
             shape = (1, 1) if X.ndim in (2, 3) and X.size > 0 else X.shape
             as_batch(np.broadcast_to(np.zeros((), X.dtype), shape))
             self.row_bytes = 8 * math.prod(X.shape[1:])
-        elif isinstance(X := as_batch(X), list):
+        elif isinstance(X := convert(X), list):
             self.shortest = min(series.shape[1] for series in X)
             self.row_bytes = 8 * max(series.size for series in X)
             self.is_float32 = all(series.dtype == np.float32 for series in X)

@@ -23,7 +23,7 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
         )
     if getattr(estimator, "save_transformed_data", False):
         raise ValueError("save_transformed_data would bring all features to the client")
-    series = Series(X)
+    series = Series(X, lambda given: as_batch(given, (), estimator.missing))
     if dask.is_dask_collection(y):
         y = cluster.client.compute(y, sync=True)
     run, method = estimator._run(), estimator._method
@@ -37,7 +37,7 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
     # NumPy promises the same numbers in every version only for the raw bits.
     keys = np.random.PCG64(seed).random_raw(len(series))
     fit = _core.DistributedFit(facts, answers.native, method, options, run, keys)
-    sample = _take(cluster, series, np.array(fit.sampled()))
+    sample = as_batch(_take(cluster, series, np.array(fit.sampled())), (), estimator.missing)
     with ExitStack() as held:
 
         def features_of(draft: _core.Model, member: int, width: int) -> WorkerFeatures:

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from shapejit import _core
 from shapejit._run import make_run
-from shapejit._series import as_batch
 
 
 class WarmKernels(WorkerPlugin):
@@ -69,7 +68,7 @@ def pack_features(
     series: NDArray[Any], first: int, draft: Any, member: int
 ) -> list[NDArray[np.float32]]:
     with numbered_as(range(first, first + len(series))):
-        return _core.pack_features(make_run(), draft._model, member, as_batch(series))
+        return _core.pack_features(make_run(), draft._model, member, draft._batch(series))
 
 
 def run_pass(name: str, blocks: object, shared: tuple[object, ...], own: object) -> NDArray[Any]:

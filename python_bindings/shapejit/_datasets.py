@@ -2,29 +2,42 @@
 
 import os
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shapejit import _checks, _core
+from shapejit import _checks, _core, _reading
+from shapejit._run import make_run
 
 
 def load_dataset(
-    path: str | os.PathLike[str],
+    path: Any,
     *,
     missing: Literal["error", "interpolate"] = "error",
     label_column: str | int | None = None,
     ignore_columns: Sequence[str | int] | str | int = (),
     header: bool | None = None,
     decimal: Literal["point", "comma"] | None = None,
-) -> tuple[Any, Any]:
-    """Read a .ts, .arff, UCR or CSV file, whose format is recognized by its content.
+    layout: Literal["rows", "long", "columns"] | None = None,
+    labels: str | os.PathLike[str] | None = None,
+    id_column: str | int | None = None,
+    time_column: str | int | None = None,
+    window: int | None = None,
+    step: int | None = None,
+    max_gap: float | str | timedelta | None = None,
+    group_column: str | int | None = None,
+    group_pattern: str | None = None,
+    return_groups: bool = False,
+    memory_limit: int | str | None = None,
+) -> tuple[Any, ...]:
+    """Read a .ts, .arff, .npy, UCR or CSV file, a folder of recordings, or a DataFrame.
 
     Parameters
     ----------
-    path : str or path
-        "-" is standard input.
+    path : str, path or DataFrame
+        A file's format is recognized by its content. "-" is standard input.
     missing : {"error", "interpolate"}, default="error"
         What to do about a missing value inside a series.
     label_column : str or int, default=None
@@ -36,6 +49,24 @@ def load_dataset(
         Whether a table has a header row. By default it is recognized.
     decimal : {"point", "comma"}, default=None
         A table's decimal mark. By default it is recognized.
+    layout : {"rows", "long", "columns"}, default=None
+        A series in each row, a time step in each row, or a series in each column.
+    labels : str or path, default=None
+        A text or .npy file with a label for each series.
+    id_column, time_column : str or int, default=None
+        In the long layout: what tells the recordings apart, and what orders their rows.
+    window, step : int, default=None
+        Cut recordings into series of `window` rows, which start `step` rows apart.
+    max_gap : float, str or timedelta, default=None
+        No window crosses a longer pause, such as 2.5 or "10m". By default, five median steps.
+    group_column : str or int, default=None
+        What cross-validation should keep together, such as the person.
+    group_pattern : str, default=None
+        The same from the names of a folder's files: a regular expression's first capture.
+    return_groups : bool, default=False
+        Also return the groups.
+    memory_limit : int or str, default=None
+        Data that needs more is refused. None means the memory that the process was given.
 
     Returns
     -------
@@ -43,21 +74,34 @@ def load_dataset(
         If the lengths differ, a list of arrays of shape (n_channels, length).
     y : array or None
         The labels as text, the targets of a regression file as floats, or None.
+    groups : array
+        With `return_groups`: the group of each series, or else its recording, or else its number.
     """
-    if missing not in ("error", "interpolate"):
-        _checks.reject("missing", '"error" or "interpolate"', missing)
-    if decimal not in (None, "point", "comma"):
-        _checks.reject("decimal", '"point", "comma" or None', decimal)
-    options = (
-        missing == "interpolate",
-        "" if label_column is None else _column("label_column", label_column),
-        [_column("ignore_columns", c) for c in np.asarray(ignore_columns, dtype=object).flat],
-        None if header is None else _checks.flag("header", header),
-        None if decimal is None else decimal == "comma",
-    )
-    if os.fspath(path) != "-":
-        os.stat(path)  # A missing file is a FileNotFoundError, as everywhere in Python.
-    return _arrange(*_core.read_dataset(path, *options))
+    options = {
+        "missing": missing,
+        "label_column": label_column,
+        "ignore_columns": ignore_columns,
+        "header": header,
+        "decimal": decimal,
+        "layout": layout,
+        "labels": labels,
+        "id_column": id_column,
+        "time_column": time_column,
+        "window": window,
+        "step": step,
+        "max_gap": max_gap,
+        "group_column": group_column,
+        "group_pattern": group_pattern,
+    }
+    if isinstance(path, np.ndarray):
+        _checks.reject("path", "a path or a DataFrame", type(path))
+    with _reading.opened(path, options) as (file, settings):
+        fields = _core.read_dataset(make_run(memory_limit=memory_limit), file, settings)
+    X, y = _arrange(fields)
+    groups, reading = fields[6:]
+    if reading["layout"] != "rows" or "window" in reading:
+        X = [_recorded(x, reading) for x in X] if isinstance(X, list) else _recorded(X, reading)
+    return (X, y, np.array(groups or range(len(X)))) if return_groups else (X, y)
 
 
 def generate_cbf(
@@ -68,7 +112,7 @@ def generate_cbf(
     Returns X of shape (n_series, n_channels, length), and the labels.
     """
     return _arrange(
-        *_core.generate_cbf(
+        _core.generate_cbf(
             _checks.count("n_series", n_series),
             _checks.count("length", length),
             _checks.count("n_channels", n_channels),
@@ -77,18 +121,14 @@ def generate_cbf(
     )
 
 
-def _column(name: str, column: object) -> str:
-    return column if isinstance(column, str) else str(_checks.count(name, column))
+def _recorded(values: NDArray[np.float64], reading: dict[str, str]) -> _reading.Recorded:
+    result = values.view(_reading.Recorded)
+    result.reading = reading
+    return result
 
 
-def _arrange(
-    values: NDArray[np.float64],
-    channels: int,
-    lengths: NDArray[np.uint64],
-    names: list[str],
-    classes: NDArray[np.uint32],
-    targets: NDArray[np.float64],
-) -> tuple[Any, Any]:
+def _arrange(fields: "_core._Dataset") -> tuple[Any, Any]:
+    values, channels, lengths, names, classes, targets = fields[:6]
     y = targets if len(targets) else np.array(names)[classes] if names else None
     if np.all(lengths == lengths[0]):
         return values.reshape(len(lengths), channels, -1), y

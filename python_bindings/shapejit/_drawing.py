@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from shapejit._series import as_single
 from shapejit._shapelets import Shapelet
 
 SERIES = "#59636e"
@@ -42,12 +42,20 @@ class Match(NamedTuple):
 
 
 def find_match(model: Any, shapelet: int, x: Any) -> Match:
-    shapelets, series = model._shapelets(), as_single(x)
+    shapelets, series = model._shapelets(), model._single(x)
     profile = model.distance_profile(shapelet, series)
     seen = shapelets.seen_by(shapelet, series)
     return Match(
         shapelet % len(shapelets), shapelets[shapelet], seen, profile, model._method != "pooled"
     )
+
+
+def unwrapped(model: Any) -> Any:
+    """The estimators of shapejit.aeon keep their fitted namesake."""
+    if hasattr(model, "_namesake"):
+        model._check_is_fitted()
+        return model._current_model()
+    return model
 
 
 def literal(text: object) -> str:
@@ -65,8 +73,17 @@ def tidy(ax: Axes, title: str = "") -> None:
     ax.set_title(title, loc="left", fontsize="medium")
 
 
-def draw_match(ax: Axes, match: Match, color: str, channels: Sequence[int] | None = None) -> None:
-    """The series with the shapelet on its nearest window. Channels lie one below the other."""
+def draw_match(
+    ax: Axes,
+    match: Match,
+    color: str,
+    channels: Sequence[int] | None = None,
+    cause: str = "presence",
+) -> None:
+    """The series with the shapelet on its nearest window. Channels lie one below the other.
+
+    The window is highlighted only where the pattern's presence is what counted.
+    """
     shapelet, (n_channels, length) = match.shapelet, match.seen.shape
     lanes = lanes_of(shapelet, channels)
     if not lanes or not all(0 <= channel < n_channels for channel in lanes):
@@ -87,8 +104,15 @@ def draw_match(ax: Axes, match: Match, color: str, channels: Sequence[int] | Non
             series, pattern = (0.85 * (v - middle) / height - lane for v in (series, pattern))
         ax.plot(series, color=SERIES, linewidth=1)
         for run in runs if len(pattern) else ():
-            ax.plot(points[run], pattern[run], "o-", color=color, markersize=3.5, linewidth=1.5)
-    for run in runs:
+            if cause == "presence":
+                ax.plot(points[run], pattern[run], "o-", color=color, markersize=3.5, linewidth=1.5)
+            else:
+                ax.plot(
+                    points[run], pattern[run], "o:", color=MUTED, markersize=3.5, fillstyle="none"
+                )
+    if cause == "position":
+        ax.axvline(match.position, color=color, linewidth=1.5)
+    for run in runs if cause == "presence" else ():
         ax.axvspan(points[run[0]], points[run[-1]], color=color, alpha=0.08, linewidth=0)
 
     if len(lanes) > 1:
@@ -134,3 +158,22 @@ def draw_distributions(ax: Axes, groups: Sequence[NDArray[Any]], colors: Sequenc
     for box, color in zip(boxes["boxes"], colors, strict=True):
         box.set(facecolor=color, edgecolor=SERIES)
     ax.invert_yaxis()
+
+
+def draw_saliency(ax: Axes, series: NDArray[Any], amounts: NDArray[Any], limit: float) -> Any:
+    """One channel as a line, on a background in the colours of its points' amounts."""
+    low, high = series.min(), series.max()
+    margin = 0.08 * (high - low) or 1.0
+    extent = (-0.5, len(series) - 0.5, low - margin, high + margin)
+    colors = LinearSegmentedColormap.from_list("saliency", [ACCENTS[1], "white", ACCENTS[0]])
+    image = ax.imshow(
+        amounts[None],
+        colors,
+        vmin=-limit,
+        vmax=limit,
+        aspect="auto",
+        extent=extent,
+        interpolation="nearest",
+    )
+    ax.plot(series, color="#1f2328", linewidth=1)
+    return image

@@ -22,7 +22,8 @@ class Labels(NamedTuple):
 class Answers(NamedTuple):
     native: _core.Answers
     classes: NDArray[Any] | None
-    y: Any  # As a scikit-learn estimator behind the transform gets it.
+    y: Any  # As a scikit-learn estimator behind the transform gets it,
+    row_weights: NDArray[np.float64] | None = None  # and the weight of each one's class.
 
 
 def class_answers(labels: Labels | None, weight: Any = None, has_head: bool = True) -> Answers:
@@ -30,9 +31,10 @@ def class_answers(labels: Labels | None, weight: Any = None, has_head: bool = Tr
         return Answers(_core.Answers(False, [], [], False, [], []), None, None)
     classes, indices = labels
     are_text = all(isinstance(label, (str, bytes)) for label in classes)
-    weights = class_weights(weight, labels) if has_head else []
+    weights = class_weights(weight, labels)
     native = _core.Answers(has_head, indices, class_names(classes), are_text, weights, [])
-    return Answers(native, classes, for_scikit_learn(classes)[indices])
+    row_weights = np.array(weights)[indices] if weights else None
+    return Answers(native, classes, for_scikit_learn(classes)[indices], row_weights)
 
 
 def for_scikit_learn(classes: NDArray[Any]) -> NDArray[Any]:
@@ -68,13 +70,46 @@ def as_optional_labels(y: Any, n_series: int) -> Labels | None:
 
 
 def as_targets(y: Any, n_series: int) -> NDArray[np.float64]:
+    """One number for each series, or a row of several."""
+    values = _as_array(y)
+    if values.ndim == 2 and values.shape[1] > 1:
+        return np.column_stack([as_targets(column, n_series) for column in values.T])
     column = as_column(y, n_series)
+    if column.dtype.kind == "M":
+        warn(
+            f"y holds dates, which are taken as the numbers inside {column.dtype}; is it the right column?"
+        )
     try:
         targets = column.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"y must hold numbers: {error}") from error
-    _refuse_first(~np.isfinite(targets), column)
+    _refuse_first(~np.isfinite(column if column.dtype.kind in "mM" else targets), column)
     return targets
+
+
+def as_sample_weights(weights: Any, n_series: int) -> NDArray[np.float64] | None:
+    if weights is None:
+        return None
+    values = np.asarray(weights, dtype=np.float64)
+    if values.shape not in ((), (n_series,)):
+        raise ValueError(f"sample_weight must have the shape ({n_series},), not {values.shape}")
+    return np.broadcast_to(values, n_series).copy()
+
+
+def indices_among(classes: NDArray[Any], y: Any, n_series: int) -> NDArray[np.intp]:
+    labels = _encode(like_classes(as_column(y, n_series), classes))
+    return np.array([class_index(classes, label) for label in _objects(labels.classes)])[
+        labels.indices
+    ]
+
+
+def like_classes(labels: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
+    """Labels that can be compared with the classes."""
+    if all(isinstance(label, str) for label in classes):
+        return respelled(labels, classes)
+    if classes.dtype.kind in "biuf" and isinstance(labels[0], str):
+        raise ValueError("y holds text, but the model was fitted on numbers")
+    return labels
 
 
 def _encodable(labels: NDArray[Any]) -> list[str]:
@@ -104,7 +139,10 @@ def class_index(classes: NDArray[Any], label: object) -> int:
 
 def respelled(y: Any, classes: NDArray[Any]) -> NDArray[Any]:
     """Spell labels as the text classes that are the same number: "1.0" and 1 become "1"."""
-    texts, indices = np.unique(_as_array(y).astype(str), return_inverse=True)
+    texts, indices = np.unique(
+        _as_array(y).astype(object if y.dtype.kind == "T" else y.dtype).astype(str),
+        return_inverse=True,
+    )
     known, given = classes.tolist(), texts.tolist()
     found = _core.classes_among(_encodable(classes), _encodable(texts))
     names = [
@@ -143,7 +181,7 @@ def classes_to_json(classes: NDArray[Any]) -> str | None:
     if not all(type(label) in _PLAIN_TYPES for label in values):
         return None
     # Text is as wide as it needs to be, so that a file cannot ask for a huge array.
-    dtype = classes.dtype.kind if classes.dtype.kind in "SU" else classes.dtype.str
+    dtype = classes.dtype.kind if classes.dtype.kind in "SUT" else classes.dtype.str
     return json.dumps({"dtype": dtype, "values": values})
 
 

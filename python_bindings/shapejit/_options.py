@@ -18,7 +18,7 @@ class RDSTOptions:
     _: KW_ONLY
     shapelet_lengths_bounds: Sequence[float] | NDArray[Any] | None = None
     lengths_bounds_reduction: float = 0.5
-    min_length: int | None = None
+    min_length: int | str | None = None
     phase_invariance: bool = False
     max_channels: int | None = None
     n_samples: float = 1.0

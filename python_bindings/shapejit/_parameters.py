@@ -7,7 +7,7 @@ pickle from before a parameter was added reads that parameter's default.
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -30,7 +30,9 @@ _RUN_HELP = """n_jobs : int, default=1
     memory_limit : int or str, default=None
         In bytes, or a size such as "4G". None means the memory that the process was given.
     verbose : bool, default=False
-        Print progress to standard error."""
+        Print progress to standard error.
+    missing : {"error", "interpolate"}, default="error"
+        What to do about NaN inside a series. At its end, NaN is padding."""
 
 ESTIMATOR_HELP = """estimator : scikit-learn estimator, default=None
         A clone of it is fitted on the features, in place of the built-in ridge.
@@ -38,7 +40,7 @@ ESTIMATOR_HELP = """estimator : scikit-learn estimator, default=None
         Keep the features of the training series as `transformed_data_`."""
 
 CLASS_WEIGHT_HELP = """class_weight : "balanced" or dict, default=None
-        The weights of the classes in the built-in ridge, as in scikit-learn."""
+        The weights of the classes, as in scikit-learn. An `estimator` gets them as sample weights."""
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -46,6 +48,7 @@ class RunParameters:
     _method: ClassVar[str]
     memory_limit: int | str | None = None
     verbose: bool | int = False
+    missing: Literal["error", "interpolate"] = "error"
 
 
 @dataclass(repr=False, eq=False)

@@ -1,5 +1,7 @@
 """What the classifiers and the regressor share: explanations, and the user's own estimator."""
 
+import os
+from copy import copy
 from dataclasses import fields
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -7,16 +9,17 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
-from shapejit import _checks, _core, _from_aeon, _labels
+from shapejit import _checks, _core, _frames, _from_aeon, _labels
 from shapejit._base import ShapeletEstimator
-from shapejit._series import Batch, as_single
+from shapejit._run import warn
+from shapejit._series import Batch, shaped_like
 from shapejit._shapelets import Contribution, Explanation
 from shapejit._transform import RandomDilatedShapeletTransform
 
 if TYPE_CHECKING:
-    from itertools import accumulate
-from typing_extensions import Self
+    from typing_extensions import Self
 
 
 class Predictor(ShapeletEstimator):
@@ -28,7 +31,7 @@ class Predictor(ShapeletEstimator):
         """
         model, index = self._ridge(), self._class_index(label)
         weights = model.importance().reshape(-1, model.n_shapelets, model.n_statistics)
-        return weights if index is None and self._classes is not None else weights[index or 0]
+        return weights if index is None and len(weights) > 1 else weights[index or 0]
 
     def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:
         """The indices of the n shapelets whose presence speaks most for the class `label`.
@@ -39,13 +42,16 @@ class Predictor(ShapeletEstimator):
         presence = self._ridge().presence(self._class_index(label))
         return np.argsort(-presence, kind="stable")[: _checks.count("n", n)]
 
-    def explain(self, x: ArrayLike, top: int | None = 10) -> Explanation:
+    def explain(self, x: ArrayLike, top: int | None = 10, label: object = None) -> Explanation:
         """The shapelets that drove the prediction for one series, and where they matched.
 
-        x has the shape (length,) or (n_channels, length). `top=None` lists every shapelet.
+        x has the shape (length,) or (n_channels, length). `top=None` lists every shapelet. With a
+        label, it explains the score of that class in place of the predicted one.
         """
         model, top = self._ridge(), _checks.optional_count("top", top)
-        index, score, baseline, rows = model.explain(self._run(), as_single(x), top)
+        index, score, baseline, rows = model.explain(
+            self._run(), self._single(x), top, self._class_index(label)
+        )
         offsets = [0, *accumulate(size for _, _, size, _ in model.members())]
         listed = tuple(Contribution(offsets[row[0]] + row[1], *row[2:]) for row in rows)
         complete = len(listed) == offsets[-1]
@@ -53,12 +59,52 @@ class Predictor(ShapeletEstimator):
         prediction = score if index is None or self._classes is None else self._classes[index]
         return Explanation(prediction, score, baseline, listed, remainder)
 
+    def saliency(self, X: Any, label: object = None, *, return_rest: bool = False) -> Any:
+        """How much each point of each channel speaks for the class, or for the prediction.
+
+        The class is `label`, or else the one that is predicted for each series. The result is shaped
+        like X, and is a list where the lengths differ. With `return_rest`, it is followed by what has
+        no place in each series, such as a pattern's absence. The two add up to the score.
+        """
+        found = self._ridge().saliency(self._run(), self._batch(X), self._class_index(label))
+        maps = shaped_like(X, [points for points, _, _ in found])
+        return (maps, np.array([rest for _, rest, _ in found])) if return_rest else maps
+
+    def channel_importance(self, X: Any) -> NDArray[np.float64]:
+        """Each channel's share of what the scores change by when it is taken from another series."""
+        return self._ridge().channel_importance(self._run(), self._batch(X))
+
+    def prune(self, X: Any, y: Any, n_shapelets: int) -> "Self":
+        """A new model with at most so many of the shapelets, which imitates this one.
+
+        X and y are the training data, or more of its kind.
+        """
+        model, series = self._ridge(), self._batch(X)
+        _frames.warn_of_other_order(X, y)
+        if self._classes is None:
+            answers = _core.Answers(True, [], [], False, [], _labels.as_targets(y, len(series)))
+        else:
+            indices = _labels.indices_among(self._classes, y, len(series))
+            answers = _core.Answers(True, indices, model.class_names, False, [], [])
+        small = model.prune(self._run(), series, answers, _checks.count("n_shapelets", n_shapelets))
+        return copy(self)._adopt(small, self._classes, series, _reading=self._reading)
+
+    def export(self, path: str | os.PathLike[str], *, main: bool = False) -> None:
+        """Write the model as C99 to a file such as "model.c", and its header beside that.
+
+        With `main`, the file is a program that reads a series from each line and prints its label.
+        """
+        self._ridge().export(path, _checks.flag("main", main))
+
     def _class_index(self, label: object) -> int | None:
+        """Of a regressor with several targets, the label is the index of one."""
         if label is None:
             return None
-        if self._classes is None:
+        if self._classes is not None:
+            return _labels.class_index(self._classes, label)
+        if len(self._ridge().importance()) == 1:
             raise ValueError("a regressor has no classes, so label must be None")
-        return _labels.class_index(self._classes, label)
+        return _checks.count("label", label, least=0)
 
     def _wants_ridge(self) -> bool:
         return True
@@ -87,7 +133,9 @@ class PlainPredictor(Predictor):
         """The fitted transform on its own."""
         model = self._fitted().transform_alone()
         parameters = {field.name: getattr(self, field.name) for field in fields(self._transform)}
-        return self._transform(**parameters)._adopt(model, self._classes, _slots=self._slots)
+        return self._transform(**parameters)._adopt(
+            model, self._classes, _slots=self._slots, _reading=self._reading
+        )
 
     @property
     def alpha_(self) -> float:
@@ -99,7 +147,9 @@ class PlainPredictor(Predictor):
     def _uses_ridge(self) -> bool:
         return self._fitted().kind != "transform"
 
-    def _fit_extras(self, model: _core.Model, series: Batch, y: Any, seed: int) -> dict[str, Any]:
+    def _fit_extras(
+        self, model: _core.Model, series: Batch, answers: _labels.Answers, weights: Any, seed: int
+    ) -> dict[str, Any]:
         """Fit the user's estimator and keep the features, where the parameters ask for that."""
         keep = _checks.flag("save_transformed_data", self.save_transformed_data)
         attributes: dict[str, Any] = {}
@@ -112,8 +162,26 @@ class PlainPredictor(Predictor):
                 )
             if self.estimator is not None:
                 attributes["estimator_"] = _seeded_clone(self.estimator, seed)
-                attributes["estimator_"].fit(features, y)
+                attributes["estimator_"].fit(
+                    features, answers.y, **self._weights_for_estimator(answers, weights)
+                )
         return attributes
+
+    def _weights_for_estimator(self, answers: _labels.Answers, weights: Any) -> dict[str, Any]:
+        name = "sample_weight"
+        if answers.row_weights is not None:
+            name, weights = (
+                "class_weight",
+                answers.row_weights * (1 if weights is None else weights),
+            )
+        if weights is None:
+            return {}
+        if has_fit_parameter(self.estimator, "sample_weight"):
+            return {"sample_weight": weights}
+        warn(
+            f"{name} has no effect, since {type(self.estimator).__name__}.fit takes no sample_weight"
+        )
+        return {}
 
     def _wants_ridge(self) -> bool:
         if self.estimator is None:

@@ -12,7 +12,6 @@ from shapejit._base import public_estimator
 from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters
 from shapejit._predictor import PlainPredictor, RDSTPredictor
-from shapejit._series import as_batch
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -21,9 +20,9 @@ if TYPE_CHECKING:
 class PlainRegressor(RegressorMixin, PlainPredictor):
     _kind = "regressor"
 
-    def fit(self, X: Any, y: Any) -> "Self":
-        """Fit on series, as `RDSTClassifier.fit` takes them, and one number for each."""
-        return self._fit(X, y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
+        """Fit on series, as `RDSTClassifier.fit` takes them, and a number or a row for each."""
+        return self._fit(X, y, sample_weight)
 
     def _answers(self, y: Any, n_series: int) -> Answers:
         targets = as_targets(y, n_series)
@@ -32,9 +31,10 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
         )
 
     def predict(self, X: Any) -> NDArray[np.float64]:
-        """The predicted number for each series."""
+        """The predicted number for each series, or a row where `fit` was given rows."""
         if self._uses_ridge():
-            return self._model.scores(self._run(), as_batch(X))[:, 0]
+            scores = self._model.scores(self._run(), self._batch(X))
+            return scores[:, 0] if scores.shape[1] == 1 else scores
         return np.asarray(self.estimator_.predict(self._features(X)))
 
 

@@ -3,12 +3,13 @@
 The library checks the values themselves, and that the channels agree.
 """
 
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from shapejit import _checks, _core, _frames
 
 # C-ordered float32 or float64: one 3-D array, or a list of (channels, length) arrays.
 Batch: TypeAlias = NDArray[Any] | list[NDArray[Any]]
@@ -16,12 +17,62 @@ Batch: TypeAlias = NDArray[Any] | list[NDArray[Any]]
 _SHAPES = "(n_series, length) or (n_series, n_channels, length)"
 
 
-def as_batch(X: Any) -> Batch:
-    """Convert any supported collection of series."""
+def as_batch(X: Any, names: Sequence[str] = (), missing: str = "error") -> Batch:
+    """Convert any supported collection of series. Named channels are put in the order of `names`."""
+    if missing not in ("error", "interpolate"):
+        _checks.reject("missing", '"error" or "interpolate"', missing)
+    batch = _converted(X, names)
+    if (
+        isinstance(batch, np.ndarray)
+        and not np.isnan(batch[..., -1] if missing == "error" else batch).any()
+    ):
+        return batch
+    series = [_without_gaps(x, missing, i) for i, x in enumerate(batch)]
+    is_ragged = isinstance(batch, list) or len({x.shape for x in series}) > 1
+    return series if is_ragged else np.array(series)
+
+
+def shaped_like(X: Any, series: list[NDArray[Any]]) -> Any:
+    """Arrays of shape (channels, length), one for each series of X, in the form of X."""
+    if (
+        getattr(X, "ndim", 0) in (2, 3)
+        and not _frames.is_long_form(X)
+        and np.ndim(np.asarray(X).flat[0]) == 0
+    ):
+        padded = np.zeros((len(series), len(series[0]), X.shape[-1]))
+        for row, x in zip(padded, series, strict=True):
+            row[:, : x.shape[1]] = x
+        return padded.reshape(X.shape)
+    if isinstance(X, (list, tuple)):
+        series = [
+            x.T if _frames.has_time_in_rows(given) else x[0] if np.ndim(given) == 1 else x
+            for x, given in zip(series, X, strict=True)
+        ]
+    return np.array(series) if len({x.shape for x in series}) == 1 else series
+
+
+def _without_gaps(x: NDArray[Any], missing: str, index: int) -> NDArray[Any]:
+    """The library refuses what NaN is left."""
+    if not np.isnan(x[:, -1] if missing == "error" else x).any():
+        return x
+    if missing == "error":
+        used = np.flatnonzero(~np.isnan(x).all(axis=0))
+        return np.ascontiguousarray(x[:, : used[-1] + 1]) if len(used) else x
+    try:
+        return _core.without_gaps(x).reshape(len(x), -1).astype(x.dtype, copy=False)
+    except ValueError as error:
+        raise ValueError(f"X[{index}]: {error}") from None
+
+
+def _converted(X: Any, names: Sequence[str]) -> Batch:
+    if _frames.is_long_form(X):
+        order = _frames.channels_of(X.iloc[:0], names, "X").index
+        X = [rows.T for rows in _frames.split_long_form(X if order.equals(X.columns) else X[order])]
+        return [_as_floats(_unwrap(x, f"X[{i}]"), f"X[{i}]") for i, x in enumerate(X)]
     if type(X) is not np.ndarray:
         X = _unwrap_collection(X)
         if isinstance(X, list):
-            return _from_items(X)
+            return _from_items(X, names or _frames.channel_names(X))
     if X.dtype == object and X.size > 0 and X.ndim in (1, 2) and np.ndim(X.flat[0]) > 0:
         return _from_items(X if X.ndim == 1 else [list(channels) for channels in X])
     if X.ndim not in (2, 3) and X.shape != (0,):
@@ -36,8 +87,10 @@ def as_batch(X: Any) -> Batch:
     return values if values.ndim == 3 else values[:, np.newaxis]
 
 
-def as_single(x: Any, name: str = "x") -> NDArray[Any]:
+def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any]:
     """Convert one series, to the shape (channels, length)."""
+    if _frames.has_time_in_rows(x):
+        x = _frames.channels_of(x, names, name)
     values = _as_floats(_unwrap(x, name), name)
     if values.ndim == 3 and len(values) == 1:
         values = values[0]
@@ -50,18 +103,9 @@ def as_single(x: Any, name: str = "x") -> NDArray[Any]:
     return np.atleast_2d(values)
 
 
-def _is_pandas(value: object, kind: str) -> bool:
-    # A caller who has a DataFrame has imported pandas, so the package need not.
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, getattr(pandas, kind))
-
-
 def _unwrap_collection(X: Any) -> Batch:
     if hasattr(X, "toarray"):
         raise ValueError("X is a sparse matrix: pass dense series, such as X.toarray()")
-    if _is_pandas(X, "DataFrame") and X.index.nlevels == 2:
-        # The long form: a row for each series and time, and a column for each channel.
-        return [rows.T for _, rows in X.groupby(level=0, sort=False, observed=True)]
     if not hasattr(X, "__array__"):
         if isinstance(X, (str, bytes, Mapping)) or not isinstance(X, Iterable):
             raise ValueError(f"X must be an array or a list of series, not {type(X).__name__}")
@@ -78,14 +122,16 @@ def _unwrap(x: Any, name: str) -> NDArray[Any]:
         values = np.asarray(x)
     except ValueError as error:
         raise ValueError(f"the channels of {name} differ in length") from error
-    if values.dtype == object and (_is_pandas(x, "DataFrame") or _is_pandas(x, "Series")):
+    if values.dtype == object and (
+        _frames.is_pandas(x, "DataFrame") or _frames.is_pandas(x, "Series")
+    ):
         # pandas.NA is no number; as NaN it gets the same error as any other missing value.
         return np.where(x.isna(), np.nan, values)
     return values
 
 
-def _from_items(items: Iterable[Any]) -> list[NDArray[Any]]:
-    return [as_single(item, f"X[{i}]") for i, item in enumerate(items)]
+def _from_items(items: Iterable[Any], names: Sequence[str] = ()) -> list[NDArray[Any]]:
+    return [as_single(item, f"X[{i}]", names) for i, item in enumerate(items)]
 
 
 def _as_floats(values: NDArray[Any], name: str) -> NDArray[Any]:

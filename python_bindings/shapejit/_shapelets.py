@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, overload
 
 import numpy as np
@@ -37,8 +37,6 @@ class Shapelet:
         What it sees of a series.
     padding : int
         Its first window starts this many points before the series, which is continued by its mean.
-    stretch : (float, float)
-        The shares of a series' windows between which it looks.
     """
 
     values: NDArray[np.float64]
@@ -51,7 +49,6 @@ class Shapelet:
     label: Any
     view: str
     padding: int = 0
-    stretch: tuple[float, float] = (0.0, 1.0)
 
     @property
     def length(self) -> int:
@@ -80,6 +77,11 @@ class Contribution:
         at this point less the shapelet's `padding`.
     count : int
         The number of windows that are closer than its threshold.
+    by_feature : dict
+        `score`, split into "distance" and "shortfall", or "distance", "position" and "count".
+    cause : {"presence", "absence", "position"}
+        What most of `score` comes from: the pattern shows more than in the average training series,
+        it shows less, or it lies where it does.
     """
 
     shapelet: int
@@ -87,6 +89,8 @@ class Contribution:
     distance: float
     position: int
     count: int
+    by_feature: dict[str, float] = field(default_factory=dict, hash=False)
+    cause: str = "presence"
 
 
 @public
@@ -97,7 +101,7 @@ class Explanation:
     Attributes
     ----------
     prediction : object
-        The predicted label, or the predicted number.
+        The label that is explained, or the predicted number.
     score : float
         `baseline`, plus the scores of `contributions`, plus `remainder`.
     baseline : float

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import TransformerMixin
 
-from shapejit import _from_aeon, _labels
+from shapejit import _frames, _from_aeon, _labels
 from shapejit._base import ShapeletEstimator, public_estimator
 from shapejit._parameters import TransformParameters
 
@@ -33,7 +34,13 @@ class Transform(TransformerMixin, ShapeletEstimator):
 
         They are float64 if the distances are computed in float64, and float32 otherwise.
         """
-        return self._features(X)
+        features = self._features(X)
+        chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
+        if _frames.is_long_form(X) and (chosen or get_config()["transform_output"]) == "pandas":
+            # scikit-learn would give the result X's index, which has a row for each time step.
+            frame: NDArray[Any] = type(X)(features, _frames.index_of_series(X), copy=False)
+            return frame
+        return features
 
 
 @public_estimator

@@ -45,7 +45,9 @@ _TAGS = {
 class _Adapter:
     _namesake: ClassVar[Any]
     n_jobs: int | None
+    missing: str
     get_params: Any
+    set_tags: Any
 
     def _fit(self, X: Any, y: Any = None) -> "_Adapter":
         self.model_ = self._namesake(**self.get_params(deep=False)).fit(X, y)
@@ -54,6 +56,11 @@ class _Adapter:
             self.transformed_data_ = self.model_.transformed_data_
         self._n_jobs = thread_count(self.n_jobs)
         return self
+
+    def _set_up(self, base: Any) -> None:
+        base.__init__(self)
+        if self.missing == "interpolate":
+            self.set_tags(**{"capability:missing_values": True})
 
     def _current_model(self) -> Any:
         """These parameters say how calls run, so they may be set after fitting."""
@@ -91,7 +98,7 @@ class RandomDilatedShapeletTransform(
     _tags = _TAGS | {"output_data_type": "Tabular"}
 
     def __post_init__(self) -> None:
-        BaseCollectionTransformer.__init__(self)
+        self._set_up(BaseCollectionTransformer)
 
 
 @dataclass(repr=False, eq=False)
@@ -102,7 +109,7 @@ class RDSTClassifier(_parameters.ClassifierParameters, _ClassifierAdapter, BaseC
     _tags = _TAGS
 
     def __post_init__(self) -> None:
-        BaseClassifier.__init__(self)
+        self._set_up(BaseClassifier)
 
 
 @dataclass(repr=False, eq=False)
@@ -113,7 +120,7 @@ class RDSTEnsembleClassifier(_parameters.EnsembleParameters, _ClassifierAdapter,
     _tags = _TAGS
 
     def __post_init__(self) -> None:
-        BaseClassifier.__init__(self)
+        self._set_up(BaseClassifier)
 
 
 @dataclass(repr=False, eq=False)
@@ -124,7 +131,7 @@ class RDSTRegressor(_parameters.RegressorParameters, _PredictorAdapter, BaseRegr
     _tags = _TAGS
 
     def __post_init__(self) -> None:
-        BaseRegressor.__init__(self)
+        self._set_up(BaseRegressor)
 
 
 @dataclass(repr=False, eq=False)
@@ -137,7 +144,7 @@ class PooledShapeletTransform(
     _tags = _TAGS | {"output_data_type": "Tabular"}
 
     def __post_init__(self) -> None:
-        BaseCollectionTransformer.__init__(self)
+        self._set_up(BaseCollectionTransformer)
 
 
 @dataclass(repr=False, eq=False)
@@ -150,7 +157,7 @@ class PooledShapeletClassifier(
     _tags = _TAGS
 
     def __post_init__(self) -> None:
-        BaseClassifier.__init__(self)
+        self._set_up(BaseClassifier)
 
 
 @dataclass(repr=False, eq=False)
@@ -163,4 +170,4 @@ class PooledShapeletRegressor(
     _tags = _TAGS
 
     def __post_init__(self) -> None:
-        BaseRegressor.__init__(self)
+        self._set_up(BaseRegressor)

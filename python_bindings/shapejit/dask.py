@@ -44,7 +44,9 @@ def predict(model: ShapeletEstimator, X: Any, *, client: Client | None = None) -
     _check_kind(model, "classifier", "regressor", "ensemble")
     row_bytes = _predicting_bytes(model)
     dtype = np.dtype(np.float64) if model._classes is None else model._classes.dtype
-    return _apply(Cluster(client), model, "predict", X, dtype, None, row_bytes)
+    targets = len(model._model.importance()) if model._model.kind == "regressor" else 1
+    columns = targets if targets > 1 else None
+    return _apply(Cluster(client), model, "predict", X, dtype, columns, row_bytes)
 
 
 def predict_proba(model: ShapeletEstimator, X: Any, *, client: Client | None = None) -> da.Array:
@@ -64,7 +66,9 @@ def fit(
     `memory_limit` apply to the client's part.
     """
     _check_kind(estimator, "transform", "classifier", "regressor", "ensemble")
-    fit_on_cluster(Cluster(client), estimator, X, y)
+    cluster = Cluster(client)
+    with cluster.as_default():
+        fit_on_cluster(cluster, estimator, X, y)
     return estimator
 
 
@@ -88,7 +92,8 @@ def _apply(
     columns: int | None,
     row_bytes: float,
 ) -> da.Array:
-    series = Series(X)
+    with cluster.as_default():
+        series = Series(X, model._batch)
     row_bytes += series.row_bytes
     rows = cluster.rows_per_block(len(series), row_bytes)
     cluster.require(2 * rows * row_bytes, "a block of these series")

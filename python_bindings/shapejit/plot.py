@@ -21,12 +21,20 @@ except ModuleNotFoundError as error:
     ) from error
 
 from shapejit import _drawing, _labels
-from shapejit._drawing import ACCENTS, MUTED, Match, find_match, literal, tidy
-from shapejit._series import as_batch
+from shapejit._drawing import ACCENTS, MUTED, Match, find_match, literal, tidy, unwrapped
 
-__all__ = ["best_match", "distance_profile", "explanation", "top_shapelets"]
+__all__ = [
+    "all_shapelets",
+    "best_match",
+    "confusion",
+    "distance_profile",
+    "explanation",
+    "saliency",
+    "top_shapelets",
+]
 
 _MOST_CLASSES = 8
+_MOST_SHAPELETS = 200
 
 
 def best_match(
@@ -38,7 +46,7 @@ def best_match(
     ax: Axes | None = None,
 ) -> Figure:
     """Draw a shapelet on the window of x that is nearest to it."""
-    match = find_match(model, shapelet, x)
+    match = find_match(unwrapped(model), shapelet, x)
     figure, ax = _canvas(ax, _row_height([match], channels) + 0.8)
     _drawing.draw_match(ax, match, ACCENTS[0], channels)
     tidy(ax, f"{match.name}: {_summary(match)}")
@@ -47,7 +55,7 @@ def best_match(
 
 def distance_profile(model: Any, shapelet: int, x: Any, *, ax: Axes | None = None) -> Figure:
     """Draw the distance from a shapelet to each window of x, with its threshold."""
-    match = find_match(model, shapelet, x)
+    match = find_match(unwrapped(model), shapelet, x)
     figure, ax = _canvas(ax, 3)
     _drawing.draw_profile(ax, match, ACCENTS[0])
     tidy(ax, f"Distance profile of {match.name.lower()}")
@@ -60,7 +68,8 @@ def top_shapelets(model: Any, X: Any, y: Any, label: object = None, *, n: int = 
     Each lies on its best match among the series of that class. Without a label, they are the
     shapelets that matter most overall. For a regressor, the features are drawn against y.
     """
-    numbers, series = model.top_shapelets(label, n), as_batch(X)
+    model = unwrapped(model)
+    numbers, series = model.top_shapelets(label, n), model._batch(X)
     classifies = hasattr(model, "classes_")
     y = _labels.as_column(y, len(series)) if classifies else _labels.as_targets(y, len(series))
     own = np.array([label is None or value == label for value in y])
@@ -92,9 +101,10 @@ def top_shapelets(model: Any, X: Any, y: Any, label: object = None, *, n: int = 
     return figure
 
 
-def explanation(model: Any, x: Any, *, n: int = 3) -> Figure:
+def explanation(model: Any, x: Any, *, n: int = 3, label: object = None) -> Figure:
     """Draw the n shapelets that did most for the prediction of x, and what each added to it."""
-    explained = model.explain(x, top=max(n, 10))
+    model = unwrapped(model)
+    explained = model.explain(x, top=max(n, 10), label=label)
     contributions = explained.contributions
     matches = [find_match(model, part.shapelet, x) for part in contributions[:n]]
     if not matches:
@@ -106,8 +116,9 @@ def explanation(model: Any, x: Any, *, n: int = 3) -> Figure:
     grid = figure.add_gridspec(len(matches), 2, width_ratios=[2.6, 1])
     for row, (match, color) in enumerate(zip(matches, colors, strict=True)):
         ax = figure.add_subplot(grid[row, 0])
-        _drawing.draw_match(ax, match, color)
-        tidy(ax, f"{match.name}: {_summary(match)}")
+        cause = contributions[row].cause
+        _drawing.draw_match(ax, match, color, cause=cause)
+        tidy(ax, f"{match.name}, by its {cause}: {_summary(match)}")
         if row + 1 < len(matches) and matches[row + 1].shapelet.view == match.shapelet.view:
             ax.set_xlabel("")
 
@@ -122,11 +133,123 @@ def explanation(model: Any, x: Any, *, n: int = 3) -> Figure:
     ax.set(xlabel="added to the score", ylabel="shapelet")
     tidy(ax, f"The strongest of {model.n_shapelets_:,} shapelets")
     if hasattr(model, "classes_"):
-        title = f"Predicted class: {literal(explained.prediction)} (score {explained.score:.2f})"
+        title = f"{'Predicted class' if label is None else 'Class'}: {literal(explained.prediction)} (score {explained.score:.2f})"
     else:
         title = f"Prediction: {explained.score:.4g} (baseline {explained.baseline:.4g})"
     figure.suptitle(title, fontweight="bold")
     return figure
+
+
+def saliency(
+    model: Any,
+    x: Any,
+    label: object = None,
+    *,
+    channels: Sequence[int] | None = None,
+    smooth: int | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Colour x by how much each point speaks for a class, by default the predicted one.
+
+    The colours are averaged over `smooth` points, by default a fortieth of the series. Of many
+    channels it draws the six that say most, and into a given `ax` only one.
+    """
+    model = unwrapped(model)
+    series = model._single(x)
+    ((amounts, rest, index),) = model._ridge().saliency(
+        model._run(), [series], model._class_index(label)
+    )
+    score = amounts.sum() + rest
+    width = min(series.shape[1] // 80 * 2 + 1 if smooth is None else smooth, series.shape[1])
+    amounts = np.array([np.convolve(row, np.ones(width) / width, "same") for row in amounts])
+    if channels is None:
+        ranked = np.argsort(-np.abs(amounts).sum(axis=1))
+        channels = sorted(ranked[: _drawing.MOST_CHANNELS if ax is None else 1])
+    if ax is None:
+        figure = plt.figure(figsize=(8, 1.5 + 1.1 * len(channels)), layout="constrained")
+        axes = list(figure.subplots(len(channels), squeeze=False, sharex=True)[:, 0])
+    else:
+        figure, axes = _canvas(ax, 0)[0], [ax]
+    names = model._channel_names() or [f"channel {channel}" for channel in range(len(series))]
+    limit = np.abs(amounts).max() or 1.0
+    for own, channel in zip(axes, channels, strict=True):
+        image = _drawing.draw_saliency(own, series[channel], amounts[channel], limit)
+        tidy(own)
+        own.set_ylabel(literal(names[channel]) if len(series) > 1 else "")
+    axes[-1].set_xlabel("time")
+    subject = "the prediction" if index is None else literal(model.classes_[index])
+    tidy(axes[0], f"What speaks for {subject} (score {score:.3g})")
+    words = ["lowers", "0", "raises"] if index is None else ["against", "0", "for"]
+    figure.colorbar(image, ax=axes, pad=0.015).set_ticks([-limit, 0, limit], labels=words)
+    return figure
+
+
+def all_shapelets(model: Any) -> Figure:
+    """Draw every shapelet of a small model, by what its presence speaks for, the strongest first."""
+    model = unwrapped(model)
+    core, count = model._ridge(), model.n_shapelets_
+    if count > _MOST_SHAPELETS:
+        raise ValueError(
+            f"a figure has room for {_MOST_SHAPELETS} shapelets, not {count}: prune the model first"
+        )
+    if hasattr(model, "classes_"):
+        names = [literal(name) for name in _labels.class_names(model.classes_)]
+        votes = np.array([core.presence(k) for k in range(len(names))])
+    else:
+        names, votes = ["more", "less"], np.outer([1, -1], core.presence(0))
+    sides, strengths = votes.argmax(axis=0), votes.max(axis=0).clip(0)
+    columns = min(count, max(5, round(count**0.5)))
+    rows = -(-count // columns)
+    figure = plt.figure(figsize=(max(5, 1.7 * columns), 0.7 + 1.25 * rows), layout="constrained")
+    for place, number in enumerate(np.lexsort((-strengths, sides))):
+        ax, shapelet = figure.add_subplot(rows, columns, place + 1), model.shapelets_[number]
+        color, share = (
+            ACCENTS[sides[number] % len(ACCENTS)],
+            strengths[number] / (strengths.max() or 1),
+        )
+        for values in shapelet.values[: _drawing.MOST_CHANNELS]:
+            ax.plot(
+                shapelet.dilation * np.arange(shapelet.length),
+                values,
+                color=color,
+                linewidth=0.8 + 2.2 * share,
+            )
+        notes = [f"{shapelet.span} points"] + [shapelet.view] * (shapelet.view != "raw")
+        if model.n_channels_ > 1:
+            notes.append(
+                f"\nchannel {','.join(map(str, shapelet.channels[:4]))}{'…' * (len(shapelet.channels) > 4)}"
+            )
+        ax.set(xticks=[], yticks=[])
+        ax.set_xlabel(", ".join(notes), fontsize="x-small", labelpad=2)
+        ax.set_title(
+            f"{number}: for {names[sides[number]][:16]}", loc="left", fontsize="small", pad=2
+        )
+        ax.spines[:].set_color(MUTED)
+    figure.suptitle(f"All {count} shapelets; thicker ones weigh more", fontweight="bold")
+    return figure
+
+
+def confusion(model: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Figure:
+    """Draw how many series of each true class the model puts in each class, shaded by their share."""
+    model = unwrapped(model)
+    predicted = model._predict_indices(X)
+    size = model.n_classes_
+    counts = np.zeros((size, size), dtype=int)
+    np.add.at(counts, (_labels.indices_among(model.classes_, y, len(predicted)), predicted), 1)
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    if ax is None:
+        ax = plt.subplots(figsize=(min(3 + 0.45 * size, 16),) * 2, layout="constrained")[1]
+    ax.imshow(shares, "Blues", vmin=0, vmax=1)
+    names = [literal(name) for name in _labels.class_names(model.classes_)]
+    ax.set_xticks(range(size), names, rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(size), names)
+    ax.set(xlabel="predicted", ylabel="true")
+    for (row, column), count in np.ndenumerate(counts):
+        if count or size <= _MOST_CLASSES:
+            color = "white" if shares[row, column] > 0.6 else "black"
+            ax.text(column, row, str(count), ha="center", va="center", color=color)
+    ax.set_title(f"Accuracy {np.trace(counts) / counts.sum():.3f}", loc="left", fontsize="medium")
+    return _canvas(ax, 0)[0]
 
 
 def _canvas(ax: Axes | None, height: float) -> tuple[Figure, Axes]:

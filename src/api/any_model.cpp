@@ -1,7 +1,11 @@
 #include "shapejit/any_model.hpp"
 
+#include "c_export/c_export.hpp"
 #include "model/fronts.hpp"
 #include "model_file/stored_model.hpp"
+#include "prune/prune.hpp"
+#include "scan/remembered.hpp"
+#include "scan/scan.hpp"
 
 namespace shapejit {
 
@@ -76,8 +80,52 @@ Matrix AnyModel::importance() const {
   return stored_->pipeline.importance();
 }
 
-Explanation AnyModel::explain(const Engine& engine, SeriesView series) const {
-  return stored_->pipeline.explain(engine, series);
+Explanation AnyModel::explain(const Engine& engine, SeriesView series,
+                              std::optional<std::size_t> output) const {
+  return stored_->pipeline.explain(engine, series, output);
+}
+
+std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch series,
+                                         std::optional<std::size_t> output) const {
+  return stored_->pipeline.saliency(engine, series, output);
+}
+
+std::vector<double> AnyModel::channel_importance(const Engine& engine, SeriesBatch series) const {
+  return stored_->pipeline.channel_importance(engine, series);
+}
+
+AnyModel AnyModel::prune(const Engine& engine, SeriesBatch series,
+                         std::span<const std::string> labels, std::size_t count) const {
+  const model::Pipeline& full = stored_->pipeline;
+  return AnyModel(stored_->with(prune::prune(engine, full, series, prune::answers_for(full, labels),
+                                             count, stored_->seed())));
+}
+
+AnyModel AnyModel::prune(const Engine& engine, SeriesBatch series, std::span<const double> targets,
+                         std::size_t count) const {
+  const model::Answers answers{.targets = {targets.begin(), targets.end()}};
+  return AnyModel(stored_->with(
+      prune::prune(engine, stored_->pipeline, series, answers, count, stored_->seed())));
+}
+
+void AnyModel::export_c(const std::filesystem::path& path, bool with_main) const {
+  c_export::save(stored_->pipeline, path, with_main);
+}
+
+AnyModel AnyModel::remembering(const Dataset& train) const {
+  StoredModel copy = *stored_;
+  scan::remember_data(copy, train);
+  return AnyModel(std::move(copy));
+}
+
+void AnyModel::scan(const Engine& engine, const std::filesystem::path& path,
+                    const EventListener& listener, const ScanOptions& options) const {
+  scan::scan(engine, *stored_, path, options, listener);
+}
+
+void AnyModel::scan(const Engine& engine, SeriesView recording, const EventListener& listener,
+                    const ScanOptions& options) const {
+  scan::scan(engine, *stored_, recording, options, listener);
 }
 
 std::vector<double> AnyModel::distance_profile(const Engine& engine, std::size_t shapelet,

@@ -14,6 +14,12 @@ class MemoryBudget {
   MemoryBudget(const RunOptions& run, SeriesBatch series);
 
   std::uint64_t bytes() const { return limit_ > taken_ ? limit_ - taken_ : 0; }
+  /// What bytes() is on one thread.
+  std::uint64_t bytes_alone() const {
+    return limit_ + for_threads_ > taken_ ? limit_ + for_threads_ - taken_ : 0;
+  }
+  /// Gives up threads until bytes() is `needed`, and returns how many are left.
+  unsigned threads_within(std::uint64_t needed);
   std::uint64_t limit() const { return limit_; }
   void set_aside(std::uint64_t bytes) { taken_ += bytes; }
 
@@ -25,6 +31,11 @@ class MemoryBudget {
  private:
   std::uint64_t limit_;
   std::uint64_t taken_;
+  std::uint64_t for_threads_;  ///< Beyond the first.
 };
+
+/// As MemoryBudget::require. Without a limit, it does not ask the system about a small amount.
+void require_memory(const RunOptions& run, SeriesBatch series, std::uint64_t needed,
+                    std::string_view work);
 
 }  // namespace shapejit

@@ -10,10 +10,13 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "base/report.hpp"
+#include "base/resources.hpp"
 
 namespace shapejit {
 namespace {
@@ -91,18 +94,39 @@ class TeamLeader {
   std::thread thread_;
 };
 
-/// This thread's leader between two loops. A loop takes it out, so a nested loop gets its own.
-thread_local std::unique_ptr<TeamLeader> idle_leader;
+using Leaders = std::vector<std::unique_ptr<TeamLeader>>;
 
-// A child has the leader's memory but not its thread, so it must not join it. Registered at load
-// time, because a fork during a lazy registration would leave the child waiting for it.
+/// This thread's leaders between two loops. A loop takes them out, so a nested loop gets its own.
+thread_local Leaders idle_leaders;
+
+// A child has the leaders' memory but not their threads, so it must not join them. Registered at
+// load time, because a fork during a lazy registration would leave the child waiting for it.
 [[maybe_unused]] const int leader_fork_handler = pthread_atfork(nullptr, nullptr, [] {
   [[maybe_unused]] static const TeamLeader* volatile abandoned = nullptr;
-  abandoned = idle_leader.release();
+  for (auto& leader : idle_leaders) abandoned = leader.release();
+  idle_leaders.clear();
 });
 
-std::unique_ptr<TeamLeader> take_leader() {
-  return idle_leader ? std::move(idle_leader) : std::make_unique<TeamLeader>();
+/// `count` of them, or as many as can be started.
+Leaders take_leaders(std::size_t count) {
+  Leaders leaders = std::exchange(idle_leaders, {});
+  try {
+    while (leaders.size() < count) leaders.push_back(std::make_unique<TeamLeader>());
+  } catch (const std::system_error&) {
+    return leaders;
+  }
+  return leaders;
+}
+
+/// A thread starts with the affinity of its maker, which OpenMP may have pinned to one place.
+void move_to_place(unsigned place) {
+  if (omp_get_num_places() == 0) return;
+  const int number = static_cast<int>(place) % omp_get_num_places();
+  std::vector<int> cpus(omp_get_place_num_procs(number));
+  omp_get_place_proc_ids(number, cpus.data());
+  cpu_set_t mask{};
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  sched_setaffinity(0, sizeof mask, &mask);
 }
 
 /// The tasks of one loop, which any number of threads take in turn.
@@ -157,17 +181,28 @@ class Loop {
 };
 
 void work_in_team(Loop& loop, unsigned threads) {
-  // The caller starts at once, unless OpenMP pins threads: then it shares its CPU with the leader.
-  const unsigned callers = omp_get_proc_bind() == omp_proc_bind_false ? 1 : 0;
+  // libgomp ends the process when it cannot start a thread. Where that may happen, each leader is a
+  // team of one.
+  const bool alone = threads_are_limited();
+  // The caller starts at once, unless OpenMP pins a team: then it shares its CPU with the leader.
+  const unsigned callers = alone || omp_get_proc_bind() == omp_proc_bind_false ? 1 : 0;
+  std::atomic<unsigned> next_worker = callers;
   const std::function<void()> region = [&] {
+    if (alone) {
+      const unsigned worker = next_worker++;
+      move_to_place(worker);
+      return loop.work(worker, false);
+    }
 #pragma omp parallel num_threads(threads - callers)
     loop.work(callers + static_cast<unsigned>(omp_get_thread_num()), false);
   };
-  std::unique_ptr<TeamLeader> leader = take_leader();
-  leader->start(region);
-  if (callers == 1) loop.work(0, true);
-  leader->finish([&] { loop.report(); });
-  idle_leader = std::move(leader);
+  const std::size_t wanted = alone ? threads - 1 : 1;
+  Leaders leaders = take_leaders(wanted);
+  const std::span started = std::span(leaders).first(std::min(wanted, leaders.size()));
+  for (const auto& leader : started) leader->start(region);
+  if (callers == 1 || started.empty()) loop.work(0, true);
+  for (const auto& leader : started) leader->finish([&] { loop.report(); });
+  idle_leaders = std::move(leaders);
 }
 
 }  // namespace

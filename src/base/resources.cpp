@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <fstream>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "base/job.hpp"
 #include "base/text.hpp"
 #include "shapejit/limits.hpp"
 #include "shapejit/run_options.hpp"
@@ -56,6 +58,8 @@ void tighten_by_cgroup(CgroupLimits& limits, const std::filesystem::path& folder
   tighten(limits.cpus, cpu_share(number_in_file(folder / "cpu.cfs_quota_us"),
                                  number_in_file(folder / "cpu.cfs_period_us")));
   tighten(limits.memory, number_in_file(folder / "memory.max"));
+  tighten(limits.memory, number_in_file(folder / "memory.high"));
+  tighten(limits.threads, number_in_file(folder / "pids.max"));
   tighten(limits.memory, number_in_file(folder / "memory.limit_in_bytes"));
 }
 
@@ -75,30 +79,35 @@ std::optional<std::uint64_t> size_in_file(const char* path, std::string_view key
   return std::nullopt;
 }
 
-/// What `ulimit -v` leaves, which is how Grid Engine and others limit a job's memory.
-std::optional<std::uint64_t> free_address_space() {
+/// With its stack, a thread's heap reserves so much and touches little of it.
+constexpr std::uint64_t thread_address_space = 200 * mebibyte;
+
+rlim_t limit_of(int resource) {
   rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
-  const std::uint64_t mapped = size_in_file("/proc/self/status", "VmSize:").value_or(0);
-  const std::uint64_t left = limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, mapped);
-  // Each thread will reserve a stack and a heap, and touch little of them.
-  return left - std::min(left / 2, 200 * mebibyte * available_threads());
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
 std::uint64_t free_memory() {
   std::optional<std::uint64_t> bytes = size_in_file("/proc/meminfo", "MemAvailable:");
   if (!bytes) bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  tighten(bytes, free_address_space());
+  if (const auto left = free_address_space())
+    tighten<std::uint64_t>(bytes,
+                           *left - std::min(*left / 2, thread_address_space * available_threads()));
   return *bytes;
 }
 
-std::optional<std::uint64_t> slurm_memory() {
-  if (const auto per_node = number_in_variable("SLURM_MEM_PER_NODE")) return *per_node * mebibyte;
-  const auto per_cpu = number_in_variable("SLURM_MEM_PER_CPU");
-  if (!per_cpu) return std::nullopt;
-  const std::uint64_t cpus = number_in_variable("SLURM_CPUS_PER_TASK")
-                                 .value_or(number_in_variable("SLURM_CPUS_ON_NODE").value_or(1));
-  return *per_cpu * cpus * mebibyte;
+/// What the job has on this node. A job may have inherited one of the two variables.
+std::optional<std::uint64_t> job_memory() {
+  std::optional<std::uint64_t> mebibytes = number_in_variable("SLURM_MEM_PER_NODE");
+  if (const auto per_cpu = number_in_variable("SLURM_MEM_PER_CPU")) {
+    tighten<std::uint64_t>(
+        mebibytes, *per_cpu * number_in_variable("SLURM_CPUS_ON_NODE")
+                                  .value_or(number_in_variable("SLURM_CPUS_PER_TASK").value_or(1)));
+  }
+  std::optional<std::uint64_t> bytes = read_cgroup_limits().memory;
+  if (mebibytes) tighten<std::uint64_t>(bytes, *mebibytes * mebibyte);
+  // Version 1 of cgroups spells no limit as a huge number.
+  return bytes > std::uint64_t{1} << 60 ? std::nullopt : bytes;
 }
 
 }  // namespace
@@ -114,7 +123,8 @@ CgroupLimits read_cgroup_limits(const std::filesystem::path& root) {
     const std::string controllers = line.substr(first + 1, second - first - 1);
     const std::string listed = "," + controllers + ",";
     if (!controllers.empty() && listed.find(",cpu,") == std::string::npos &&
-        listed.find(",memory,") == std::string::npos) {
+        listed.find(",memory,") == std::string::npos &&
+        listed.find(",pids,") == std::string::npos) {
       continue;
     }
     std::filesystem::path folder = root / "sys/fs/cgroup" / controllers;
@@ -134,8 +144,30 @@ unsigned available_threads() {
     tighten<std::uint64_t>(cpus, static_cast<std::uint64_t>(std::ceil(*quota)));
   }
   tighten(cpus, number_in_variable("SLURM_CPUS_PER_TASK"));
+  tighten(cpus, number_in_variable("NSLOTS"));
   tighten(cpus, number_in_variable("OMP_NUM_THREADS"));
-  return static_cast<unsigned>(std::clamp<std::uint64_t>(*cpus, 1, limits::max_threads));
+  return threads_with_room(
+      static_cast<unsigned>(std::clamp<std::uint64_t>(*cpus, 1, limits::max_threads)));
+}
+
+std::optional<std::uint64_t> free_address_space() {
+  const std::uint64_t limit = limit_of(RLIMIT_AS);
+  if (limit == RLIM_INFINITY) return std::nullopt;
+  return limit - std::min(limit, size_in_file("/proc/self/status", "VmSize:").value_or(0));
+}
+
+unsigned threads_with_room(unsigned wanted) {
+  const auto left = wanted > 1 ? free_address_space() : std::nullopt;
+  return left ? std::clamp<std::uint64_t>(*left / 2 / thread_address_space, 1, wanted) : wanted;
+}
+
+bool threads_are_limited() {
+  constexpr std::uint64_t plenty = 16'384;
+  // No static with a guard, which a fork could leave locked.
+  static constinit std::atomic<std::uint64_t> by_cgroup = 0;
+  if (by_cgroup == 0) by_cgroup = read_cgroup_limits().threads.value_or(plenty);
+  return by_cgroup < plenty || limit_of(RLIMIT_NPROC) < plenty ||
+         limit_of(RLIMIT_AS) != RLIM_INFINITY;
 }
 
 std::uint64_t resident_memory() {
@@ -143,17 +175,18 @@ std::uint64_t resident_memory() {
 }
 
 std::uint64_t unused_memory() {
-  std::optional<std::uint64_t> limit = read_cgroup_limits().memory;
-  tighten(limit, slurm_memory());
+  const auto limit = job_memory();
   if (!limit) return free_memory();
-  return std::min(free_memory(), *limit - std::min(*limit, resident_memory()));
+  const JobUse use = read_job_use();
+  const std::uint64_t own = resident_memory();
+  const std::uint64_t share =
+      std::min(*limit / use.workers, *limit - std::min(*limit, use.others_bytes));
+  return std::min(free_memory(), share - std::min(share, own));
 }
 
 std::uint64_t available_memory() {
-  std::optional<std::uint64_t> bytes = free_memory();
-  tighten(bytes, read_cgroup_limits().memory);
-  tighten(bytes, slurm_memory());
-  return *bytes;
+  const auto limit = job_memory();
+  return std::min(free_memory(), limit ? *limit / slurm_ranks().on_node : UINT64_MAX);
 }
 
 }  // namespace shapejit

@@ -8,6 +8,9 @@ namespace shapejit::cli {
 Command evaluate_command();
 Command fit_command();
 Command predict_command();
+Command scan_command();
+Command explain_command();
+Command export_command();
 Command transform_command();
 Command inspect_command();
 Command experiment_command();

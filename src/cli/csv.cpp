@@ -1,5 +1,6 @@
 #include "cli/csv.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -14,6 +15,14 @@ std::string csv_text(std::string_view text) {
   std::string cell = is_formula ? "\"'" : "\"";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
+}
+
+std::string csv_cell(std::string_view text) {
+  const std::string cell = csv_text(text);
+  const bool is_plain =
+      cell.size() == text.size() + 2 && trimmed(text) == text &&
+      std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == ',' || c == ';'; });
+  return is_plain ? std::string(text) : cell;
 }
 
 void append_numbers(std::string& line, std::span<const double> numbers, char separator) {

@@ -11,6 +11,9 @@ namespace shapejit::cli {
 /// front; numbers such as -1 do not.
 std::string csv_text(std::string_view text);
 
+/// The same, but without quotes where it needs none.
+std::string csv_cell(std::string_view text);
+
 /// Appends the numbers, each with the fewest digits that read back as the same double.
 void append_numbers(std::string& line, std::span<const double> numbers, char separator = ',');
 

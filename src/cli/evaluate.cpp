@@ -6,7 +6,7 @@
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
-#include "datasets/places.hpp"
+#include "experiment/evaluation.hpp"
 #include "model/metrics.hpp"
 
 namespace shapejit::cli {
@@ -15,32 +15,49 @@ namespace {
 struct EvaluateArguments {
   std::string train;
   std::string test;
+  std::string test_labels;
+  std::optional<std::size_t> folds;
   bool json = false;
   FitFlags fit;
   ReadOptions read;
   EngineSettings engine;
 };
 
-void add_accuracy(Summary& summary, std::span<const std::string> names,
-                  std::span<const std::uint32_t> predicted, const Dataset& test) {
-  const auto truth = model::classes_among(names, test.labels);
-  if (const auto count = std::ranges::count(truth, names.size()); count > 0) {
-    const auto first = std::ranges::find(truth, names.size()) - truth.begin();
-    print_warning(
-        fmt::format("{} test series have a label that training lacks, and count as wrong; "
-                    "the first is '{}' at {}:{}",
-                    count, test.labels[first], test.source, test.lines[first]));
-  }
-  std::size_t right = 0;
-  for (std::size_t i = 0; i < test.size(); ++i) right += predicted[i] == truth[i] ? 1 : 0;
-  const double accuracy = static_cast<double>(right) / static_cast<double>(test.size());
-  summary.lines.push_back(
-      {"Accuracy", fmt::format("{:.4f} ({} of {})", accuracy, right, test.size())});
-  summary.json["accuracy"] = accuracy;
+std::string share_cell(double share) {
+  return std::isnan(share) ? "-" : fmt::format("{:.4f}", share);
 }
 
-void add_errors(Summary& summary, const Matrix& predicted, const Dataset& test) {
-  const auto [rmse, mean] = model::errors_of(predicted.values(), test.targets);
+/// Returns a table of the classes.
+Table add_accuracy(Summary& summary, const Confusion& confusion) {
+  const double accuracy =
+      static_cast<double>(confusion.right()) / static_cast<double>(confusion.total());
+  summary.lines.push_back({"Accuracy", fmt::format("{:.4f} ({} of {})", accuracy, confusion.right(),
+                                                   confusion.total())});
+  summary.lines.push_back({"Balanced", share_cell(confusion.balanced_accuracy())});
+  summary.json.update({{"classes", confusion.classes},
+                       {"accuracy", accuracy},
+                       {"balanced_accuracy", confusion.balanced_accuracy()},
+                       {"confusion", confusion.counts}});
+  // A wider matrix could not be read, and the JSON has it.
+  const std::size_t columns = confusion.classes.size() <= 20 ? confusion.classes.size() : 0;
+  Table table{{"Class", "Precision", "Recall"}};
+  for (std::size_t k = 0; k < columns; ++k) table[0].push_back("as " + confusion.classes[k]);
+  const auto add_row = [&](const std::string& name, double precision, double recall,
+                           const std::vector<std::size_t>& counts) {
+    table.push_back({name, share_cell(precision), share_cell(recall)});
+    for (std::size_t k = 0; k < columns; ++k) table.back().push_back(std::to_string(counts[k]));
+  };
+  for (std::size_t k = 0; k < confusion.classes.size(); ++k) {
+    add_row(confusion.classes[k], confusion.precision(k), confusion.recall(k), confusion.counts[k]);
+    summary.json["precision_by_class"].push_back(confusion.precision(k));
+    summary.json["recall_by_class"].push_back(confusion.recall(k));
+  }
+  for (const auto& [label, counts] : confusion.unseen) add_row(label, NAN, 0, counts);
+  return table;
+}
+
+void add_errors(Summary& summary, const experiment::Evaluation& result) {
+  const auto [rmse, mean] = model::errors_of(result.predicted, result.targets);
   summary.lines.push_back({"RMSE", fmt::format("{:.6g} (mean absolute error {:.6g})", rmse, mean)});
   summary.json["rmse"] = rmse;
   summary.json["mae"] = mean;
@@ -48,37 +65,43 @@ void add_errors(Summary& summary, const Matrix& predicted, const Dataset& test) 
 
 int run_evaluate(const EvaluateArguments& arguments) {
   const auto settings = arguments.fit.settings();
-  if (arguments.train == "-" && arguments.test == "-") {
-    reject("only one of TRAIN and TEST can be standard input");
+  if (arguments.test.empty() == !arguments.folds) {
+    reject("{}; see 'shapejit evaluate --help'",
+           arguments.folds ? "--cv takes one file, and no TEST" : "TEST is required, or else --cv");
   }
+  if (arguments.train == "-" && arguments.test == "-")
+    reject("only one of TRAIN and TEST can be standard input");
+  if (!arguments.folds && !arguments.read.labels.empty() != !arguments.test_labels.empty())
+    reject("--labels is for TRAIN and --test-labels for TEST; give both");
   const Engine engine = arguments.engine.make_engine();
-  const Dataset train = read_dataset(arguments.train, arguments.read);
-  Dataset test = read_dataset(arguments.test, arguments.read);
-  experiment::require_labels(train);
-  experiment::require_labels(test);
-  datasets::require_channels(test, train.channels, "the training data");
-  if (settings.is_regression(train)) test.targets = experiment::targets_of(test);
-
-  const experiment::Stopwatch fitting;
-  const auto model = experiment::fit_model(engine, train, settings);
-  const double fit_seconds = fitting.seconds();
-
+  const ReadOptions read = arguments.engine.limited(arguments.read);
+  const Dataset train = read_dataset(arguments.train, read);
   Summary summary;
   summary.json["dataset"] = train.name;
   summary.json["seed"] = settings.recipe.options.seed;
   summary.add_data("Train", "n_train", train);
-  summary.add_data("Test", "n_test", test);
-  summary.add_model(model);
-  const experiment::Stopwatch predicting;
-  datasets::with_places_of(test, engine, [&](const Engine& placed, SeriesBatch series) {
-    model.task() == model::Task::regress
-        ? add_errors(summary, model.scores(placed, series), test)
-        : add_accuracy(summary, model.class_names(), model.classes(placed, series), test);
-  });
-  summary.add_seconds("Fit", "fit_seconds", fit_seconds);
-  summary.add_seconds("Predict", "predict_seconds", predicting.seconds());
+  experiment::Evaluation result;
+  if (arguments.folds) {
+    result = experiment::cross_validate(engine, train, *arguments.folds, settings);
+    summary.lines.push_back(
+        {"Test", fmt::format("each series once, in {} folds", *arguments.folds)});
+    summary.json.update({{"n_test", train.size()}, {"folds", *arguments.folds}});
+  } else {
+    ReadOptions alike = experiment::options_like(train, read);
+    alike.labels = arguments.test_labels;
+    const Dataset test = read_dataset(arguments.test, alike);
+    result = experiment::evaluate(engine, train, test, settings);
+    summary.add_data("Test", "n_test", test);
+  }
+  summary.add_reading(train);
+  summary.add_model(*result.model);
+  const Table classes = result.confusion ? add_accuracy(summary, *result.confusion) : Table();
+  if (!result.confusion) add_errors(summary, result);
+  summary.add_seconds("Fit", "fit_seconds", result.fit_seconds);
+  summary.add_seconds("Predict", "predict_seconds", result.predict_seconds);
   summary.add_engine(engine);
-  print(summary.text(arguments.json));
+  print(summary.text(arguments.json) +
+        (arguments.json || classes.empty() ? "" : "\n" + format_table(classes)));
   return exit_success;
 }
 
@@ -88,15 +111,23 @@ Command evaluate_command() {
   const auto arguments = std::make_shared<EvaluateArguments>();
   Command command{
       .name = "evaluate",
-      .summary = "Fit a model on one file and score it on another",
+      .summary = "Fit a model on one file and score it on another, or by cross-validation",
       .examples =
           {"shapejit evaluate GunPoint_TRAIN.ts GunPoint_TEST.ts",
-           "shapejit evaluate train.ts test.ts --ensemble --seed 1 --json",
+           "shapejit evaluate train.ts test.ts --method pooled --seed 1 --json",
+           "shapejit evaluate recordings --cv 5 --group-pattern '^(person[0-9]+)_'",
            "shapejit evaluate train.csv test.csv --label-column last --missing interpolate"},
       .run = [arguments] { return run_evaluate(*arguments); }};
-  command.positional("TRAIN", "A .ts, .arff, CSV or TSV file; - is standard input",
+  command.positional("TRAIN",
+                     "A .ts, .arff, .npy, CSV or TSV file, or a folder; - is standard input",
                      arguments->train);
-  command.positional("TEST", "Likewise", arguments->test);
+  command.positional("TEST", "Likewise", arguments->test).required = false;
+  command.option(
+      "--cv", "K", "In place of TEST: K folds that keep groups and recordings together",
+      [&folds = arguments->folds](const std::string& value) { folds = to_count(value, 2); });
+  command.option("--test-labels", "FILE", "For TEST, what --labels is for TRAIN",
+                 store(arguments->test_labels));
+  add_keep_flag(command, arguments->fit.keep);
   add_json_flag(command, arguments->json);
   add_fit_flags(command, arguments->fit);
   add_read_flags(command, arguments->read);

@@ -90,9 +90,9 @@ int run_experiment(const ExperimentArguments& arguments) {
   }
 
   const Engine engine = arguments.engine.make_engine();
-  const auto shard = arguments.shard
-                         ? arguments.shard
-                         : experiment::slurm_shard(engine.run_options(), folder.path / ".arrays");
+  const auto shard =
+      arguments.shard ? arguments.shard
+                      : experiment::scheduler_shard(engine.run_options(), folder.path / ".arrays");
   const std::uint32_t resamples = arguments.resamples.value_or(1);
   int status = exit_success;
   const experiment::JobListener listener{
@@ -111,7 +111,7 @@ int run_experiment(const ExperimentArguments& arguments) {
   const auto [wanted, run, skipped] =
       run_jobs(engine,
                {arguments.data, folder, datasets, resamples, shard.value_or(experiment::Shard()),
-                arguments.overwrite, settings, arguments.read},
+                arguments.overwrite, settings, arguments.engine.limited(arguments.read)},
                listener);
   const EngineStatistics statistics = engine.statistics();
   print_note(fmt::format("{}: {} run, {} finished before, {} failed; {} compiled, {} loaded",
@@ -154,7 +154,7 @@ Command experiment_command() {
                  "The estimator's (default: shapejit, or such as shapejit-pooled)",
                  [&given](const std::string& value) { given.name = to_folder_name(value); });
   command.option(
-      "--shard", "I/N", "Run one of N shares (default: by the Slurm array, or all)",
+      "--shard", "I/N", "Run one of N shares (default: by the scheduler's array and ranks, or all)",
       [&given](const std::string& value) { given.shard = experiment::parse_shard(value); });
   command.flag("--overwrite", "Replace results that were made with other options or data",
                given.overwrite);

@@ -4,8 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/streaming.hpp"
 #include "cli/summary.hpp"
+#include "scan/remembered.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -26,18 +26,19 @@ int run_fit(const FitArguments& arguments) {
     reject("the model and --json cannot both go to standard output");
   }
   const Engine engine = arguments.engine.make_engine();
-  const Dataset train = read_dataset(arguments.train, arguments.read);
+  const Dataset train = read_dataset(arguments.train, arguments.engine.limited(arguments.read));
 
   const experiment::Stopwatch fitting;
   model_file::StoredModel saved{experiment::fit_model(engine, train, settings),
                                 settings.recipe.options};
   const double fit_seconds = fitting.seconds();
-  remember_training_layout(saved, train, arguments.read);
+  scan::remember_data(saved, train, arguments.read.label_column);
   output.write(model_file::serialize(saved));
   output.commit();
 
   Summary summary;
   summary.add_data("Train", "n_train", train);
+  summary.add_reading(train);
   summary.add_model(saved.pipeline);
   summary.add_seconds("Fit", "fit_seconds", fit_seconds);
   summary.add_engine(engine);
@@ -49,17 +50,22 @@ int run_fit(const FitArguments& arguments) {
 
 Command fit_command() {
   const auto arguments = std::make_shared<FitArguments>();
-  Command command{.name = "fit",
-                  .summary = "Fit a model and save it",
-                  .examples = {"shapejit fit train.ts -o model.sjm",
-                               "shapejit fit prices.csv -o model.sjm --regression",
-                               "shapejit fit train.ts -o model.sjm --shapelet-lengths 7,9,11"},
-                  .run = [arguments] { return run_fit(*arguments); }};
-  command.positional("TRAIN", "A .ts, .arff, CSV or TSV file; - is standard input",
+  Command command{
+      .name = "fit",
+      .summary = "Fit a model and save it",
+      .examples =
+          {"shapejit fit train.ts -o model.sjm",
+           "shapejit fit log.csv -o model.sjm --layout long --window 30 --method pooled --keep 100",
+           "shapejit fit prices.csv -o model.sjm --regression",
+           "shapejit fit train.ts -o model.sjm --shapelet-lengths 7,9,11"},
+      .run = [arguments] { return run_fit(*arguments); }};
+  command.positional("TRAIN",
+                     "A .ts, .arff, .npy, CSV or TSV file, or a folder; - is standard input",
                      arguments->train);
   command.option("-o,--output", "MODEL", "The model file to write", store(arguments->output))
       .required = true;
   add_json_flag(command, arguments->json);
+  add_keep_flag(command, arguments->fit.keep);
   add_fit_flags(command, arguments->fit);
   add_read_flags(command, arguments->read);
   add_engine_flags(command, arguments->engine);

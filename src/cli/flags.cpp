@@ -5,17 +5,23 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "datasets/read_options.hpp"
 #include "shapejit/cache.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::cli {
 namespace {
 
+void show_warning(const Warning& warning) {
+  print_warning(with_flags(warning.diagnostic));
+}
+
 void assign_option(const Option& option, const std::string& text, Json& value) {
   using enum Option::Type;
   const Option::Type type = option.type();
   if (type == flag) value = true;
-  if (type == count) value = to_count(text);
+  if (type == count)
+    value = !text.empty() && text == option.word ? Json(text) : Json(to_count(text));
   if (type == number) value = to_number(text);
   if (type == choice) value = text;
   if (type != numbers && type != pair) return;
@@ -25,25 +31,13 @@ void assign_option(const Option& option, const std::string& text, Json& value) {
     reject("'{}' is not two numbers with a comma between them", text);
 }
 
-template <class T>
-Assign store_choice(T& target, std::pair<const char*, T> first, std::pair<const char*, T> second) {
-  return [&target, first, second](const std::string& value) {
-    if (value != first.first && value != second.first) {
-      reject("'{}' is neither '{}' nor '{}'", value, first.first, second.first);
-    }
-    target = value == first.first ? first.second : second.second;
-  };
-}
-
 }  // namespace
 
 Engine EngineSettings::make_engine() const {
   if (no_cache) set_cache_enabled(false);
   RunOptions options = run;
   options.on_progress = show_progress;
-  options.on_warning = [](const Warning& warning) {
-    print_warning(with_flags(warning.diagnostic));
-  };
+  options.on_warning = show_warning;
   return Engine({.use_cache = !no_cache}, std::move(options));
 }
 
@@ -88,31 +82,34 @@ experiment::FitSettings FitFlags::settings() const {
   const Method chosen = method.value_or(ensemble ? Method::ensemble : Method::rdst);
   if (ensemble && chosen != Method::ensemble)
     reject("--ensemble excludes --method {}", name_of(chosen));
+  if (keep && chosen == Method::ensemble)
+    reject("an ensemble cannot be pruned, so --keep excludes it");
   if (regression && chosen == Method::ensemble)
     reject("--ensemble classifies, so it excludes --regression");
   return {recipe_from(chosen, options),
-          regression || classification ? std::optional(regression) : std::nullopt};
+          regression || classification ? std::optional(regression) : std::nullopt, keep};
 }
 
 void add_read_flags(Command& command, ReadOptions& options) {
-  using Missing = ReadOptions::Missing;
-  using Header = ReadOptions::Header;
-  using Decimal = ReadOptions::Decimal;
+  options.on_warning = show_warning;
   command.group = "Reading";
-  command.option("--missing", "error|interpolate", "For gaps inside a series (default: error)",
-                 store_choice(options.missing, {"error", Missing::error},
-                              {"interpolate", Missing::interpolate}));
-  command.option("--label-column", "COLUMN", "A name, a number from 1, 'first', 'last' or 'none'",
-                 store(options.label_column));
-  command
-      .option("--ignore-columns", "COLUMN,...", "Columns that are neither labels nor values",
-              store(options.ignore_columns))
-      .list = true;
-  command.option("--header", "yes|no", "Whether a table has a header row (default: recognized)",
-                 store_choice(options.header, {"yes", Header::present}, {"no", Header::absent}));
-  command.option(
-      "--decimal", "point|comma", "A table's decimal mark (default: recognized)",
-      store_choice(options.decimal, {"point", Decimal::point}, {"comma", Decimal::comma}));
+  for (const datasets::ReadOption& option : datasets::read_option_table()) {
+    const bool is_list = option.placeholder.ends_with("...");
+    const auto assign = [&options, &option, is_list](const std::string& value) {
+      if (value.empty()) reject("the value is empty");
+      for (const std::string& item : is_list ? to_list(value) : std::vector{value})
+        option.set(options, item);
+    };
+    command
+        .option(flag_of(option.name), std::string(option.placeholder), std::string(option.help),
+                assign)
+        .list = is_list;
+  }
+}
+
+void add_keep_flag(Command& command, std::optional<std::size_t>& keep) {
+  command.option("--keep", "N", "Prune the model to at most N shapelets",
+                 [&keep](const std::string& value) { keep = to_count(value, 1); });
 }
 
 void add_engine_flags(Command& command, EngineSettings& settings) {

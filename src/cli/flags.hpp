@@ -14,6 +14,11 @@ struct EngineSettings {
 
   /// An engine that reports progress and warnings on standard error.
   Engine make_engine() const;
+  /// The options, under the memory limit.
+  ReadOptions limited(ReadOptions options) const {
+    options.memory_limit = run.memory_limit;
+    return options;
+  }
 };
 
 struct FitFlags {
@@ -22,6 +27,7 @@ struct FitFlags {
   bool ensemble = false;
   bool regression = false;
   bool classification = false;
+  std::optional<std::size_t> keep;
 
   /// Throws InputError for flags that are wrong whatever the data.
   experiment::FitSettings settings() const;
@@ -36,6 +42,7 @@ void add_option_flags(Command& command, Json& given);
 void add_method_flag(Command& command, std::optional<Method>& method);
 /// Those, and the flags that choose the kind of model.
 void add_fit_flags(Command& command, FitFlags& flags);
+void add_keep_flag(Command& command, std::optional<std::size_t>& keep);
 void add_read_flags(Command& command, ReadOptions& options);
 /// --threads, --memory-limit, --scratch-dir and --no-cache.
 void add_engine_flags(Command& command, EngineSettings& settings);

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <memory>
 
+#include <fmt/chrono.h>
+
 #include "base/fail.hpp"
+#include "base/random.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/csv.hpp"
@@ -21,6 +24,7 @@ struct GenerateArguments {
   std::uint64_t length = 128;
   std::uint64_t channels = 1;
   std::uint64_t seed = 0;
+  bool is_log = false;
 };
 
 std::string cbf_ts_header(const GenerateArguments& arguments) {
@@ -31,9 +35,35 @@ std::string cbf_ts_header(const GenerateArguments& arguments) {
       arguments.seed, arguments.channels == 1, arguments.channels, arguments.length);
 }
 
+/// A row for each second. A state lasts for some of the series, which follow each other.
+int write_log(const GenerateArguments& arguments) {
+  Output output(arguments.output);
+  std::string line = "time";
+  for (std::size_t c = 1; c <= arguments.channels; ++c) line += fmt::format(",sensor{}", c);
+  output.write(line + ",label\n");
+  Random random(arguments.seed);
+  std::time_t time = 1'767'225'600;
+  for (std::size_t i = 0, state = 0, left = 0; i < arguments.count; ++i, --left) {
+    if (left == 0) {
+      left = 4 + random.below(8);
+      state = (state + 1 + random.below(2)) % 3;
+    }
+    const Dataset cycle =
+        generate_cbf(1, arguments.length, arguments.channels, arguments.seed, 3 * i + state);
+    for (std::size_t t = 0; t < arguments.length; ++t) {
+      line = fmt::format("{:%F %T}", fmt::gmtime(time++));
+      for (std::size_t c = 0; c < arguments.channels; ++c)
+        line += fmt::format(",{}", cycle.values[c * arguments.length + t]);
+      output.write(line + "," + cycle.labels[0] + "\n");
+    }
+  }
+  output.commit();
+  return exit_success;
+}
+
 int run_generate(const GenerateArguments& arguments) {
   const bool is_tsv = has_extension(arguments.output, ".tsv");
-  const bool is_table = is_tsv || has_extension(arguments.output, ".csv");
+  const bool is_table = !arguments.is_log && (is_tsv || has_extension(arguments.output, ".csv"));
   const char separator = is_tsv ? '\t' : ',';
   const std::size_t size = arguments.length * arguments.channels;
   if (is_table && arguments.channels > 1) reject("a table holds one channel; name a .ts file");
@@ -41,6 +71,7 @@ int run_generate(const GenerateArguments& arguments) {
     reject("a series of {} values is over the limit of {}", size, most);
   }
 
+  if (arguments.is_log) return write_log(arguments);
   Output output(arguments.output);
   if (!is_table) output.write(cbf_ts_header(arguments));
   const std::size_t block_size = std::max<std::size_t>(1, (1 << 16) / size);
@@ -87,6 +118,8 @@ Command generate_command() {
                  store_from_one(arguments->length, most_values_in_a_line));
   command.option("--channels", "N", "The channels of each (default: 1)",
                  store_from_one(arguments->channels, limits::max_channels));
+  command.flag("--log", "Write a sensor log as CSV, in which the series follow each other",
+               arguments->is_log);
   command.option("--seed", "N", "Use one for training and another for testing (default: 0)",
                  store(arguments->seed));
   return command;

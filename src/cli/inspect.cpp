@@ -41,7 +41,7 @@ Summary describe_top_shapelets(const model::Pipeline& model, std::size_t member,
                {"importance", weighs ? Json(strengths[index]) : Json()},
                {"view", to_string(place.block.view.kind)},
                {"padding", shapelet.padding},
-               {"stretch", shapelet.stretch},
+
                {"length", shapelet.length()},
                {"dilation", shapelet.dilation},
                {"normalized", shapelet.normalized},

@@ -30,8 +30,10 @@ class Output {
   void overwrite_start(std::string_view bytes);
   void commit();
 
- private:
+  /// Passes on what is buffered, so that a pipe's reader has it now.
   void flush();
+
+ private:
   void write_through(std::string_view bytes);
 
   std::string name_;

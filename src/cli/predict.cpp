@@ -26,16 +26,19 @@ struct PredictArguments {
 /// Writes one prediction after another, as plain lines, as CSV or as a JSON array.
 class PredictionWriter {
  public:
-  PredictionWriter(const PredictArguments& arguments, std::span<const std::string> classes)
-      : output_(arguments.output, {arguments.model, arguments.data}), classes_(classes) {
+  PredictionWriter(const PredictArguments& arguments, const model::Pipeline& model)
+      : output_(arguments.output, {arguments.model, arguments.data}),
+        classes_(model.class_names()) {
     const bool is_named = !arguments.csv && !arguments.json;
     json_ = arguments.json || (is_named && has_extension(arguments.output, ".json"));
     csv_ = !json_ &&
            (arguments.csv || arguments.probabilities || has_extension(arguments.output, ".csv"));
     if (!csv_) return;
     output_.write(csv_text("prediction"));
+    for (std::size_t k = 1; classes_.empty() && k < model.output_count(); ++k)
+      output_.write("," + csv_text(fmt::format("prediction{}", k + 1)));
     if (arguments.probabilities) {
-      for (const std::string& name : classes) output_.write("," + csv_text(name));
+      for (const std::string& name : classes_) output_.write("," + csv_text(name));
     }
     output_.write("\n");
   }
@@ -55,15 +58,17 @@ class PredictionWriter {
     output_.write(line + '\n');
   }
 
-  void write_number(double value) {
+  void write_numbers(std::span<const double> values) {
     if (json_) {
-      write_item(Json({{"prediction", value}}));
+      write_item(Json({{"prediction", values.size() == 1 ? Json(values[0]) : Json(values)}}));
       return;
     }
     std::string line;
-    append_numbers(line, {&value, 1});
+    append_numbers(line, values);
     output_.write(line + '\n');
   }
+
+  void flush() { output_.flush(); }
 
   void commit() {
     if (json_) output_.write("\n]\n");
@@ -84,7 +89,7 @@ class PredictionWriter {
 
 int run_predict(const PredictArguments& arguments) {
   if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
-  const auto saved = model_file::load(arguments.model);
+  const auto saved = model_file::load(arguments.model, arguments.engine.run.memory_limit);
   const model::Pipeline& model = saved.pipeline;
   const auto classes = model.class_names();
   if (model.task() == model::Task::transform) {
@@ -95,11 +100,11 @@ int run_predict(const PredictArguments& arguments) {
     reject("--probabilities needs a classifier, but {} holds a regressor", arguments.model);
   }
 
-  PredictionWriter writer(arguments, classes);
+  PredictionWriter writer(arguments, model);
   const auto predict_block = [&](const Engine& engine, SeriesBatch series) {
     if (classes.empty()) {
       const Matrix targets = model.scores(engine, series);
-      for (const double value : targets.values()) writer.write_number(value);
+      for (std::size_t i = 0; i < targets.rows(); ++i) writer.write_numbers(targets.row(i));
     } else if (arguments.probabilities) {
       const Matrix probabilities = model.probabilities(engine, series);
       for (std::size_t i = 0; i < probabilities.rows(); ++i) {
@@ -109,6 +114,7 @@ int run_predict(const PredictArguments& arguments) {
     } else {
       for (const auto index : model.classes(engine, series)) writer.write_class(index);
     }
+    writer.flush();
   };
   for_each_block(arguments.engine.make_engine(), saved, arguments.data, arguments.read,
                  classes.size(), predict_block);

@@ -7,40 +7,15 @@
 #include "base/report.hpp"
 #include "base/text.hpp"
 #include "datasets/places.hpp"
+#include "scan/remembered.hpp"
 
 namespace shapejit::cli {
-namespace {
-
-constexpr const char* series_length_key = "series_length";
-constexpr const char* label_column_key = "label_column";
-
-TrainingHints hints_from(const model_file::StoredModel& saved, std::size_t min_length) {
-  const auto names = saved.pipeline.class_names();
-  // A model from elsewhere knows only its shortest training series.
-  TrainingHints hints{.class_names = {names.begin(), names.end()}, .length = min_length};
-  if (const auto found = saved.metadata.find(series_length_key); found != saved.metadata.end()) {
-    hints.length = parse_unsigned(found->second).value_or(0);
-  }
-  if (const auto found = saved.metadata.find(label_column_key); found != saved.metadata.end()) {
-    hints.label_column = found->second;
-  }
-  return hints;
-}
-
-}  // namespace
-
-void remember_training_layout(model_file::StoredModel& saved, const Dataset& train,
-                              const ReadOptions& options) {
-  const auto [shortest, longest] = std::ranges::minmax(train.lengths);
-  saved.metadata[series_length_key] = std::to_string(shortest == longest ? shortest : 0);
-  if (!options.label_column.empty()) saved.metadata[label_column_key] = options.label_column;
-}
-
 void for_each_block(const Engine& engine, const model_file::StoredModel& saved,
                     const std::string& path, ReadOptions options, std::size_t results_per_series,
                     const BlockWork& work) {
   const std::size_t min_length = saved.pipeline.first().min_length();
-  options.to_predict = hints_from(saved, min_length);
+  options.to_predict = scan::hints_of(saved);
+  options.memory_limit = engine.run_options().memory_limit;
   DatasetReader reader(path, options);
 
   // A block's values and its results each take at most a thirty-second of the memory.
@@ -73,7 +48,7 @@ void for_each_block(const Engine& engine, const model_file::StoredModel& saved,
     datasets::require_channels(block, saved.pipeline.first().channels(), "the model");
     for (std::size_t i = 0; i < block.size(); ++i) {
       if (block.lengths[i] < min_length && short_count++ == 0) {
-        first_short = fmt::format("{}:{}", block.source, block.lines[i]);
+        first_short = datasets::place_in(block, i);
       }
     }
     datasets::with_places_of(block, block_engine, work);

@@ -8,10 +8,6 @@
 
 namespace shapejit::cli {
 
-/// Notes in the model what later tells a table with labels from one without.
-void remember_training_layout(model_file::StoredModel& saved, const Dataset& train,
-                              const ReadOptions& options);
-
 using BlockWork = std::function<void(const Engine& engine, SeriesBatch series)>;
 
 /// Hands the series of a file to `work` in blocks, in memory that does not depend on the file's

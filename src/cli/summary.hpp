@@ -15,6 +15,8 @@ struct Summary {
 
   /// `key` names the number of series in the JSON.
   void add_data(std::string title, const std::string& key, const Dataset& data);
+  /// The layout, the label's column and so on.
+  void add_reading(const Dataset& data);
   void add_model(const model::Pipeline& model);
   void add_seconds(std::string title, const std::string& key, double seconds);
   void add_engine(const Engine& engine);

@@ -30,7 +30,7 @@ std::string npy_header(std::size_t rows, std::size_t columns) {
 }
 
 int run_transform(const TransformArguments& arguments) {
-  const auto saved = model_file::load(arguments.model);
+  const auto saved = model_file::load(arguments.model, arguments.engine.run.memory_limit);
   const std::size_t columns = saved.pipeline.feature_count();
   const bool is_npy = has_extension(arguments.output, ".npy");
   Output output(arguments.output, {arguments.model, arguments.data});

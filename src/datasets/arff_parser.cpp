@@ -23,6 +23,26 @@ std::string take_arff_name(std::string_view& text) {
   return name;
 }
 
+/// A '%' outside quotes begins a comment, unless it is part of a word such as 50%.
+std::string_view without_comment(std::string_view line) {
+  if (line.find('%') == std::string_view::npos) return line;
+  char quote = 0;
+  for (std::size_t i = 1; i <= line.size(); ++i) {
+    const char c = line[i - 1];
+    const bool starts_word =
+        i == 1 || std::string_view(", \t").find(line[i - 2]) != std::string_view::npos;
+    const bool ends_word = i == line.size() || line[i] == ',';
+    if (quote == 0 && c == '%' && (starts_word || !ends_word))
+      return trimmed(line.substr(0, i - 1));
+    if (quote != 0 && c == '\\') {
+      ++i;
+    } else if (quote == 0 ? starts_word && (c == '"' || c == '\'') : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    }
+  }
+  return line;
+}
+
 class ArffParser : public RowParser {
  public:
   ArffParser(LineReader& lines, const ReadOptions& options) : lines_(lines) {
@@ -55,7 +75,7 @@ class ArffParser : public RowParser {
     const auto line = next_statement(lines_);
     if (!line) return false;
     if (line->starts_with('{')) reject("sparse rows are not read; save the file in dense form");
-    const Cells cells = splitter_.split(*line);
+    const Cells cells = splitter_.split(without_comment(*line));
     if (cells.size() != names_.size()) {
       reject("the row has {} field(s), but the header declares {} attribute(s)", cells.size(),
              names_.size());

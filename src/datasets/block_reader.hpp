@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "datasets/room.hpp"
 #include "datasets/row_parser.hpp"
 
 namespace shapejit::datasets {
@@ -25,6 +26,7 @@ class BlockReader {
   BlockReader(std::unique_ptr<LineReader> lines, Format format, const ReadOptions& options)
       : owned_lines_(std::move(lines)),
         lines_(*owned_lines_),
+        room_(options),
         missing_(options.missing),
         keeps_labels_(!options.to_predict) {
     at_place(lines_, [&] { parser_ = open_parser(format, lines_, options); });
@@ -43,6 +45,10 @@ class BlockReader {
         if (block.size() > 0 && !lines_.arrives_by(deadline)) break;
         row_.clear();
         if (!parser_->parse(row_)) break;
+        // A series also has a label, a line, a length and a view, in vectors that double.
+        room_.extend(block.values, row_.values.size(), 128 * block.size() + 24 * row_.values.size(),
+                     max_series == SIZE_MAX && max_values == SIZE_MAX ? file().fraction_read()
+                                                                      : std::nullopt);
         add_row(block);
       }
     });
@@ -85,6 +91,7 @@ class BlockReader {
 
   std::unique_ptr<LineReader> owned_lines_;
   LineReader& lines_;
+  Room room_;
   ReadOptions::Missing missing_;
   bool keeps_labels_;
   std::unique_ptr<RowParser> parser_;

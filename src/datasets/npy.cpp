@@ -10,6 +10,7 @@
 #include "datasets/cells.hpp"
 #include "datasets/columns.hpp"
 #include "datasets/read_options.hpp"
+#include "datasets/room.hpp"
 #include "datasets/row.hpp"
 #include "shapejit/limits.hpp"
 
@@ -46,6 +47,7 @@ class NpyArray {
     data_ = take(bytes);
   }
 
+  std::uint64_t bytes() const { return data_.size(); }
   bool has_text() const { return kind_ == 'U' || kind_ == 'S'; }
 
   /// Indices beyond its dimensions are 0.
@@ -126,6 +128,7 @@ Dataset series_of(const NpyArray& array, const ReadOptions& options) {
   if (extent(1) > limits::max_channels)
     reject("the series have more than the limit of {} channels", limits::max_channels);
   Dataset data{.channels = extent(1)};
+  Room(options).require(array.bytes() + 8 * (extent(0) + 2) * extent(1) * extent(2));
   data.values.reserve(extent(0) * extent(1) * extent(2));
   std::array<std::size_t, 3> at{};
   for (at[axes[0]] = 0; at[axes[0]] < extent(0); ++at[axes[0]]) {
@@ -157,6 +160,7 @@ bool is_npy(const std::filesystem::path& path) {
 
 Dataset read_npy(const std::filesystem::path& path, const ReadOptions& options) {
   try {
+    Room(options).require(std::filesystem::file_size(path));
     Dataset data = series_of(NpyArray(path), options);
     data.source = path.string();
     if (options.layout == ReadOptions::Layout::automatic &&

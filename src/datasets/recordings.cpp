@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/labels.hpp"
 #include "datasets/read_options.hpp"
+#include "datasets/room.hpp"
 #include "datasets/row.hpp"
 
 namespace shapejit::datasets {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 class Cutter {
  public:
   Cutter(const ReadOptions& options, std::string source)
-      : options_(options), data_{.source = std::move(source)} {}
+      : options_(options), room_(options), data_{.source = std::move(source)} {}
 
   /// What is set in `given` holds for all rows.
   void add(const SortedSteps& steps, const Step& given = {}) {
@@ -128,6 +129,10 @@ class Cutter {
       ++too_short_;
       return;
     }
+    const std::size_t count =
+        (end - first - length) / (options_.step > 0 ? options_.step : length) + 1;
+    room_.extend(data_.values, count * length * steps.channels,
+                 steps.bytes() + 8 * (end - first) * steps.channels + 200 * (data_.size() + count));
     const Row row = values_of(steps, first, end);
     for (std::size_t start = first; start + length <= end;
          start += options_.step > 0 ? options_.step : length) {
@@ -153,6 +158,7 @@ class Cutter {
   }
 
   const ReadOptions& options_;
+  Room room_;
   Dataset data_;
   bool has_labels_ = false;
   std::size_t gaps_ = 0;
@@ -206,6 +212,7 @@ Dataset read_long(StepSource& steps, const ReadOptions& options) {
 
 Dataset read_columns(StepSource& steps, const ReadOptions& options) {
   const SortedSteps sorted(steps, options);
+  Room(options).require(3 * sorted.bytes());
   Dataset data{.channels = 1,
                .source = steps.source,
                .recordings = steps.channel_names,

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "datasets/read_options.hpp"
+#include "datasets/room.hpp"
 #include "datasets/row.hpp"
 
 namespace shapejit::datasets {
@@ -11,6 +12,7 @@ namespace shapejit::datasets {
 SortedSteps::SortedSteps(StepSource& steps, const ReadOptions& options) : StepSource(steps) {
   std::map<std::pair<std::string, std::string>, std::uint32_t> recordings;
   std::map<std::string, std::uint32_t, std::less<>> labels;
+  Room room(options);
   for (Step step; steps.next(step);) {
     Entry entry{rows_.empty() ? 0 : rows_.back().recording, 0, step.time, rows_.size(), step.line};
     if (rows_.empty() || step.id != recordings_[entry.recording].first ||
@@ -30,6 +32,12 @@ SortedSteps::SortedSteps(StepSource& steps, const ReadOptions& options) : StepSo
       }
     }
     entry.label = label->second;
+    try {
+      room.extend(values_, channels,
+                  2 * (rows_.size() * (sizeof(Entry) + 16) + time_texts_.size()));
+    } catch (const InputError& error) {
+      reject("{}:{}: {}", source, step.line, error.diagnostic());
+    }
     rows_.push_back(entry);
     values_.insert(values_.end(), step.values.begin(), step.values.end());
     time_ends_.push_back(time_texts_.append(step.time_text).size());

@@ -14,6 +14,9 @@ class SortedSteps : public StepSource {
   bool next(Step& step) override;
 
   std::size_t size() const { return rows_.size(); }
+  std::uint64_t bytes() const {
+    return size() * (sizeof(Entry) + 8 + 8 * channels) + time_texts_.size();
+  }
   Step operator[](std::size_t index) const;
   /// The index after the last row of the recording that has this one.
   std::size_t end_of_recording(std::size_t index) const;

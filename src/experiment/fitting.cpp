@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "datasets/places.hpp"
 #include "model/fit.hpp"
+#include "prune/prune.hpp"
 
 namespace shapejit::experiment {
 
@@ -24,7 +25,10 @@ model::Pipeline fit_model(const Engine& engine, const Dataset& train, const FitS
     answers = {.task = model::Task::regress, .targets = targets_of(train)};
   }
   return datasets::with_places_of(train, engine, [&](const Engine& own, SeriesBatch series) {
-    return model::fit(own, series, answers, settings.recipe);
+    const model::Pipeline full = model::fit(own, series, answers, settings.recipe);
+    return settings.keep ? prune::prune(own, full, series, answers, *settings.keep,
+                                        settings.recipe.options.seed)
+                         : full;
   });
 }
 
@@ -34,8 +38,8 @@ std::vector<double> targets_of(const Dataset& data) {
   for (std::size_t i = 0; i < data.labels.size(); ++i) {
     const auto target = parse_finite(data.labels[i]);
     if (!target) {
-      reject("{}:{}: regression needs a number as the target, not '{}'", data.source,
-             data.lines.at(i), data.labels[i]);
+      reject("{}: regression needs a number as the target, not '{}'", datasets::place_in(data, i),
+             data.labels[i]);
     }
     targets.push_back(*target);
   }
@@ -46,8 +50,8 @@ void require_labels(const Dataset& data) {
   if (data.labels.empty()) {
     reject(
         "{}: no labels were found, and fitting and evaluating need them; for a table, "
-        "{} says where they are",
-        data.source, option_named("label_column"));
+        "{} says where they are, and {} takes them from a file",
+        data.source, option_named("label_column"), option_named("labels"));
   }
 }
 

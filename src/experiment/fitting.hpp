@@ -11,6 +11,7 @@ struct FitSettings {
   Recipe recipe;
   /// Whether the labels are targets and not classes. Unset means that the data decides.
   std::optional<bool> regression;
+  std::optional<std::size_t> keep = {};  ///< Prune the model to so many shapelets.
 
   bool is_regression(const Dataset& train) const {
     return regression.value_or(!train.targets.empty());

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "datasets/places.hpp"
+#include "experiment/evaluation.hpp"
 #include "experiment/resample.hpp"
 #include "experiment/result_folder.hpp"
 #include "model/metrics.hpp"
@@ -60,7 +61,7 @@ Problem::Problem(const std::filesystem::path& archive, const std::string& name,
     : name_(name),
       settings_(std::move(settings)),
       train_(read_part(archive, name, "TRAIN", read)),
-      test_(read_part(archive, name, "TEST", read)),
+      test_(read_part(archive, name, "TEST", options_like(train_, read))),
       origin_{.options = options_line(settings_.recipe),
               .regression = settings_.is_regression(train_)} {
   datasets::require_channels(test_, train_.channels, "the training data");

@@ -20,8 +20,9 @@ struct Shard {
 /// Reads "I/N". N/N is 0/N, so that a scheduler may count its tasks from 0 or from 1.
 Shard parse_shard(std::string_view text);
 
-/// This task's share of its Slurm array, if it is in one. The tasks of an array that is no plain
-/// range agree on their shares through small files under `claims`.
-std::optional<Shard> slurm_shard(const RunOptions& run, const std::filesystem::path& claims);
+/// This task's share of its Slurm or Grid Engine array and of srun's ranks, if it has one. The
+/// tasks of an array that is no plain range agree on their shares through small files under
+/// `claims`.
+std::optional<Shard> scheduler_shard(const RunOptions& run, const std::filesystem::path& claims);
 
 }  // namespace shapejit::experiment

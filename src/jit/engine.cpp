@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/resources.hpp"
 #include "jit/kernel_store.hpp"
 #include "shapejit/limits.hpp"
 
@@ -14,7 +15,7 @@ RunOptions with_threads_resolved(RunOptions run) {
     reject("{} must be at most {}, not {}", option_named("threads"), limits::max_threads,
            run.threads);
   }
-  if (run.threads == 0) run.threads = available_threads();
+  run.threads = run.threads == 0 ? available_threads() : threads_with_room(run.threads);
   return run;
 }
 

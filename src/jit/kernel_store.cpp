@@ -7,7 +7,10 @@
 #include <ranges>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "base/report.hpp"
+#include "base/resources.hpp"
+#include "base/text.hpp"
 #include "cache/disk_cache.hpp"
 #include "kernels/compile.hpp"
 #include "shapejit/error.hpp"
@@ -110,10 +113,16 @@ void KernelStore::locked(const RunOptions& run, const std::function<void()>& wor
 
 void KernelStore::obtain(const kernels::Signature& signature, const kernels::Target& target,
                          bool link) {
+  // LLVM ends the process when an allocation fails.
+  constexpr std::uint64_t llvm_bytes = 32 << 20;
+  if (const std::uint64_t left = free_address_space().value_or(llvm_bytes); left < llvm_bytes)
+    reject(
+        "loading the kernels needs {} of address space, but the memory limit (ulimit -v) leaves {}",
+        format_byte_size(llvm_bytes), format_byte_size(left));
   const auto use = [&](std::string_view object) {
     if (!link) return;
-    loaded_.at(signature.id()) =
-        &kernels_.emplace_back(linker_->link(object, kernels::entry_points_of(signature)));
+    loaded_.at(signature.id()) = &kernels_.emplace_back(
+        linker_->link(object, signature.name(), kernels::entry_points_of(signature)));
   };
   const cache::Key key{kernels::identity_of(signature, target), signature.name(), target.level};
   disk_in_use_ = disk_ != nullptr;

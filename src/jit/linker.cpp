@@ -6,9 +6,13 @@
 #if LLVM_VERSION_MAJOR >= 21
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #endif
+#include <fcntl.h>
+#include <llvm/Object/ELFObjectFile.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 
 namespace shapejit::jit {
 namespace {
@@ -17,6 +21,26 @@ template <class T>
 T value_or_fail(llvm::Expected<T> result) {
   if (!result) fail("cannot load a kernel: {}", llvm::toString(result.takeError()));
   return std::move(*result);
+}
+
+/// perf looks for the names of generated code in this file.
+void tell_perf(std::string_view object, std::string_view name,
+               std::span<const kernels::EntryPoint> entry_points, const kernels::Kernel& kernel) {
+  const auto file = value_or_fail(llvm::object::ObjectFile::createObjectFile({object, ""}));
+  const int map = ::open(fmt::format("/tmp/perf-{}.map", getpid()).c_str(),
+                         O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
+  if (map < 0) return;
+  for (const llvm::object::ELFSymbolRef symbol : file->symbols()) {
+    const auto entry = std::ranges::find(entry_points, value_or_fail(symbol.getName()).str(),
+                                         &kernels::EntryPoint::name);
+    if (entry == entry_points.end()) continue;
+    dprintf(map, "%s",
+            fmt::format("{:x} {:x} {} [{}]\n",
+                        reinterpret_cast<std::uintptr_t>(kernel.entries.at(entry->index)),
+                        symbol.getSize(), entry->name, name)
+                .c_str());
+  }
+  ::close(map);
 }
 
 }  // namespace
@@ -33,7 +57,8 @@ struct Linker::Session {
   // Linking stays on the calling thread: a pool of ORC's own would not survive a fork.
   llvm::orc::ExecutionSession execution{value_or_fail(llvm::orc::SelfExecutorProcessControl::Create(
       nullptr, std::make_unique<llvm::orc::InPlaceTaskDispatcher>()))};
-  llvm::orc::ObjectLinkingLayer layer{execution, execution.getExecutorProcessControl().getMemMgr()};
+  llvm::orc::ObjectLinkingLayer layer{
+      execution, value_or_fail(llvm::jitlink::InProcessMemoryManager::Create())};
   unsigned objects = 0;
 };
 
@@ -47,7 +72,7 @@ Linker::~Linker() {
   llvm::consumeError(session_->execution.endSession());
 }
 
-kernels::Kernel Linker::link(std::string_view object,
+kernels::Kernel Linker::link(std::string_view object, std::string_view name,
                              std::span<const kernels::EntryPoint> entry_points) {
   // Every object uses the same names, so each gets a library of its own.
   llvm::orc::JITDylib& library =
@@ -63,6 +88,8 @@ kernels::Kernel Linker::link(std::string_view object,
             .getAddress()
             .toPtr<void*>();
   }
+  if (environment_variable("SHAPEJIT_PERF_MAP").value_or("0") != "0")
+    tell_perf(object, name, entry_points, kernel);
   return kernel;
 }
 

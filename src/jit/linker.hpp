@@ -18,7 +18,8 @@ class Linker {
   ~Linker();
 
   /// Throws Error if the object cannot be loaded or lacks one of the routines.
-  kernels::Kernel link(std::string_view object, std::span<const kernels::EntryPoint> entry_points);
+  kernels::Kernel link(std::string_view object, std::string_view name,
+                       std::span<const kernels::EntryPoint> entry_points);
 
  private:
   struct Session;

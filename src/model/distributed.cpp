@@ -67,14 +67,24 @@ Pipeline DistributedFit::run(const Engine& engine, SeriesBatch sample, const Sou
     members.push_back({draft});
   }
   const Pipeline headless(recipe_.method, std::move(members));
-  return steps_.finish(engine, sets,
-                       [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
-                         const RunOptions& options = own.run_options();
-                         problem.noise_levels = drafts[member].noise_levels(options, sample);
-                         return ridge::fit_remote_ridge(
-                             options, {options, sample}, sets[member].columns(), problem,
-                             [&](std::size_t width) { return source_of(headless, member, width); });
-                       });
+  return steps_.finish(
+      engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
+        const RunOptions& options = own.run_options();
+        problem.noise_levels = drafts[member].noise_levels(options, sample);
+        const std::size_t count = std::min<std::size_t>(sample.size(), 256);
+        std::vector<double> features(sets[member].columns());
+        FitSteps::Solution solution{
+            ridge::fit_remote_ridge(
+                options, {options, sample}, features.size(), problem,
+                [&](std::size_t width) { return source_of(headless, member, width); }),
+            {count, features.size()}};
+        for (std::size_t i = 0; i < count; ++i) {
+          sets[member].compute(own, Stage(options, "ridge").part(1, 1), sample,
+                               i * sample.size() / count, 1, {features.data()});
+          solution.sample.add(i, 1, features.data());
+        }
+        return solution;
+      });
 }
 
 }  // namespace shapejit::model

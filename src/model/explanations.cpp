@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.hpp"
 #include "model/pipeline.hpp"
+#include "model/probabilities.hpp"
 #include "transform/features.hpp"
 
 namespace shapejit::model {
@@ -11,42 +13,70 @@ namespace {
 /// The output of a head that scores a class. Of two classes, the first has it negated.
 struct SignedOutput {
   SignedOutput(std::size_t classes, std::size_t class_index)
-      : row(classes > 2 ? class_index : 0), sign(classes == 2 && class_index == 0 ? -1 : 1) {}
+      : row(classes != 2 ? class_index : 0), sign(classes == 2 && class_index == 0 ? -1 : 1) {}
   std::size_t row;
   double sign;
 };
 
 }  // namespace
 
-Explanation Pipeline::explain(const Engine& engine, SeriesView series) const {
-  require_head();
-  Explanation whole;
-  if (task() == Task::classify) {
-    whole.class_index = classes(engine, {&series, 1})[0];
-  } else {
-    check(engine, {&series, 1});
-  }
-  const auto [row, sign] = SignedOutput(class_names().size(), whole.class_index.value_or(0));
-  const std::size_t width = first().statistics().size();
+Pipeline::Evaluation Pipeline::evaluate(const Engine& engine, SeriesView series,
+                                        std::optional<std::size_t> output) const {
+  if (output.value_or(0) >= output_count())
+    reject("there is no {} {}: the model has {}", task() == Task::classify ? "class" : "target",
+           *output, output_count());
+  Evaluation result;
+  std::vector<Matrix> scores;
+  Matrix votes(1, class_names().size());
   for (std::size_t m = 0; m < members().size(); ++m) {
-    const FeatureSet& set = members()[m].features;
-    const Scorer& scorer = state_->scorers.at(m);
+    scores.push_back(scores_of(m, engine, {&series, 1}, [&](std::span<const double> features) {
+      result.features.emplace_back(features.begin(), features.end());
+    }));
+    if (method() == Method::ensemble) add_vote(m, scores[m], votes);
+  }
+  if (task() == Task::classify)
+    result.class_index = output =
+        output.value_or(best_classes(method() == Method::ensemble ? votes : scores[0])[0]);
+  const SignedOutput head(class_names().size(), output.value_or(0));
+  result.row = head.row;
+  result.sign = head.sign;
+  for (std::size_t m = 0; m < members().size(); ++m)
+    result.score += shares()[m] * scores[m](0, output.value_or(0));
+  return result;
+}
+
+Explanation Pipeline::explain(const Engine& engine, SeriesView series,
+                              std::optional<std::size_t> output) const {
+  require_head();
+  check(engine, {&series, 1});
+  const auto [features, class_index, row, sign, score] = evaluate(engine, series, output);
+  Explanation whole{class_index, score};
+  const auto statistics = first().statistics();
+  for (std::size_t m = 0; m < members().size(); ++m) {
+    const LinearModel& linear = members()[m].head->linear;
     const double factor = shares()[m] * sign;
-    std::vector<double> features(set.columns());
-    set.compute(engine, {engine.run_options(), "transform"}, {&series, 1}, 0, 1, {features.data()});
-    std::size_t shapelet = 0;
-    for (Contribution part : set.matches(engine, series)) {
-      for (std::size_t j = shapelet * width; j < (shapelet + 1) * width; ++j)
-        part.score += scorer.term(row, j, features[j]);
-      part.score *= factor;
-      part.shapelet = shapelet++;
+    std::size_t j = 0;
+    for (Contribution part : members()[m].features.matches(engine, series)) {
+      part.shapelet = j / statistics.size();
       part.view = m;
+      std::array<double, 3> by_cause{};
+      for (std::size_t s = 0; s < statistics.size(); ++s, ++j) {
+        const double term = scorer(m).term(row, j, features[m][j]);
+        const double presence = statistics[s]->presence;
+        const Cause cause = presence == 0                                       ? Cause::position
+                            : presence * (features[m][j] - linear.means[j]) > 0 ? Cause::presence
+                                                                                : Cause::absence;
+        by_cause[static_cast<std::size_t>(cause)] += term;
+        part.feature_scores.at(s) = factor * term;
+        part.score += term;
+      }
+      part.cause = static_cast<Cause>(
+          std::ranges::max_element(by_cause, {}, [&](double x) { return x * part.score; }) -
+          by_cause.begin());
+      part.score *= factor;
       whole.contributions.push_back(part);
     }
-    Matrix outputs(1, members()[m].head->linear.intercepts.size());
-    scorer.score(features.data(), 1, outputs.values().data());
-    whole.score += factor * outputs(0, row);
-    whole.baseline += factor * members()[m].head->linear.intercepts[row];
+    whole.baseline += factor * linear.intercepts[row];
   }
   std::ranges::stable_sort(whole.contributions, std::greater(),
                            [](const Contribution& part) { return std::abs(part.score); });
@@ -77,7 +107,7 @@ Matrix Pipeline::seen_by(std::size_t shapelet, SeriesView series) const {
 
 Matrix Pipeline::importance() const {
   require_head();
-  Matrix all(std::max<std::size_t>(class_names().size(), 1), feature_count());
+  Matrix all(output_count(), feature_count());
   for (std::size_t k = 0; k < all.rows(); ++k) {
     const SignedOutput output(class_names().size(), k);
     auto next = all.row(k).begin();

@@ -80,6 +80,32 @@ std::vector<double> FeatureSet::noise_levels(const RunOptions& run, SeriesBatch 
   return all;
 }
 
+void FeatureSet::locate(const Engine& engine, SeriesView series, std::span<const double> features,
+                        std::span<const double> amounts, Matrix& points) const {
+  auto one = blocks_.begin();
+  std::size_t column = 0;
+  for_each_block({engine.run_options(), "explain"}, {&series, 1},
+                 [&](const detail::Block& block, SeriesBatch seen, const Stage&) {
+                   detail::EvidenceMap map(seen[0]);
+                   block.locate(engine, features.subspan(column), amounts.subspan(column), map);
+                   (one++)->view.trace_back(map.amounts(), points);
+                   column += block.size() * statistics().size();
+                 });
+}
+
+FeatureSet FeatureSet::subset(std::span<const std::size_t> indices) const {
+  std::vector<ViewedBlock> kept;
+  for (std::size_t first = 0; const auto& [view, block] : blocks_) {
+    std::vector<std::size_t> own;
+    for (const std::size_t i : indices) {
+      if (i >= first && i < first + block->size()) own.push_back(i - first);
+    }
+    if (!own.empty()) kept.push_back({view, block->subset(own)});
+    first += block->size();
+  }
+  return FeatureSet(std::move(kept));
+}
+
 FeatureSet FeatureSet::with_origins(const detail::OriginChange& change) const {
   std::vector<ViewedBlock> changed = blocks_;
   for (ViewedBlock& one : changed) one.block = one.block->with_origins(change);

@@ -36,6 +36,11 @@ class FeatureSet {
   std::vector<Contribution> matches(const Engine& engine, SeriesView series) const;
   std::vector<double> noise_levels(const RunOptions& run, SeriesBatch series) const;
 
+  /// As Block::locate, onto the points of the series itself.
+  void locate(const Engine& engine, SeriesView series, std::span<const double> features,
+              std::span<const double> amounts, Matrix& points) const;
+  /// The shapelets with these ascending indices.
+  FeatureSet subset(std::span<const std::size_t> indices) const;
   FeatureSet with_origins(const detail::OriginChange& change) const;
 
  private:

@@ -1,6 +1,7 @@
 #include "model/fit.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/fail.hpp"
 #include "base/labels.hpp"
@@ -14,16 +15,20 @@ FitSteps::FitSteps(Answers answers, const Recipe& recipe, std::size_t series_cou
     : answers_(std::move(answers)), method_(recipe.method), solver_(recipe.options.solver) {
   Labels& labels = answers_.labels;
   if (answers_.task == Task::regress) {
-    if (answers_.targets.size() != series_count)
+    if (answers_.targets.size() != series_count * answers_.targets_each)
       reject("there are {} targets for {} series", answers_.targets.size(), series_count);
-    problem_ = regression_problem(answers_.targets);
+    problem_ = regression_problem(answers_.targets, answers_.targets_each);
+    apply_sample_weights(problem_, answers_.sample_weights);
     return;
   }
   const bool classifies = answers_.task == Task::classify;
   if (labels.classes.size() != series_count && (classifies || !labels.classes.empty())) {
     reject("there are {} labels for {} series", labels.classes.size(), series_count);
   }
-  if (classifies) problem_ = classification_problem(labels, answers_.class_weights);
+  if (classifies) {
+    problem_ = classification_problem(labels, answers_.class_weights);
+    apply_sample_weights(problem_, answers_.sample_weights);
+  }
   if (answers_.sorts_classes) order_ = class_order(labels.names);
   if (std::ranges::is_sorted(order_)) {
     order_.clear();
@@ -35,9 +40,10 @@ FitSteps::FitSteps(Answers answers, const Recipe& recipe, std::size_t series_cou
   if (classifies) problem_.targets = classification_problem(labels, {}).targets;
 }
 
-Head FitSteps::head_of(ridge::RidgeFit fit) const {
+Head FitSteps::head_of(Solution& solution) const {
+  ridge::RidgeFit& fit = solution.fit;
   if (answers_.task == Task::regress) return {std::move(fit.linear)};
-  const Matrix scores = class_scores(std::move(fit.held_out_scores));
+  const Matrix scores = class_scores(fit.held_out_scores);
   const std::vector<std::uint32_t> predicted = best_classes(scores);
   std::vector<std::uint32_t> truth;
   std::vector<double> weights;
@@ -47,8 +53,33 @@ Head FitSteps::head_of(ridge::RidgeFit fit) const {
     truth.push_back(classes()[row]);
     weights.push_back(problem_.row_weights[row]);
   }
+  std::vector<double> atypicalities = solution.sample.atypicalities(fit.linear);
   return {std::move(fit.linear), fit_temperature(scores, truth, weights),
-          truth.empty() ? 0 : right / static_cast<double>(truth.size())};
+          truth.empty() ? 0 : right / static_cast<double>(truth.size()), std::move(atypicalities)};
+}
+
+double FitSteps::vote_temperature(std::span<const Member> members,
+                                  std::span<const ridge::RidgeFit> fits) const {
+  // Solvers hold out different rows; a row's vote is that of the members which held it out.
+  std::map<std::size_t, std::size_t> places;
+  for (const ridge::RidgeFit& fit : fits) {
+    for (const std::size_t row : fit.held_out_rows) places.try_emplace(row, places.size());
+  }
+  Matrix votes(places.size(), answers_.labels.names.size());
+  for (std::size_t m = 0; m < fits.size(); ++m) {
+    Matrix chances = class_scores(fits[m].held_out_scores);
+    apply_softmax(chances, 1);
+    for (std::size_t i = 0; i < chances.values().size(); ++i)
+      votes(places[fits[m].held_out_rows[i / votes.columns()]], i % votes.columns()) +=
+          (members[m].weight + 1e-12) * chances.values()[i];
+  }
+  std::vector<std::uint32_t> truth(places.size());
+  std::vector<double> weights(places.size());
+  for (const auto& [row, place] : places) {
+    truth[place] = classes()[row];
+    weights[place] = problem_.row_weights[row];
+  }
+  return fit_temperature(logarithms_of(std::move(votes)), truth, weights);
 }
 
 void FitSteps::unsort(Member& member) const {
@@ -70,11 +101,14 @@ Pipeline FitSteps::finish(const Engine& engine, std::span<const FeatureSet> sets
                           const Solve& solve) {
   problem_.solver = solver_;
   std::vector<Member> members;
+  std::vector<ridge::RidgeFit> fits;
   for (const FeatureSet& set : sets) {
     Member member{set};
     if (answers_.task != Task::transform) {
-      member.head = head_of(solve(engine_for_member(engine, method_, set.blocks()[0].view.kind),
-                                  members.size(), problem_));
+      Solution solution = solve(engine_for_member(engine, method_, set.blocks()[0].view.kind),
+                                members.size(), problem_);
+      member.head = head_of(solution);
+      fits.push_back(std::move(solution.fit));
     }
     if (member.head && method_ == Method::ensemble) {
       const double accuracy = member.head->held_out_accuracy;
@@ -84,7 +118,8 @@ Pipeline FitSteps::finish(const Engine& engine, std::span<const FeatureSet> sets
     members.push_back(std::move(member));
   }
   if (answers_.task == Task::regress) return {method_, std::move(members)};
-  return {method_, std::move(members), answers_.labels.names};
+  const double temperature = fits.size() > 1 ? vote_temperature(members, fits) : 1;
+  return {method_, std::move(members), answers_.labels.names, temperature};
 }
 
 Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,
@@ -104,11 +139,14 @@ Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,
           budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
         }
         problem.noise_levels = set.noise_levels(own.run_options(), series);
-        return ridge::fit_ridge(
+        FeatureSample sample(series.size(), set.columns());
+        ridge::RidgeFit fit = ridge::fit_ridge(
             own.run_options(), budget, set.columns(), problem,
             [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
               set.compute(own, stage, series, first, count, {features, set.columns()});
+              sample.add(first, count, features);
             });
+        return FitSteps::Solution{std::move(fit), std::move(sample)};
       });
 }
 

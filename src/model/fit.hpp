@@ -10,10 +10,12 @@ struct Answers {
   Task task = Task::transform;
   Labels labels;  ///< For a transform they are optional, and guide the thresholds.
   std::vector<double> class_weights;
-  std::vector<double> targets;
+  std::vector<double> targets;  ///< Series after series.
   /// Fit with the classes in the order of Labels::from_text, so that the model does not depend on
   /// the order of their names. It still answers in that order.
   bool sorts_classes = false;
+  std::size_t targets_each = 1;
+  std::vector<double> sample_weights = {};  ///< One for each series. Empty means equal weights.
 };
 
 Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,

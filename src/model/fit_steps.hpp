@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/fit.hpp"
+#include "model/typicality.hpp"
 #include "ridge/ridge.hpp"
 
 namespace shapejit::model {
@@ -8,8 +9,11 @@ namespace shapejit::model {
 /// The steps of a fit around sampling and the solver, wherever the series and features are held.
 class FitSteps {
  public:
-  using Solve =
-      std::function<ridge::RidgeFit(const Engine&, std::size_t member, ridge::RidgeProblem&)>;
+  struct Solution {
+    ridge::RidgeFit fit;
+    FeatureSample sample;
+  };
+  using Solve = std::function<Solution(const Engine&, std::size_t member, ridge::RidgeProblem&)>;
 
   /// Throws InputError for answers that are bad, or are not one for each series.
   FitSteps(Answers answers, const Recipe& recipe, std::size_t series_count);
@@ -20,7 +24,10 @@ class FitSteps {
   Pipeline finish(const Engine& engine, std::span<const FeatureSet> sets, const Solve& solve);
 
  private:
-  Head head_of(ridge::RidgeFit fit) const;
+  Head head_of(Solution& solution) const;
+  /// From the held-out votes of the members.
+  double vote_temperature(std::span<const Member> members,
+                          std::span<const ridge::RidgeFit> fits) const;
   /// Back to the caller's order of the classes.
   void unsort(Member& member) const;
 

@@ -14,7 +14,7 @@ model::FeatureSet features_of(const ShapeletTransform& transform, views::FittedV
 }
 
 model::Head head_of(const ClassifierParts& parts) {
-  return {parts.linear, parts.temperature, parts.held_out_accuracy};
+  return {parts.linear, parts.temperature, parts.held_out_accuracy, parts.atypicalities};
 }
 
 Pipeline assemble(const ShapeletTransform& transform) {
@@ -40,7 +40,7 @@ Pipeline assemble(const EnsembleClassifier& ensemble) {
     members.push_back(
         {features_of(classifier.transform(), {view, scale}), head_of(classifier.parts()), weight});
   }
-  return {Method::ensemble, std::move(members), std::move(names)};
+  return {Method::ensemble, std::move(members), std::move(names), ensemble.temperature()};
 }
 
 std::shared_ptr<const detail::Front> make_front(const auto& model) {
@@ -63,6 +63,8 @@ Pipeline model::pipeline_of(const Model& front) {
 Model model::front_of(const Pipeline& pipeline) {
   if (pipeline.method() == Method::pooled)
     reject("this is a pooled model; open it with AnyModel::load");
+  if (pipeline.task() == Task::regress && pipeline.output_count() > 1)
+    reject("this regressor has several targets; open it with AnyModel::load");
   const ShapeletTransform& first = transform_of(pipeline.first());
   if (pipeline.task() == Task::transform) return first;
   if (pipeline.task() == Task::regress)
@@ -75,11 +77,12 @@ Model model::front_of(const Pipeline& pipeline) {
                                  head->linear,
                                  {names.begin(), names.end()},
                                  head->temperature,
-                                 head->held_out_accuracy});
+                                 head->held_out_accuracy,
+                                 head->atypicalities});
     if (pipeline.method() != Method::ensemble) return classifier;
     members.push_back({view.kind, classifier, weight, view.periodogram});
   }
-  return EnsembleClassifier(std::move(members));
+  return EnsembleClassifier(std::move(members), pipeline.vote_temperature());
 }
 
 Classifier Classifier::fit(const Engine& engine, SeriesBatch series, const Labels& labels,
@@ -136,8 +139,8 @@ EnsembleClassifier EnsembleClassifier::fit(const Engine& engine, SeriesBatch ser
       fit_classes(engine, series, labels, options, Method::ensemble));
 }
 
-EnsembleClassifier::EnsembleClassifier(std::vector<EnsembleMember> members)
-    : members_(std::move(members)), front_(make_front(*this)) {}
+EnsembleClassifier::EnsembleClassifier(std::vector<EnsembleMember> members, double temperature)
+    : members_(std::move(members)), temperature_(temperature), front_(make_front(*this)) {}
 
 std::vector<std::uint32_t> EnsembleClassifier::predict(const Engine& engine,
                                                        SeriesBatch series) const {

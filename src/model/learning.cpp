@@ -9,6 +9,8 @@
 namespace shapejit::model {
 namespace {
 
+constexpr double max_weight = 1e12;
+
 void check_labels(const Labels& labels) {
   if (labels.classes.empty()) reject("there are no training series");
   for (std::size_t i = 0; i < labels.classes.size(); ++i) {
@@ -28,7 +30,6 @@ void check_class_weights(const Labels& labels, std::span<const double> weights) 
   if (weights.size() != labels.names.size()) {
     reject("there are {} class weights for {} classes", weights.size(), labels.names.size());
   }
-  constexpr double max_weight = 1e12;
   for (std::size_t k = 0; k < weights.size(); ++k) {
     if (std::isnan(weights[k]) || weights[k] < 0 || weights[k] > max_weight) {
       reject("the weight of class \"{}\" is {}; it must be from 0 to {:g}", labels.names[k],
@@ -57,17 +58,32 @@ ridge::RidgeProblem classification_problem(const Labels& labels,
   return problem;
 }
 
-ridge::RidgeProblem regression_problem(std::span<const double> targets) {
+ridge::RidgeProblem regression_problem(std::span<const double> targets, std::size_t each) {
   if (targets.empty()) reject("there are no training series");
-  ridge::RidgeProblem problem{Matrix(targets.size(), 1), std::vector<double>(targets.size(), 1)};
+  ridge::RidgeProblem problem{Matrix(targets.size() / each, each),
+                              std::vector<double>(targets.size() / each, 1)};
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (!(std::abs(targets[i]) <= limits::max_value_float64)) {
       reject("the target of {} is {}; it must be finite, and at most {:g} in magnitude",
-             place_of(i), targets[i], limits::max_value_float64);
+             place_of(i / each), targets[i], limits::max_value_float64);
     }
-    problem.targets(i, 0) = targets[i];
+    problem.targets.values()[i] = targets[i];
   }
   return problem;
+}
+
+void apply_sample_weights(ridge::RidgeProblem& problem, std::span<const double> weights) {
+  if (weights.empty()) return;
+  if (weights.size() != problem.row_weights.size())
+    reject("there are {} sample weights for {} series", weights.size(), problem.row_weights.size());
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (std::isnan(weights[i]) || weights[i] < 0 || weights[i] > max_weight)
+      reject("the weight of {} is {}; it must be from 0 to {:g}", place_of(i), weights[i],
+             max_weight);
+    problem.row_weights[i] *= weights[i];
+  }
+  if (std::ranges::max(problem.row_weights) == 0)
+    reject("the sample weights are zero for all training series");
 }
 
 }  // namespace shapejit::model

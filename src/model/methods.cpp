@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/fail.hpp"
+#include "base/memory_budget.hpp"
 #include "base/random.hpp"
 #include "base/report.hpp"
 #include "base/round_up.hpp"
@@ -55,7 +56,7 @@ std::vector<PooledShare> load_shares() {  // KNOB
   std::vector<PooledShare> all;
   int v, l, p, s, c, n;
   while (sscanf(t, "%d,%d,%d,%d,%d;%n", &v, &l, &p, &s, &c, &n) == 5) {
-    all.push_back({View(v), {size_t(l), p != 0, size_t(s), size_t(c)}});
+    all.push_back({View(v), {size_t(l), p != 0, size_t(c)}});
     t += n;
   }
   return all;
@@ -70,6 +71,9 @@ FeatureSet sample_pooled(const Engine& engine, SeriesBatch series,
     reject("{} has {} channels; it must have from 1 to {}", place_of(0), series[0].channels(),
            limits::max_channels);
   check_values(series, series[0].channels(), Precision::float64);
+  require_memory(engine.run_options(), series,
+                 256 * options.max_shapelets + 24 * series.size() * series[0].channels(),
+                 fmt::format("sampling {} shapelets", options.max_shapelets));
   std::size_t total = 0;
   for (const PooledShare& share : pooled_shares) total += share.kind.shapelets;
   // A small model has panels that are not full, rather than too few dilations.

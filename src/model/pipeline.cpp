@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "model/probabilities.hpp"
+#include "model/typicality.hpp"
 #include "transform/features.hpp"
 
 namespace shapejit::model {
@@ -20,7 +21,10 @@ void check_member(const Member& member, const Member& first) {
   if (member.head.has_value() != first.head.has_value())
     reject("a member of the ensemble has no head");
   if (!member.head) return;
-  const auto& [linear, temperature, accuracy] = *member.head;
+  const auto& [linear, temperature, accuracy, atypicalities] = *member.head;
+  if (!std::ranges::is_sorted(atypicalities) ||
+      !std::ranges::all_of(atypicalities, [](double x) { return x >= 0; }))
+    reject("the atypicalities of the training series must be ascending numbers from 0 on");
   if (!std::isfinite(temperature) || temperature <= 0)
     reject("the temperature is {}; it must be positive and finite", temperature);
   if (std::isnan(accuracy) || accuracy < 0 || accuracy > 1)
@@ -30,7 +34,9 @@ void check_member(const Member& member, const Member& first) {
 }  // namespace
 
 Pipeline::Pipeline(Method method, std::vector<Member> members,
-                   std::optional<std::vector<std::string>> class_names) {
+                   std::optional<std::vector<std::string>> class_names, double vote_temperature) {
+  if (!std::isfinite(vote_temperature) || vote_temperature <= 0)
+    reject("the ensemble's temperature is {}; it must be positive and finite", vote_temperature);
   if (members.empty()) reject("the ensemble has no members");
   const Task task = !members[0].head ? Task::transform
                     : class_names    ? Task::classify
@@ -40,13 +46,17 @@ Pipeline::Pipeline(Method method, std::vector<Member> members,
   const std::size_t classes = state.class_names.size();
   if (task == Task::classify && classes < 2)
     reject("a classifier needs at least 2 classes, but has {}", classes);
+  state.vote_temperature = vote_temperature;
+  const std::size_t outputs =
+      task == Task::regress ? std::max<std::size_t>(state.members[0].head->linear.weights.rows(), 1)
+      : classes > 2         ? classes
+                            : 1;
   double total = 0;
   for (const Member& member : state.members) {
     check_member(member, state.members[0]);
     total += member.weight;
     if (member.head)
-      state.scorers.emplace_back(member.head->linear, classes > 2 ? classes : 1,
-                                 member.features.columns());
+      state.scorers.emplace_back(member.head->linear, outputs, member.features.columns());
   }
   for (const Member& member : state.members) {
     state.shares.push_back(total > 0 ? member.weight / total
@@ -58,6 +68,11 @@ Pipeline::Pipeline(Method method, std::vector<Member> members,
 std::string_view Pipeline::kind() const {
   if (method() == Method::ensemble) return "ensemble";
   return std::array{"transform", "classifier", "regressor"}.at(static_cast<std::size_t>(task()));
+}
+
+std::size_t Pipeline::output_count() const {
+  require_head();
+  return task() == Task::classify ? class_names().size() : members()[0].head->linear.weights.rows();
 }
 
 std::size_t Pipeline::shapelet_count() const {
@@ -121,10 +136,12 @@ void Pipeline::transform(const Engine& engine, SeriesBatch series,
   }
 }
 
-Matrix Pipeline::scores_of(std::size_t member, const Engine& engine, SeriesBatch series) const {
+Matrix Pipeline::scores_of(std::size_t member, const Engine& engine, SeriesBatch series,
+                           const Scorer::Visitor& visit) const {
   require_head();
   const Stage stage = Stage(engine.run_options(), "predict").step(member, members().size());
-  Matrix outputs = state_->scorers[member].score(engine, stage, members()[member].features, series);
+  Matrix outputs =
+      state_->scorers[member].score(engine, stage, members()[member].features, series, visit);
   return task() == Task::classify ? class_scores(std::move(outputs)) : std::move(outputs);
 }
 
@@ -134,16 +151,26 @@ Matrix Pipeline::scores(const Engine& engine, SeriesBatch series) const {
   return scores_of(0, engine, series);
 }
 
-Matrix Pipeline::probabilities(const Engine& engine, SeriesBatch series) const {
+void Pipeline::add_vote(std::size_t member, Matrix scores, Matrix& votes) const {
+  apply_softmax(scores, method() == Method::ensemble ? 1 : members()[member].head->temperature);
+  for (std::size_t i = 0; i < votes.values().size(); ++i)
+    votes.values()[i] += shares()[member] * scores.values()[i];
+}
+
+Matrix Pipeline::probabilities(const Engine& engine, SeriesBatch series,
+                               std::vector<double>* atypicalities) const {
   require_classes();
   check(engine, series);
   Matrix votes(series.size(), class_names().size());
-  for (std::size_t m = 0; m < members().size(); ++m) {
-    Matrix chances = scores_of(m, engine, series);
-    apply_softmax(chances, method() == Method::ensemble ? 1 : members()[m].head->temperature);
-    for (std::size_t i = 0; i < votes.values().size(); ++i)
-      votes.values()[i] += shares()[m] * chances.values()[i];
-  }
+  Scorer::Visitor measure;
+  if (atypicalities != nullptr)
+    measure = [&](std::span<const double> features) {
+      atypicalities->push_back(atypicality(members()[0].head->linear, features));
+    };
+  for (std::size_t m = 0; m < members().size(); ++m)
+    add_vote(m, scores_of(m, engine, series, m == 0 ? measure : nullptr), votes);
+  if (vote_temperature() != 1)
+    apply_softmax(votes = logarithms_of(std::move(votes)), vote_temperature());
   return votes;
 }
 

@@ -30,6 +30,11 @@ void apply_softmax(Matrix& scores, double temperature) {
   for (std::size_t i = 0; i < scores.rows(); ++i) softmax(scores.row(i), temperature);
 }
 
+Matrix logarithms_of(Matrix probabilities) {
+  for (double& value : probabilities.values()) value = std::log(std::max(value, 1e-300));
+  return probabilities;
+}
+
 std::vector<std::uint32_t> best_classes(const Matrix& scores) {
   std::vector<std::uint32_t> classes(scores.rows());
   for (std::size_t i = 0; i < scores.rows(); ++i) {

@@ -14,6 +14,9 @@ Matrix class_scores(Matrix scores);
 /// Replaces each row by the softmax of its values divided by `temperature`.
 void apply_softmax(Matrix& scores, double temperature);
 
+/// Scores whose softmax is these probabilities.
+Matrix logarithms_of(Matrix probabilities);
+
 /// For each row, the first column that has its greatest value.
 std::vector<std::uint32_t> best_classes(const Matrix& scores);
 

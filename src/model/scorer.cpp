@@ -57,13 +57,14 @@ bool all_finite(std::span<const double> values) {
 
 /// Enough rows to keep every thread busy between two barriers, and few enough to stay in the cache.
 std::size_t rows_per_block(const RunOptions& run, SeriesBatch series, std::size_t row_bytes,
-                           std::size_t result_bytes) {
+                           const std::function<std::uint64_t()>& held_bytes) {
   constexpr std::size_t bytes_per_thread = 8 << 20;
   const std::size_t wanted =
       std::min(series.size(), run.threads * std::max<std::size_t>(bytes_per_thread / row_bytes, 1));
   // Asking the system for its memory takes longer than predicting one series.
   if (run.memory_limit == 0 && wanted * row_bytes <= 2 * bytes_per_thread) return wanted;
   const MemoryBudget budget(run, series);
+  const std::uint64_t result_bytes = held_bytes();
   budget.require(result_bytes + row_bytes, "predicting");
   return std::clamp<std::size_t>((budget.bytes() - result_bytes) / 2 / row_bytes, 1, wanted);
 }
@@ -108,12 +109,19 @@ void Scorer::score(double* features, std::size_t rows, double* scores) const {
 }
 
 Matrix Scorer::score(const Engine& engine, const Stage& stage, const FeatureSet& set,
-                     SeriesBatch series) const {
+                     SeriesBatch series, const Visitor& visit) const {
   if (series.empty()) return {0, slopes_.rows()};
   const std::size_t columns = slopes_.columns();
-  const Pieces blocks(series.size(),
-                      rows_per_block(engine.run_options(), series, (columns + 1) * sizeof(double),
-                                     2 * series.size() * slopes_.rows() * sizeof(double)));
+  const Pieces blocks(
+      series.size(),
+      rows_per_block(engine.run_options(), series, (columns + 1) * sizeof(double), [&] {
+        // Without a limit, the budget has counted the model with the rest of the process.
+        const std::uint64_t model =
+            engine.run_options().memory_limit == 0
+                ? 0
+                : set.bytes() + (2 * slopes_.rows() + 3) * columns * sizeof(double);
+        return model + 2 * series.size() * slopes_.rows() * sizeof(double);
+      }));
   Matrix scores(series.size(), slopes_.rows());
   Buffer<double> buffer;
   double* features = buffer.reserve(blocks.largest() * columns);
@@ -122,6 +130,8 @@ Matrix Scorer::score(const Engine& engine, const Stage& stage, const FeatureSet&
     const Stage step = stage.step(block, blocks.count());
     set.compute(engine, step.part(0, 0.9), series, blocks.first(block), blocks.size(block),
                 {features, columns});
+    for (std::size_t i = 0; visit && i < blocks.size(block); ++i)
+      visit({features + i * columns, columns});
     const Pieces tasks(blocks.size(block), std::max(rows_per_task, (1 << 16) / (columns + 1)));
     step.part(0.9, 1).for_each(tasks.count(), [&](std::size_t task, unsigned) {
       score(features + tasks.first(task) * columns, tasks.size(task),

@@ -12,6 +12,9 @@ namespace shapejit::model {
 /// gets the same bits in any batch, at any thread count and on every CPU.
 class Scorer {
  public:
+  /// Is shown the features of one series after another.
+  using Visitor = std::function<void(std::span<const double>)>;
+
   /// Throws InputError unless the model has this shape and only finite numbers.
   Scorer(const LinearModel& linear, std::size_t outputs, std::size_t features);
 
@@ -19,8 +22,8 @@ class Scorer {
   void score(double* features, std::size_t rows, double* scores) const;
 
   /// Transforms and scores some series at a time. They must have passed the checks.
-  Matrix score(const Engine& engine, const Stage& stage, const FeatureSet& set,
-               SeriesBatch series) const;
+  Matrix score(const Engine& engine, const Stage& stage, const FeatureSet& set, SeriesBatch series,
+               const Visitor& visit = {}) const;
 
   /// What one feature adds to one output.
   double term(std::size_t output, std::size_t j, double feature) const {

@@ -138,6 +138,8 @@ void encode(ChunkWriter& out, const Member& member, std::span<const std::string>
     }
     write_features();
     encode(out, member.head->linear);
+    if (!member.head->atypicalities.empty())
+      out.chunk("typi", [&] { out.counted_numbers(member.head->atypicalities); });
   });
 }
 
@@ -152,6 +154,7 @@ Member decode_member(ChunkReader in, Names* names, const views::FittedView& view
   }
   auto features = take_features(in, view);
   ChunkReader linear = in.require("LINR");
+  if (auto typical = in.take("typi")) head.atypicalities = typical->counted_numbers();
   in.finish();
   if (!features) in.damaged("lacks the TRFM chunk");
   head.linear = decode_linear(std::move(linear));
@@ -172,6 +175,8 @@ void encode(ChunkWriter& out, const Pipeline& pipeline) {
         encode(out, member, pipeline.class_names());
       });
     }
+    if (pipeline.vote_temperature() != 1)
+      out.chunk("TEMP", [&] { out.number(pipeline.vote_temperature()); });
   });
 }
 
@@ -192,8 +197,10 @@ Pipeline decode_ensemble(ChunkReader in) {
     if (members.size() > 1 && names != before) in.damaged("has members with different classes");
     member->finish();
   }
+  auto temperature = in.take("TEMP");
   in.finish();
-  return {Method::ensemble, std::move(members), std::move(names)};
+  return {Method::ensemble, std::move(members), std::move(names),
+          temperature ? temperature->number() : 1};
 }
 
 /// The first release stored the options by position.

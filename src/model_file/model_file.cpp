@@ -12,6 +12,7 @@
 #include "base/atomic_file.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
+#include "base/memory_budget.hpp"
 #include "model/fronts.hpp"
 #include "model_file/model_encoding.hpp"
 
@@ -68,7 +69,7 @@ void read_model_bytes(std::FILE* file, std::string& bytes, std::uint64_t size) {
   }
 }
 
-std::string read_model_file(const std::filesystem::path& path) {
+std::string read_model_file(const std::filesystem::path& path, std::uint64_t memory_limit) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
                                                              std::fclose);
   if (!file) reject_unreadable_model();
@@ -77,10 +78,12 @@ std::string read_model_file(const std::filesystem::path& path) {
   const ModelHeader header = read_model_header(bytes);
   std::error_code is_a_pipe;
   const std::uint64_t size = std::filesystem::file_size(path, is_a_pipe);
-  if (!is_a_pipe) {
-    check_model_size(header, size);
-    bytes.reserve(size + 1);
-  }
+  if (!is_a_pipe) check_model_size(header, size);
+  // The bytes, the shapelets that they hold, and those packed for the kernels.
+  require_memory({.threads = 1, .memory_limit = memory_limit}, {},
+                 4 * std::min<std::uint64_t>(header.file_size, UINT64_MAX / 8),
+                 "loading the model");
+  if (!is_a_pipe) bytes.reserve(size + 1);
   read_model_bytes(file.get(), bytes, header.file_size + 1);
   return bytes;
 }
@@ -118,9 +121,9 @@ void save(const StoredModel& stored, const std::filesystem::path& path) {
   file.commit();
 }
 
-StoredModel load(const std::filesystem::path& path) {
+StoredModel load(const std::filesystem::path& path, std::uint64_t memory_limit) {
   try {
-    return deserialize(read_model_file(path));
+    return deserialize(read_model_file(path, memory_limit));
   } catch (const InputError& error) {
     reject("{}: {}", path.string(), error.diagnostic());
   }

@@ -12,7 +12,7 @@ void encode_panel(ChunkWriter& out, const pooled::Panel& panel) {
   out.integer(panel.channels.size());
   for (const std::uint32_t channel : panel.channels) out.integer(channel);
   out.flag(panel.padded);
-  for (const std::size_t part : panel.stretch) out.integer(part);
+
   out.number(panel.steps);
   out.counted_levels(panel.levels);
   out.counted_levels(panel.thresholds);
@@ -24,7 +24,7 @@ pooled::Panel decode_panel(ChunkReader& in) {
   panel.channels.resize(in.count(8));
   for (std::uint32_t& channel : panel.channels) channel = in.small_integer();
   panel.padded = in.flag();
-  for (std::size_t& part : panel.stretch) part = in.integer();
+
   panel.steps = in.number();
   panel.levels = in.counted_levels();
   panel.thresholds = in.counted_levels();

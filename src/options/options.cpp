@@ -23,8 +23,9 @@ constexpr auto table = std::to_array<Option>({
    limits::max_shapelet_length, "In place of a list of lengths: the least and the greatest."},
   {"lengths_bounds_reduction", &Options::lengths_bounds_reduction, "SHARE", 0, 1,
    "The share of the lengths within the bounds that is left out, evenly."},
-  {"min_length", &Options::min_length, "N", 2, limits::max_series_length,
-   "Shorter series are extended by their last value. Unset means the shortest training series."},
+  {"min_length", &Options::min_length, "N|median", 2, limits::max_series_length,
+   "Shorter series are extended by their last value. Unset means the shortest training series, and \"median\" the median one.",
+   false, "median"},
   {"proba_normalization", &Options::proba_normalization, "P", 0, 1,
    "The chance that a shapelet is compared with z-normalized windows."},
   {"threshold_percentiles", &Options::threshold_percentiles, "LOW,HIGH", 0, 100,
@@ -125,6 +126,8 @@ Json to_json(const TransformOptions& options) {
   for (const Option& option : table) {
     json[option.name] =
         std::visit([&](auto field) { return stored(options.*field); }, option.field);
+    if (!option.word.empty() && json[option.name] == Options::median)
+      json[option.name] = option.word;
   }
   return json;
 }
@@ -135,7 +138,9 @@ TransformOptions options_from(const Json& given) {
     const auto found = given.find(option.name);
     if (found == given.end() || found->is_null()) continue;
     try {
-      std::visit([&](auto field) { restore(*found, options.*field); }, option.field);
+      const Json value =
+          !option.word.empty() && *found == option.word ? Json(Options::median) : *found;
+      std::visit([&](auto field) { restore(value, options.*field); }, option.field);
     } catch (const Json::exception&) {
       reject("{} has a value of the wrong type", option_named(option.name));
     }

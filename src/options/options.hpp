@@ -29,6 +29,8 @@ struct Option {
   std::string_view help;
   bool pooled = false;  ///< Whether the pooled model has it too.
 
+  std::string_view word = {};  ///< What stands for the greatest count, if anything.
+
   Type type() const;
 };
 

@@ -41,9 +41,8 @@ class Sweep {
   void run(std::size_t first, std::size_t end, const Visit& visit) {
     const auto& panels = plan_.parts.panels;
     const auto starts_of = [&](const Panel& panel) {
-      const auto [from, to] = panel.windows_seen(points_);
-      return std::array<std::ptrdiff_t, 2>{static_cast<std::ptrdiff_t>(from - panel.padding()),
-                                           static_cast<std::ptrdiff_t>(to - panel.padding())};
+      const auto from = -static_cast<std::ptrdiff_t>(panel.padding());
+      return std::array{from, from + static_cast<std::ptrdiff_t>(panel.window_count(points_))};
     };
     auto [low, high] = starts_of(panels[first]);
     for (std::size_t i = first + 1; i < end; ++i) {
@@ -82,12 +81,9 @@ class Sweep {
 template <class T>
 [[gnu::always_inline]] inline void finish_as(const Totals& totals, std::size_t count, float size,
                                              double share, T* __restrict features) {
-  static const int mode = knob("K_SQRT", 0);  // KNOB
   for (std::size_t i = 0; i < count; ++i) {
-    const float least = totals.least[i] * size;
-    const float shortfall = static_cast<float>(totals.shortfall[i] * share) * size;
-    features[2 * i] = mode & 2 ? std::sqrt(least) : least;
-    features[2 * i + 1] = mode & 1 ? std::sqrt(shortfall) : shortfall;
+    features[2 * i] = totals.least[i] * size;
+    features[2 * i + 1] = static_cast<float>(totals.shortfall[i] * share) * size;
   }
 }
 
@@ -113,9 +109,9 @@ void pool_group(Sweep& sweep, const Plan& plan, std::size_t group, std::size_t p
   });
   for (std::size_t i = first; i < end; ++i) {
     const Panel& panel = plan.parts.panels[i];
-    const auto [from, to] = panel.windows_seen(points);
+
     finish(sweep.totals[i - first], panel.size(), level_size(panel),
-           1 / static_cast<double>(to - from), features,
+           1 / static_cast<double>(panel.window_count(points)), features,
            row * features.stride + 2 * plan.starts[i]);
   }
 }

@@ -28,8 +28,12 @@ void compute_features(const Engine& engine, const Plan& plan, SeriesBatch series
 using TraceVisitor =
     std::function<void(std::size_t panel, std::size_t first, std::span<const std::int16_t>)>;
 
-/// Shows the distances of the panels from `first` to `end` to all windows that they look at.
+/// Shows the distances of the panels from `first` to `end` to all windows.
 void trace_panels(const Engine& engine, const Plan& plan, std::size_t first, std::size_t end,
                   const SeriesView& series, const TraceVisitor& visit);
+
+/// As Block::locate.
+void locate_features(const Engine& engine, const Plan& plan, std::span<const double> features,
+                     std::span<const double> amounts, detail::EvidenceMap& map);
 
 }  // namespace shapejit::pooled

@@ -22,7 +22,7 @@ const char* flaw_of(const Panel& panel, std::size_t channels) {
   if (panel.channels.empty() || panel.channels.size() > max_panel_channels ||
       std::ranges::max(panel.channels) >= channels)
     return "channels";
-  if (panel.stretch[0] >= panel.stretch[1] || panel.stretch[1] > stretch_parts) return "stretch";
+
   if (!(panel.steps >= 1 && panel.steps <= (panel.normalized ? panel.finest_steps() : INT16_MAX)))
     return "grid";
   if (panel.size() < 1 || panel.size() > pool_width || panel.origins.size() != panel.size() ||
@@ -54,11 +54,6 @@ void pack_rows(const Panel& panel, int zero, Level* rows) {
 }
 
 }  // namespace
-
-std::array<std::size_t, 2> Panel::windows_seen(std::size_t points) const {
-  const std::size_t count = window_count(points);
-  return {count * stretch[0] / stretch_parts, divide_up(count * stretch[1], stretch_parts)};
-}
 
 void check_parts(const Parts& parts) {
   if (parts.panels.empty()) reject("the model has a block without shapelets");

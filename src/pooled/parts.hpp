@@ -6,8 +6,6 @@
 namespace shapejit::pooled {
 
 inline constexpr std::size_t max_panel_channels = 3;
-/// A stretch of a series' windows is given in this many parts of them.
-inline constexpr std::size_t stretch_parts = 16;
 
 /// What raw shapelets measure a channel by.
 struct ChannelScale {
@@ -24,7 +22,6 @@ struct Panel {
   bool normalized = true;
   std::vector<std::uint32_t> channels;
   bool padded = false;
-  std::array<std::size_t, 2> stretch = {0, stretch_parts};
   double steps = 0;                  ///< Of its grid, to the unit.
   std::vector<std::int16_t> levels;  ///< Shapelet after shapelet, and in each its channels.
   std::vector<std::int16_t> thresholds;
@@ -38,8 +35,6 @@ struct Panel {
   std::size_t window_count(std::size_t points) const {
     return padded ? points : std::max(points + 1, span() + 1) - span();
   }
-  /// The first window that it looks at, and the one after the last.
-  std::array<std::size_t, 2> windows_seen(std::size_t points) const;
   /// The greatest magnitude of a level, under which a distance fits its type.
   int level_limit() const { return normalized ? 127 : INT16_MAX / static_cast<int>(terms()) - 1; }
   /// The finest grid of normalized values, under which a distance fits a byte.
@@ -63,7 +58,6 @@ const Parts& parts_of(const detail::Block& block);
 struct Kind {
   std::size_t length;
   bool padded;
-  std::size_t stretch_width;
   std::size_t shapelets;
 };
 

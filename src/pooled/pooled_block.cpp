@@ -24,16 +24,14 @@ class PooledBlock : public detail::Block {
   }
 
   Shapelet shapelet(std::size_t index) const override {
-    const auto [number, lane] = locate(index);
+    const auto [number, lane] = place_of(index);
     const Panel& panel = parts().panels[number];
-    const auto share = [](std::size_t part) { return static_cast<double>(part) / stretch_parts; };
     Shapelet one{.channels = panel.channels,
                  .dilation = panel.dilation,
                  .threshold = static_cast<float>(panel.thresholds[lane]) * level_size(panel),
                  .normalized = panel.normalized,
                  .origin = panel.origins[lane],
-                 .padding = panel.padding(),
-                 .stretch = {share(panel.stretch[0]), share(panel.stretch[1])}};
+                 .padding = panel.padding()};
     for (std::size_t j = 0; j < panel.terms(); ++j) {
       const auto [center, unit] =
           panel.normalized ? ChannelScale() : parts().scales[panel.channels[j / panel.length]];
@@ -62,7 +60,7 @@ class PooledBlock : public detail::Block {
 
   std::vector<double> profile(const Engine& engine, std::size_t shapelet,
                               SeriesView series) const override {
-    const auto place = locate(shapelet);
+    const auto place = place_of(shapelet);
     const Panel& panel = parts().panels[place.first];
     std::vector<double> distances(panel.window_count(series.length()), INFINITY);
     trace_panels(engine, plan_, place.first, place.first + 1, series,
@@ -92,6 +90,27 @@ class PooledBlock : public detail::Block {
     return all;
   }
 
+  void locate(const Engine& engine, std::span<const double> features,
+              std::span<const double> amounts, detail::EvidenceMap& map) const override {
+    locate_features(engine, plan_, features, amounts, map);
+  }
+
+  std::shared_ptr<const Block> subset(std::span<const std::size_t> indices) const override {
+    Parts kept{parts().scales};
+    for (std::size_t last = SIZE_MAX; const std::size_t index : indices) {
+      const auto [number, lane] = place_of(index);
+      const Panel& from = parts().panels[number];
+      if (std::exchange(last, number) != number)
+        kept.panels.push_back(
+            {from.length, from.dilation, from.normalized, from.channels, from.padded, from.steps});
+      Panel& to = kept.panels.back();
+      std::copy_n(&from.levels[lane * from.terms()], from.terms(), std::back_inserter(to.levels));
+      to.thresholds.push_back(from.thresholds[lane]);
+      to.origins.push_back(from.origins[lane]);
+    }
+    return make_block(std::move(kept));
+  }
+
   /// The features come from whole numbers.
   std::vector<double> noise_levels(SeriesBatch) const override {
     return std::vector<double>(size() * statistics().size());
@@ -105,7 +124,7 @@ class PooledBlock : public detail::Block {
 
  private:
   /// The panel and the lane.
-  std::pair<std::size_t, std::size_t> locate(std::size_t shapelet) const {
+  std::pair<std::size_t, std::size_t> place_of(std::size_t shapelet) const {
     const std::size_t panel =
         std::ranges::upper_bound(plan_.starts, shapelet) - plan_.starts.begin() - 1;
     return {panel, shapelet - plan_.starts[panel]};

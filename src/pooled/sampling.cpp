@@ -135,9 +135,8 @@ class PanelSampler {
   }
 
   ShapeletOrigin draw_window(const Panel& panel, std::size_t series, Random& random) const {
-    const auto [from, to] = panel.windows_seen(series_[series].length());
-    const auto start =
-        from + static_cast<std::size_t>(random.uniform() * static_cast<double>(to - from));
+    const auto count = static_cast<double>(panel.window_count(series_[series].length()));
+    const auto start = static_cast<std::size_t>(random.uniform() * count);
     return {series, start, classes_.empty() ? std::nullopt : std::optional(classes_[series])};
   }
 
@@ -195,12 +194,6 @@ void lay_out_panels(const Kind& kind, std::size_t panel_size, std::size_t points
         (static_cast<double>(i) + random.uniform()) / static_cast<double>(sizes.count());
     Panel panel{length, dilation_at(place, greatest), i % raw_every != phase,
                 draw_channels(parts.scales.size(), random), kind.padded};
-    const auto width = static_cast<std::ptrdiff_t>(kind.stretch_width);
-    if (kind.stretch_width < stretch_parts) {
-      const auto start = static_cast<std::ptrdiff_t>(random.below(stretch_parts + 1)) - width / 2;
-      panel.stretch = {static_cast<std::size_t>(std::max<std::ptrdiff_t>(start, 0)),
-                       std::min<std::size_t>(start + width, stretch_parts)};
-    }
     // Raw values are cut off at eight deviations.
     panel.steps = std::floor(panel.normalized ? panel.finest_steps() * knob("K_Q", 1)
                                               : panel.level_limit() / knob("K_CLIP", 8));

@@ -85,17 +85,19 @@ std::vector<Choice> choices_for(const RidgeShape& shape, Solver solver) {
 
 }  // namespace
 
-RidgeFit fit_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
+RidgeFit fit_ridge(RunOptions run, MemoryBudget budget, std::size_t columns,
                    const RidgeProblem& problem, const Producer& produce) {
   const std::size_t rows = problem.targets.rows();
   const std::size_t targets = problem.targets.columns();
   const RidgeShape shape{rows, columns, targets};
   const std::vector<Choice> choices = choices_for(shape, problem.solver);
-  budget.require(std::ranges::min(choices, {}, &Choice::bytes).bytes,
-                 fmt::format("fitting {} series with {} features", rows, columns));
-  const Algorithm chosen = std::ranges::find_if(choices, [&](const Choice& choice) {
-                             return choice.bytes <= budget.bytes();
-                           })->algorithm;
+  // Memory goes to the solver first, so that its choice does not depend on the threads.
+  const auto fitting = std::ranges::find_if(
+      choices, [&](const Choice& choice) { return choice.bytes <= budget.bytes_alone(); });
+  const auto [chosen, bytes, cost] =
+      fitting != choices.end() ? *fitting : std::ranges::min(choices, {}, &Choice::bytes);
+  run.threads = budget.threads_within(bytes);
+  budget.require(bytes, fmt::format("fitting {} series with {} features", rows, columns));
   if (chosen != choices[0].algorithm && run.memory_limit == 0) {
     warn(run, Warning::Kind::system,
          compose("the best ridge solver needs {} of memory, but there is {}; another is used, "

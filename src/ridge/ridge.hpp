@@ -57,7 +57,7 @@ using Producer =
     std::function<void(const Stage&, std::size_t first, std::size_t count, double* features)>;
 
 /// Fits with the solver and the storage that the sizes and the budget call for.
-RidgeFit fit_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
+RidgeFit fit_ridge(RunOptions run, MemoryBudget budget, std::size_t columns,
                    const RidgeProblem& problem, const Producer& produce);
 
 /// With fewer series than this, too few can be held out for the iterative solver.

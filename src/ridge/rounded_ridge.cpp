@@ -49,8 +49,7 @@ class DualRidge {
     DualSolution best;
     for (Index a = ridge_alphas.size() - 1; a >= 0;
          a -= tries_all ? 1 : 2, stage = stage.part(0.3, 1)) {
-      DualSolution next = solve(
-          stage.part(0, 0.3), ridge_alphas[a] * (getenv("K_ALPHA") ? atof(getenv("K_ALPHA")) : 1));
+      DualSolution next = solve(stage.part(0, 0.3), ridge_alphas[a]);
       const bool gains = !(next.error > 0.99 * best.error);
       if (next.error < best.error || best.alpha == 0) best = std::move(next);
       if (!tries_all && !gains) break;

@@ -19,12 +19,12 @@ const Statistic occurrences{
       return std::ranges::count_if(distances, [=](double d) { return d < threshold; });
     }};
 
-const Statistic shortfall{
-    "shortfall", "shortfall", 1, [](std::span<const double> distances, double threshold) {
-      double sum = 0;
-      for (const double distance : distances) sum += std::max(threshold - distance, 0.0);
-      return sum / static_cast<double>(
-                       std::ranges::count_if(distances, [](double d) { return std::isfinite(d); }));
-    }};
+const Statistic shortfall{"shortfall", "shortfall", 1,
+                          [](std::span<const double> distances, double threshold) {
+                            double sum = 0;
+                            for (const double distance : distances)
+                              sum += std::max(threshold - distance, 0.0);
+                            return sum / static_cast<double>(distances.size());
+                          }};
 
 }  // namespace shapejit::detail

@@ -8,6 +8,7 @@
 
 #include "shapejit/explanation.hpp"
 #include "shapejit/transform.hpp"
+#include "transform/evidence.hpp"
 
 namespace shapejit::detail {
 
@@ -60,6 +61,11 @@ class Block {
                                       SeriesView series) const = 0;
   /// The distance, position and count of each shapelet.
   virtual std::vector<Contribution> matches(const Engine& engine, SeriesView series) const = 0;
+  /// Puts the amount of each feature on the windows of the map's series that gave it its value.
+  virtual void locate(const Engine& engine, std::span<const double> features,
+                      std::span<const double> amounts, EvidenceMap& map) const = 0;
+  /// The shapelets with these ascending indices, with the same features.
+  virtual std::shared_ptr<const Block> subset(std::span<const std::size_t> indices) const = 0;
   /// For each feature, the deviation that rounding alone could give it on these training series.
   virtual std::vector<double> noise_levels(SeriesBatch series) const = 0;
   virtual std::shared_ptr<const Block> with_origins(const OriginChange& change) const = 0;
@@ -69,6 +75,8 @@ std::shared_ptr<const Block> rdst_block(ShapeletTransform transform);
 /// Of a block that rdst_block() made.
 const ShapeletTransform& transform_of(const Block& block);
 
+/// Under precision int16, the steps to the unit that each length is computed with.
+std::map<std::size_t, double> grid_scales_of(const ShapeletTransform& transform);
 /// Whether its grids are those that it would have without TransformParts::grid_scales.
 bool has_usual_grids(const ShapeletTransform& transform);
 

@@ -2,6 +2,7 @@
 #include "transform/features.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/parallel.hpp"
 #include "transform/matcher.hpp"
@@ -99,7 +100,46 @@ std::vector<double> profile_of(const Engine& engine, const TransformPlan& plan, 
   return {distances.begin(), distances.end()};
 }
 
+template <class Real>
+void locate_in(const Engine& engine, const TransformPlan& plan, std::span<const double> features,
+               std::span<const double> amounts, detail::EvidenceMap& map) {
+  const detail::KernelSet kernels(engine, plan);
+  detail::Matcher<Real> matcher(plan, kernels);
+  matcher.load(map.series());
+  const std::size_t length = std::max(map.series().length(), plan.parts.min_length);
+  std::vector<double> weights;
+  std::vector<float> sums;
+  for (auto first = plan.panels.begin(), end = first; first != plan.panels.end(); first = end) {
+    end = std::find_if(first, plan.panels.end(), [&](const Panel& panel) {
+      return panel.channels.data() != first->channels.data();
+    });
+    const detail::Group& group = plan.groups[first->group];
+    const bool wraps = plan.parts.phase_invariance;
+    const detail::Footprint footprint{first->channels, group.length, group.dilation, 0,
+                                      wraps ? length : SIZE_MAX};
+    sums.assign(wraps ? length : length - group.span() + 1, 0);
+    const double unit = plan.parts.normalize_output ? static_cast<double>(sums.size()) : 1;
+    weights.clear();
+    for (std::size_t slot = first->first_slot; slot < end[-1].first_slot + end[-1].size; ++slot) {
+      const std::size_t j = ShapeletTransform::features_per_shapelet * plan.order[slot];
+      weights.push_back(features[j + 2] > 0 ? amounts[j + 2] / (features[j + 2] * unit) : 0);
+      if (amounts[j] != 0)
+        map.add_match(footprint, std::llround(features[j + 1] * unit),
+                      plan.in_slot(slot).values.data(), amounts[j]);
+    }
+    matcher.weigh({first, end}, weights, sums);
+    map.add_windows(footprint, 0, sums);
+  }
+}
+
 }  // namespace
+
+void locate_features(const Engine& engine, const ShapeletTransform& transform,
+                     std::span<const double> features, std::span<const double> amounts,
+                     detail::EvidenceMap& map) {
+  const TransformPlan& plan = TransformPlan::of(transform);
+  (plan.single() ? locate_in<float> : locate_in<double>)(engine, plan, features, amounts, map);
+}
 
 WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
                             SeriesBatch series, detail::FeatureRows features) {

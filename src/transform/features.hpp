@@ -39,6 +39,11 @@ struct WorkCounts {
 WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
                             SeriesBatch series, detail::FeatureRows features);
 
+/// As Block::locate.
+void locate_features(const Engine& engine, const ShapeletTransform& transform,
+                     std::span<const double> features, std::span<const double> amounts,
+                     detail::EvidenceMap& map);
+
 std::vector<double> compute_profile(const Engine& engine, const ShapeletTransform& transform,
                                     std::size_t shapelet, SeriesView series);
 

@@ -1,4 +1,5 @@
 #include "transform/matcher.hpp"
+#include "transform/evidence.hpp"
 
 #include <limits>
 #include <numeric>
@@ -246,6 +247,47 @@ std::span<Real> Matcher<Real>::profile(const Panel& panel, std::size_t slot) {
     first += count;
   }
   return distances;
+}
+
+template <class Real>
+void Matcher<Real>::weigh(std::span<const Panel> run, std::span<const double> weights,
+                          std::span<float> sums) {
+  const Group& group = plan_.groups[run[0].group];
+  const auto& screen = plan_.screen<std::int16_t>();
+  const double error =
+      plan_.approximation(group) == 0 ? screen.grids[group.length_index].error + 1 : 0;
+  std::vector<const Panel*> unscreened;
+  for (std::size_t first = 0, count = 0; first < sums.size(); first += count) {
+    count = enter_tile(group, first);
+    enter_run(run[0]);
+    for (const Panel& panel : run) {
+      if (!kernels_.available() || !tile_.template make_cells<std::int16_t>(panel)) {
+        if (first == 0) unscreened.push_back(&panel);
+        continue;
+      }
+      for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
+        estimate<std::int16_t>(lanes);
+        std::array<std::int16_t, kernels::panel_width> bounds{};
+        for (std::size_t i = 0; i < lanes.count; ++i)
+          bounds[i] = static_cast<std::int16_t>(std::min<double>(
+              INT16_MAX,
+              error + screen.panels[panel.first_level + kernels::close_row * panel.width() +
+                                    lanes.first + i]));
+        weigh_windows(static_cast<const std::int16_t*>(estimates_.first) + kernels::panel_width,
+                      costs().template width<std::int16_t>(lanes.layout), bounds,
+                      weights.subspan(in_run(lanes).first, lanes.count), 1,
+                      sums.subspan(first, count));
+      });
+    }
+  }
+  for (const Panel* panel : unscreened) {
+    for (std::size_t slot = panel->first_slot; slot < panel->first_slot + panel->size; ++slot) {
+      const auto weight = static_cast<float>(weights[slot - run[0].first_slot]);
+      if (weight == 0) continue;
+      for (std::size_t p = 0; const Real distance : profile(*panel, slot))
+        sums[p++] += distance < plan_.exact<Real>().thresholds[slot] ? weight : 0;
+    }
+  }
 }
 
 template <class Real>

@@ -29,6 +29,10 @@ class alignas(64) Matcher {
   /// The distance from the shapelet in `slot` to each window. Valid until the next call.
   std::span<Real> profile(const Panel& panel, std::size_t slot);
 
+  /// Adds the weight of each shapelet of a run to the windows that are closer than its threshold.
+  /// Near the threshold it goes by the screen's estimate.
+  void weigh(std::span<const Panel> run, std::span<const double> weights, std::span<float> sums);
+
   const WorkCounts& work() const { return work_; }
 
  private:

@@ -83,6 +83,18 @@ struct RdstBlock : Block {
     return all;
   }
 
+  void locate(const Engine& engine, std::span<const double> features,
+              std::span<const double> amounts, EvidenceMap& map) const override {
+    locate_features(engine, transform, features, amounts, map);
+  }
+
+  std::shared_ptr<const Block> subset(std::span<const std::size_t> indices) const override {
+    TransformParts kept = parts;
+    kept.shapelets.clear();
+    for (const std::size_t i : indices) kept.shapelets.push_back(parts.shapelets[i]);
+    return rdst_block(ShapeletTransform(std::move(kept)));
+  }
+
   // Positions and counts are exact. A distance is small where a window is like the shapelet, so its
   // rounding is in proportion to the shapelet's values.
   std::vector<double> noise_levels(SeriesBatch series) const override {
@@ -123,6 +135,10 @@ struct RdstBlock : Block {
 
 std::shared_ptr<const Block> rdst_block(ShapeletTransform transform) {
   return std::make_shared<RdstBlock>(std::move(transform));
+}
+
+std::map<std::size_t, double> grid_scales_of(const ShapeletTransform& transform) {
+  return TransformPlan::of(transform).grid_scales();
 }
 
 bool has_usual_grids(const ShapeletTransform& transform) {

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "base/median_length.hpp"
+#include "base/memory_budget.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "base/report.hpp"
@@ -72,6 +74,41 @@ std::vector<double> flat_limits_of(SeriesBatch series) {
     limits[channel] = flat_share * (deviations[(count - 1) / 2] + deviations[count / 2]) / 2;
   }
   return limits;
+}
+
+std::size_t choose_min_length(const Engine& engine, SeriesBatch series,
+                              const TransformOptions& options) {
+  if (options.min_length.value_or(TransformOptions::median) != TransformOptions::median)
+    return *options.min_length;
+  const std::size_t median = median_length(series);
+  if (options.min_length) return std::max<std::size_t>(median, 2);
+  const auto shortest = std::ranges::min_element(series, {}, &SeriesView::length);
+  const std::size_t points = shortest->length();
+  // Where lengths merely vary, many series are near the shortest.
+  const auto near = std::ranges::count_if(
+      series, [&](const SeriesView& one) { return one.length() <= 2 * points; });
+  if (2 * points < median && near <= std::max<std::ptrdiff_t>(std::ssize(series) / 10, 1)) {
+    warn(engine.run_options(), Warning::Kind::data,
+         compose("the shortest series, {}, has {} points where the median has {}, and no shapelet "
+                 "spans more; {} avoids that",
+                 place_of(shortest - series.begin()), points, median,
+                 option_named("min_length", "median")));
+  }
+  return std::max<std::size_t>(points, 2);
+}
+
+/// The shapelets are held as they are, packed, and on two grids.
+void require_room(const RunOptions& run, SeriesBatch series, std::span<const Shape> shapes) {
+  std::uint64_t bytes = shapes.size_bytes();
+  std::size_t count = 0;
+  for (const Shape& shape : shapes) {
+    if (!shape.origin) continue;
+    const std::size_t channels =
+        shape.channels.empty() ? series[0].channels() : shape.channels.size();
+    bytes += 2 * sizeof(Shapelet) + 3 * sizeof(double) * channels * (shape.length + 1);
+    ++count;
+  }
+  require_memory(run, series, bytes, fmt::format("sampling {} shapelets", count));
 }
 
 std::vector<std::size_t> usable_lengths(const Engine& engine, const TrainingSet& set) {
@@ -175,15 +212,15 @@ std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch ser
                                                                            : Precision::float64;
   }
   check_values(series, channels, parts.precision);
-  const std::size_t shortest = std::ranges::min(series, {}, &SeriesView::length).length();
-  parts.min_length = options.min_length.value_or(std::max<std::size_t>(shortest, 2));
+  parts.min_length = choose_min_length(engine, series, options);
   parts.flat_limits = flat_limits_of(series);
 
   TrainingSet set{series, classes, options, parts.min_length};
   set.sources = draw_sources(set);
-  std::vector<Shape> shapes = draw_shapes(set, usable_lengths(engine, set));
+  std::vector<Shape> shapes = draw_shapes(engine.run_options(), set, usable_lengths(engine, set));
   warn_of_short_series(engine, series, parts.min_length);
   draw_starts(engine.run_options(), set, shapes);
+  require_room(engine.run_options(), series, shapes);
   parts.precision == Precision::float64
       ? cut_shapelets<double>(engine.run_options(), set, shapes, parts)
       : cut_shapelets<float>(engine.run_options(), set, shapes, parts);

@@ -36,8 +36,9 @@ struct Shape {
   std::optional<ShapeletOrigin> origin;
 };
 
-/// Steps 1 and 2: max_shapelets shapes.
-std::vector<Shape> draw_shapes(const TrainingSet& set, std::span<const std::size_t> lengths);
+/// Steps 1 and 2: max_shapelets shapes, less those that surely find no start.
+std::vector<Shape> draw_shapes(const RunOptions& run, const TrainingSet& set,
+                               std::span<const std::size_t> lengths);
 
 /// Step 3: gives an origin to each shape for which one is admissible.
 void draw_starts(const RunOptions& run, const TrainingSet& set, std::span<Shape> shapes);

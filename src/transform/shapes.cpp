@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
 
+#include "base/memory_budget.hpp"
 #include "base/random.hpp"
 #include "transform/sampling.hpp"
 
@@ -55,7 +57,8 @@ class PrimeDilations {
 
 }  // namespace
 
-std::vector<Shape> draw_shapes(const TrainingSet& set, std::span<const std::size_t> lengths) {
+std::vector<Shape> draw_shapes(const RunOptions& run, const TrainingSet& set,
+                               std::span<const std::size_t> lengths) {
   const TransformOptions& options = set.options;
   const auto dilation_bound = [&](std::size_t length) {
     return (set.min_length - 1) / (length - 1);
@@ -66,19 +69,39 @@ std::vector<Shape> draw_shapes(const TrainingSet& set, std::span<const std::size
   std::iota(channels.begin(), channels.end(), 0U);
 
   Random random(options.seed, {shape_stream});
-  std::vector<Shape> shapes(options.max_shapelets);
-  for (Shape& shape : shapes) {
+  std::size_t points = 0;
+  for (const std::size_t source : set.sources) points += set.length_of(source);
+  // Where each shape rules its own start out, one more than there are points finds none, and the
+  // rest of its kind then draw nothing.
+  const bool picks_channels = options.max_channels && channels.size() > 1;
+  const bool runs_out =
+      !picks_channels && options.alpha_similarity > 1e-9 && points < options.max_shapelets;
+  std::map<std::tuple<std::size_t, std::size_t, bool>, std::size_t> drawn;
+  std::vector<Shape> shapes;
+  for (std::size_t i = 0; i < options.max_shapelets; ++i) {
+    Shape shape;
     shape.length = lengths[random.below(lengths.size())];
     const std::size_t bound = dilation_bound(shape.length);
     shape.dilation = options.use_prime_dilations ? primes.draw(random, bound)
                                                  : log_uniform_dilation(random, bound);
     shape.normalized = random.uniform() < options.proba_normalization;
-    if (options.max_channels && channels.size() > 1) {
+    if (picks_channels) {
       const std::size_t count = 1 + random.below(std::min(*options.max_channels, channels.size()));
       random.sample_to_front(std::span(channels), count);
       shape.channels.assign(channels.begin(), channels.begin() + count);
       std::ranges::sort(shape.channels);
     }
+    if (runs_out && drawn[{shape.length, shape.dilation, shape.normalized}]++ > points) continue;
+    if (shapes.size() == shapes.capacity()) {
+      const std::size_t room =
+          std::min(options.max_shapelets, std::max<std::size_t>(2 * shapes.size(), 1 << 14));
+      const std::size_t each =
+          sizeof(Shape) +
+          (picks_channels ? 32 + 2 * std::min(*options.max_channels, channels.size()) : 0);
+      require_memory(run, set.series, (shapes.size() + room) * each, "sampling");
+      shapes.reserve(room);
+    }
+    shapes.push_back(std::move(shape));
   }
   return shapes;
 }

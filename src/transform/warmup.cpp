@@ -43,13 +43,14 @@ std::vector<unsigned> detail::rdst_kernel_ids(const TransformOptions& options) {
   options.validate();
   const auto is_fraction = [](double length) { return length < 1; };
   const auto& bounds = options.shapelet_lengths_bounds;
-  if (!options.min_length && (std::ranges::any_of(options.shapelet_lengths, is_fraction) ||
-                              (bounds && std::ranges::any_of(*bounds, is_fraction)))) {
+  const std::size_t length = options.min_length.value_or(TransformOptions::median);
+  if (length == TransformOptions::median &&
+      (std::ranges::any_of(options.shapelet_lengths, is_fraction) ||
+       (bounds && std::ranges::any_of(*bounds, is_fraction)))) {
     reject("to warm up for lengths that are fractions, give {}, the length of the series",
            option_named("min_length"));
   }
-  const auto lengths =
-      requested_lengths(options, options.min_length.value_or(limits::max_series_length));
+  const auto lengths = requested_lengths(options, std::min(length, limits::max_series_length));
   std::vector<kernels::Signature> wanted;
   for (const bool single : {false, true}) {
     if (options.precision != Precision::automatic &&

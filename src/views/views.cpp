@@ -103,6 +103,17 @@ std::size_t FittedView::length_of(std::size_t length) const {
   return kind == View::difference ? std::max<std::size_t>(length, 2) - 1 : length;
 }
 
+void FittedView::trace_back(const Matrix& seen, Matrix& series) const {
+  if (kind == View::periodogram) return;
+  const std::size_t next = kind == View::difference && series.columns() > 1 ? 1 : 0;
+  for (std::size_t channel = 0; channel < seen.rows(); ++channel) {
+    for (std::size_t t = 0; t < seen.columns(); ++t) {
+      series(channel, t) += seen(channel, t) / 2;
+      series(channel, t + next) += seen(channel, t) / 2;
+    }
+  }
+}
+
 ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBatch series)
     : series_(series.begin(), series.end()) {
   if (view.kind == View::raw || series.empty()) return;
@@ -111,10 +122,7 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
     offsets.push_back(offsets.back() + one.channels() * view.length_of(one.length()));
   }
   const std::size_t points = offsets.back();
-  constexpr std::size_t points_worth_asking = 1 << 20;
-  if (points > points_worth_asking) {
-    MemoryBudget(stage.options(), series).require(points * sizeof(double), "a view of the series");
-  }
+  require_memory(stage.options(), series, points * sizeof(double), "a view of the series");
   values_.resize(points);
 
   std::optional<PowerSpectrum> spectrum;

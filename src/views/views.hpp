@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/stage.hpp"
+#include "shapejit/matrix.hpp"
 #include "shapejit/series.hpp"
 #include "shapejit/view.hpp"
 
@@ -19,6 +20,10 @@ struct FittedView {
   void check() const;
   /// The number of points that it has of a series of this length.
   std::size_t length_of(std::size_t length) const;
+
+  /// Moves amounts on the points of the view to those of the series. Frequencies have no place
+  /// there.
+  void trace_back(const Matrix& seen, Matrix& series) const;
 
   bool operator==(const FittedView&) const = default;
 };

@@ -1,0 +1,25 @@
+# All that the library, the program and the tests need, for a build without root:
+#   micromamba create -f environment.yml && micromamba activate shapejit
+name: shapejit
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - sysroot_linux-64 2.28
+  - cmake
+  - ninja
+  - llvmdev >=19
+  - zlib
+  - zstd
+  - libxml2-devel
+  - sqlite
+  - fmt
+  - cli11
+  - eigen
+  - nlohmann_json
+  - xxhash
+  - gtest
+  - benchmark
+  - strace
+  - python >=3.11,<3.14
+  - pip

@@ -1,0 +1,121 @@
+// Which points and channels of a series a model's scores come from.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/fail.hpp"
+#include "base/memory_budget.hpp"
+#include "base/random.hpp"
+#include "model/pipeline.hpp"
+#include "pooled/parts.hpp"
+
+namespace shapejit::model {
+namespace {
+
+/// What each feature adds to a score by showing its pattern, beyond a series that hardly does.
+std::vector<double> evidence_of(const Member& member, std::size_t row, double factor,
+                                std::span<const double> features) {
+  static const double k1 = pooled::knob("K_1", 1), k2 = pooled::knob("K_2", 1),
+                      w1 = pooled::knob("W_1", 1), w2 = pooled::knob("W_2", 1);
+  const LinearModel& linear = member.head->linear;
+  const auto statistics = member.features.statistics();
+  std::vector<double> amounts(features.size());
+  for (std::size_t s = 0; s < statistics.size(); ++s) {
+    const double presence = statistics[s]->presence;
+    for (std::size_t j = s; presence != 0 && j < features.size(); j += statistics.size()) {
+      const double faint =
+          std::max(linear.means[j] - presence * (s ? k2 : k1) * linear.scales[j], 0.0);
+      const double shown = std::max(presence * (features[j] - faint), 0.0);
+      amounts[j] =
+          (s ? w2 : w1) * factor * linear.weights(row, j) * presence * shown / linear.scales[j];
+    }
+  }
+  return amounts;
+}
+
+/// One after the other, stretched to a length.
+void append_channel(const SeriesView& series, std::size_t channel, std::size_t length,
+                    std::vector<double>& values) {
+  for (std::size_t t = 0; t < length; ++t)
+    values.push_back(series(channel, t * series.length() / length));
+}
+
+}  // namespace
+
+std::vector<Saliency> Pipeline::saliency(const Engine& engine, SeriesBatch series,
+                                         std::optional<std::size_t> output) const {
+  require_head();
+  check(engine, series);
+  const RunOptions& run = engine.run_options();
+  std::uint64_t values = 2 * feature_count() * run.threads;
+  for (const SeriesView& one : series) values += 2 * one.channels() * one.length();
+  require_memory(run, series, values * sizeof(double), "explaining");
+  // The first series loads the kernels, whose warnings must come on this thread.
+  const Engine first_engine = engine.with({.threads = 1, .on_warning = run.on_warning});
+  const Engine quiet = engine.with({.threads = 1, .on_warning = [](const Warning&) {}});
+  std::vector<Saliency> all(series.size());
+  const auto explain_one = [&](const Engine& own, std::size_t i) {
+    const Evaluation found = renumbering_series([=](std::size_t) { return i; },
+                                                [&] { return evaluate(own, series[i], output); });
+    Matrix points(series[i].channels(), series[i].length());
+    for (std::size_t m = 0; m < members().size(); ++m) {
+      members()[m].features.locate(
+          own, series[i], found.features[m],
+          evidence_of(members()[m], found.row, shares()[m] * found.sign, found.features[m]),
+          points);
+    }
+    const double placed = std::accumulate(points.values().begin(), points.values().end(), 0.0);
+    all[i] = {found.class_index, std::move(points), found.score, found.score - placed};
+  };
+  if (series.empty()) return all;
+  explain_one(first_engine, 0);
+  parallel_for(run, "explain", series.size() - 1,
+               [&](std::size_t i, unsigned) { explain_one(quiet, i + 1); });
+  return all;
+}
+
+std::vector<double> Pipeline::channel_importance(const Engine& engine, SeriesBatch series) const {
+  require_head();
+  check(engine, series);
+  if (series.empty()) reject("there are no series");
+  const std::size_t channels = first().channels();
+  if (channels == 1) return {1};
+  std::vector<double> changes(channels);
+  std::vector<SeriesView> some(series.begin(), series.end());
+  const std::size_t count = std::min<std::size_t>(some.size(), 200);
+  Random(0).sample_to_front(std::span(some), count);
+  some.erase(some.begin() + static_cast<std::ptrdiff_t>(count), some.end());
+  const Stage stage(engine.run_options(), "explain");
+  std::vector<Matrix> before;
+  for (std::size_t channel = 0; count > 1 && channel < channels; ++channel) {
+    std::vector<std::vector<double>> values(count);
+    std::vector<SeriesView> mixed;
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t c = 0; c < channels; ++c)
+        append_channel(some[c == channel ? (i + 1) % count : i], c, some[i].length(), values[i]);
+      mixed.emplace_back(values[i].data(), channels, some[i].length());
+    }
+
+    const Engine own = engine.with(stage.step(channel, channels).options());
+    for (std::size_t m = 0; m < members().size(); ++m) {
+      if (channel == 0) before.push_back(scores_of(m, own, some));
+      const Matrix after = scores_of(m, own, mixed);
+      for (std::size_t i = 0; i < after.values().size(); ++i) {
+        const double change = after.values()[i] - before[m].values()[i];
+        changes[channel] += shares()[m] * change * change;
+      }
+    }
+  }
+  // A single series has no other to swap channels with.
+  if (count == 1) {
+    const Matrix points = saliency(engine, series, {})[0].points;
+    for (std::size_t i = 0; i < points.values().size(); ++i)
+      changes[i / points.columns()] += points.values()[i] * points.values()[i];
+  }
+  const double total = std::accumulate(changes.begin(), changes.end(), 0.0);
+  for (double& change : changes)
+    change = total > 0 ? change / total : 1 / static_cast<double>(channels);
+  return changes;
+}
+
+}  // namespace shapejit::model

@@ -1,0 +1,183 @@
+#include "prune/prune.hpp"
+
+#include <numeric>
+
+#include "base/fail.hpp"
+#include "base/round_up.hpp"
+#include "model/learning.hpp"
+#include "model/metrics.hpp"
+#include "model/probabilities.hpp"
+#include "model/typicality.hpp"
+#include "prune/selection.hpp"
+#include "prune/variations.hpp"
+
+namespace shapejit::prune {
+namespace {
+
+using linalg::Mat;
+using model::Task;
+
+/// What the full model makes of some of the given series, and then of variations.
+class Lessons {
+ public:
+  Lessons(const Engine& engine, const model::Pipeline& full, SeriesBatch series, std::uint64_t seed)
+      : full_(full), linear_(full.members()[0].head->linear), seed_(seed), given_(series.size()) {
+    std::iota(given_.begin(), given_.end(), 0U);
+    Random(seed).sample_to_front(std::span(given_), std::min<std::size_t>(given_.size(), 1200));
+    given_.resize(std::min<std::size_t>(given_.size(), 1200));
+    const std::size_t rows =
+        given_.size() + std::min<std::size_t>(1800 - given_.size(), knob("P_VAR", 1200));
+    const model::FeatureSet& set = full.members()[0].features;
+    const std::size_t columns = set.columns();
+    const Pieces blocks(rows, 32);
+    const SeriesView longest = std::ranges::max(series, {}, &SeriesView::length);
+    require_memory(engine.run_options(), series,
+                   2 * set.bytes() + rows * (columns + 2 * rows) * sizeof(float) +
+                       (blocks.largest() * (columns + 2 * longest.channels() * longest.length()) +
+                        3 * linear_.weights.values().size()) *
+                           sizeof(double),
+                   "pruning");
+    std::vector<double> factors(columns);
+    for (std::size_t i = 0; i < linear_.weights.values().size(); ++i) {
+      if (linear_.weights.values()[i] != 0) factors[i % columns] = 1 / linear_.scales[i % columns];
+    }
+    features_ = linalg::large_matrix<float>(rows, columns);
+    scores_ = Matrix(rows, linear_.weights.rows());
+    Mat<double> block(blocks.largest(), columns);
+    std::vector<std::vector<double>> values(blocks.largest());
+    for (std::size_t b = 0; b < blocks.count(); ++b) {
+      std::vector<SeriesView> views;
+      for (std::size_t row = blocks.first(b); row < blocks.first(b + 1); ++row)
+        views.push_back(row < given_.size()
+                            ? series[given_[row]]
+                            : draw_variation(series, Random(seed, {row}), values[views.size()]));
+      set.compute(engine, Stage(engine.run_options(), "transform").step(b, blocks.count()), views,
+                  0, views.size(), {block.data(), columns});
+      // Scoring leaves the features centered.
+      full.scorer(0).score(block.data(), views.size(), &scores_(blocks.first(b), 0));
+      for (std::size_t i = 0; i < views.size(); ++i) {
+        const double* __restrict from = &block(i, 0);
+        float* __restrict to = &features_(blocks.first(b) + i, 0);
+        for (std::size_t j = 0; j < columns; ++j)
+          to[j] = static_cast<float>(std::min(std::max(from[j] * factors[j], -1e3), 1e3));
+      }
+    }
+  }
+
+  /// `truth` has a row for each of all given series.
+  model::Member teach(const RunOptions& run, const Matrix& truth,
+                      std::span<const std::uint32_t> classes, std::size_t count) const {
+    ridge::RidgeProblem problem{scores_, std::vector<double>(scores_.rows(), 1)};
+    for (std::size_t i = 0; i < given_.size(); ++i)
+      std::ranges::copy(truth.row(given_[i]), problem.targets.row(i).begin());
+    const std::size_t width = full_.first().statistics().size();
+    const std::vector<double> means = ridge::target_means(problem);
+    const Mat<double> centered = linalg::mapped(problem.targets).rowwise() -
+                                 linalg::mapped(means.data(), 1, std::ssize(means)).row(0);
+    const std::vector<std::size_t> kept =
+        select_groups({run, "pruning"}, features_, width,
+                      (centered.transpose() / ridge::target_unit(problem)).cast<float>(), count);
+
+    const std::size_t columns = kept.size() * width;
+    const auto column_of = [&](std::size_t j) { return kept[j / width] * width + j % width; };
+    model::FeatureSample sample(given_.size(), columns);
+    ridge::RidgeFit fit =
+        ridge::fit_ridge(run, {run, {}}, columns, problem,
+                         [&](const Stage&, std::size_t first, std::size_t rows, double* values) {
+                           for (std::size_t i = 0; i < rows * columns; ++i)
+                             values[i] = features_(first + i / columns, column_of(i % columns));
+                           if (first < given_.size())
+                             sample.add(first, std::min(rows, given_.size() - first), values);
+                         });
+    model::Head head;
+    if (full_.task() == Task::classify) {
+      head = calibrated(fit, classes);
+      head.atypicalities = sample.atypicalities(fit.linear);
+    }
+    head.linear = std::move(fit.linear);
+    for (std::size_t j = 0; j < columns; ++j) {
+      head.linear.means[j] =
+          linear_.means[column_of(j)] + head.linear.means[j] * linear_.scales[column_of(j)];
+      head.linear.scales[j] *= linear_.scales[column_of(j)];
+    }
+    return {full_.members()[0].features.subset(kept), std::move(head)};
+  }
+
+ private:
+  /// The full model knows the training series by heart, and has passed that on. So the small one is
+  /// calibrated on the variations, whose classes are drawn as the full one believes them to be.
+  model::Head calibrated(const ridge::RidgeFit& fit, std::span<const std::uint32_t> classes) const {
+    const model::Head& full = *full_.members()[0].head;
+    Matrix beliefs = model::class_scores(scores_);
+    model::apply_softmax(beliefs, full.temperature);
+    const Matrix scores = model::class_scores(fit.held_out_scores);
+    const std::vector<std::uint32_t> predicted = model::best_classes(scores);
+    Random random(seed_, {0, 0});
+    std::vector<std::uint32_t> truth;
+    std::vector<double> weights;
+    double right = 0;
+    double given = 0;
+    for (const std::size_t row : fit.held_out_rows) {
+      std::uint32_t k = 0;
+      for (double rest = random.uniform();
+           k + 1 < beliefs.columns() && (rest -= beliefs(row, k)) >= 0;)
+        ++k;
+      if (row < given_.size()) {
+        ++given;
+        right += predicted[truth.size()] == classes[given_[row]] ? 1 : 0;
+      }
+      truth.push_back(k);
+      weights.push_back(row < given_.size() ? 0 : 1);
+    }
+    return {.temperature = model::fit_temperature(scores, truth, weights),
+            .held_out_accuracy = std::min(right / std::max(given, 1.0), full.held_out_accuracy)};
+  }
+
+  const model::Pipeline& full_;
+  const LinearModel& linear_;
+  std::uint64_t seed_;
+  std::vector<std::size_t> given_;  ///< The series of the first rows.
+  Mat<float> features_;             ///< Standardized as in the full model.
+  Matrix scores_;
+};
+
+}  // namespace
+
+model::Answers answers_for(const model::Pipeline& full, std::span<const std::string> labels) {
+  full.require_classes();
+  model::Answers answers{Task::classify};
+  for (const std::size_t k : model::classes_among(full.class_names(), labels)) {
+    const std::size_t i = answers.labels.classes.size();
+    if (k == full.class_names().size())
+      reject("{} has the label '{}', which is no class of the model", place_of(i), labels[i]);
+    answers.labels.classes.push_back(k);
+  }
+  return answers;
+}
+
+model::Pipeline prune(const Engine& engine, const model::Pipeline& full, SeriesBatch series,
+                      const model::Answers& answers, std::size_t count, std::uint64_t seed) {
+  full.require_head();
+  if (full.method() == Method::ensemble)
+    reject("an ensemble cannot be pruned; prune a model of the method pooled or rdst");
+  if (count == 0) reject("a pruned model must keep at least 1 shapelet");
+  full.check(engine, series);
+  const bool classifies = full.task() == Task::classify;
+  const std::vector<std::string> names(full.class_names().begin(), full.class_names().end());
+  const std::size_t each = classifies ? 1 : full.output_count();
+  if (const std::size_t given = classifies ? answers.labels.classes.size() : answers.targets.size();
+      given != each * series.size())
+    reject("there are {} {} for {} series", given, classifies ? "labels" : "targets",
+           series.size());
+  const Matrix truth =
+      (classifies ? model::classification_problem({names, answers.labels.classes}, {})
+                  : model::regression_problem(answers.targets, each))
+          .targets;
+  if (count >= full.shapelet_count()) return full;
+  return {full.method(),
+          {Lessons(engine, full, series, seed)
+               .teach(engine.run_options(), truth, answers.labels.classes, count)},
+          classifies ? std::optional(names) : std::nullopt};
+}
+
+}  // namespace shapejit::prune

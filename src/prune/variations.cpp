@@ -1,0 +1,52 @@
+#include "prune/variations.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace shapejit::prune {
+namespace {
+
+/// At a share of the way through the values, or at the nearer end.
+template <class T>
+double interpolated(std::span<const T> values, double share) {
+  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(values.size() - 1);
+  const auto before = static_cast<std::size_t>(place);
+  const double value = values[before];
+  return value +
+         (place - std::floor(place)) * (values[std::min(before + 1, values.size() - 1)] - value);
+}
+
+/// Whole points, since interpolating would smooth the noise away, and with it some features.
+double nearest(const SeriesView& series, std::size_t channel, double share) {
+  const auto last = static_cast<double>(series.length() - 1);
+  return series(channel, std::llround(std::clamp(share, 0.0, 1.0) * last));
+}
+
+}  // namespace
+
+SeriesView draw_variation(SeriesBatch series, Random random, std::vector<double>& values) {
+  static const double mix = knob("P_MIX", 0.5), drift = knob("P_DRIFT", 0.035),
+                      smooth = knob("P_SMOOTH", 1);
+  const SeriesView& main = series[random.below(series.size())];
+  const SeriesView& other = series[random.below(series.size())];
+  const double admixture = mix * random.uniform();
+  std::array<double, 5> shifts{};
+  for (double& shift : shifts) shift = drift * (2 * random.uniform() - 1);
+  const std::size_t length = main.length();
+  values.resize(main.channels() * length);
+  for (std::size_t t = 0; t < length; ++t) {
+    double share =
+        static_cast<double>(t) / static_cast<double>(std::max<std::size_t>(length - 1, 1));
+    share += interpolated<double>(shifts, share);
+    for (std::size_t c = 0; c < main.channels(); ++c) {
+      const auto at = [&](auto points) { return interpolated(points, share); };
+      values[c * length + t] =
+          smooth ? std::lerp(main.visit(c, at), other.visit(c, at), admixture)
+                 : std::lerp(nearest(main, c, share), nearest(other, c, share), admixture);
+    }
+  }
+  return {values.data(), main.channels(), length};
+}
+
+}  // namespace shapejit::prune
