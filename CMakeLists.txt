@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 # C is enabled because LLVM's package probes for its dependencies with the C compiler.
 project(shapejit VERSION 0.1.0 LANGUAGES C CXX
-        DESCRIPTION "The Random Dilated Shapelet Transform on JIT-compiled vector kernels")
+        DESCRIPTION "Time series classification by shapelets, on JIT-compiled vector kernels")
 
 option(SHAPEJIT_BUILD_TESTS "Build the tests" OFF)
 option(SHAPEJIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(SHAPEJIT_BUILD_PYTHON "Build the Python module" OFF)
+option(SHAPEJIT_SELF_CONTAINED "Link the C++ library and fmt into the Python module" OFF)
 option(SHAPEJIT_WARNINGS_AS_ERRORS "Stop at the first compiler warning" OFF)
 set(SHAPEJIT_SANITIZERS "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -19,7 +19,8 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-LENGTHS = (3, 4, 5)
+# Of RDST's shapelets. The probe takes 0 for the pooled model.
+LENGTHS = (0, 3, 4, 5)
 COMMANDS = (["prune", "--max-size", "8K"], ["verify", "--repair"], ["clear"], ["list"])
 JOB_DEADLINE = 600
 KILLED_SHARE = 0.05

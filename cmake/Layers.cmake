@@ -25,7 +25,7 @@ function(shapejit_add_layer name)
   add_library(shapejit_${name}_headers INTERFACE)
   target_include_directories(shapejit_${name}_headers
                              INTERFACE ${include_root} ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(shapejit_${name}_headers INTERFACE fmt::fmt ${arg_HEADER_LIBRARIES})
+  target_link_libraries(shapejit_${name}_headers INTERFACE shapejit_fmt ${arg_HEADER_LIBRARIES})
 
   add_library(shapejit_${name} OBJECT ${arg_SOURCES})
   shapejit_use_layers(shapejit_${name} ${name} ${arg_USES})
@@ -33,11 +33,11 @@ function(shapejit_add_layer name)
   if(NOT arg_SHELL)
     target_sources(shapejit_layers INTERFACE $<TARGET_OBJECTS:shapejit_${name}>)
     list(TRANSFORM arg_LIBRARIES REPLACE "^.+$" "$<LINK_ONLY:\\0>")
-    target_link_libraries(shapejit_layers INTERFACE fmt::fmt ${arg_LIBRARIES})
+    target_link_libraries(shapejit_layers INTERFACE shapejit_fmt ${arg_LIBRARIES})
   endif()
 endfunction()
 
 # For loops over features. At -O2, GCC vectorizes no loop whose length it does not know.
 add_library(shapejit_vectorized INTERFACE)
-target_compile_options(shapejit_vectorized INTERFACE -fopenmp-simd -ftree-vectorize
+target_compile_options(shapejit_vectorized INTERFACE -fopenmp-simd -ftree-vectorize -fno-trapping-math
                        $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)

@@ -1,5 +1,7 @@
 # The target shapejit_llvm: LLVM 19 or later, linked statically. -DLLVM_DIR picks one.
-if(NOT LLVM_DIR)
+if(NOT LLVM_DIR AND EXISTS "$ENV{CONDA_PREFIX}/lib/cmake/llvm/LLVMConfig.cmake")
+  set(LLVM_DIR $ENV{CONDA_PREFIX}/lib/cmake/llvm CACHE PATH "LLVM's CMake package" FORCE)
+elseif(NOT LLVM_DIR)
   foreach(version RANGE 19 30)
     if(EXISTS /usr/lib/llvm-${version}/lib/cmake/llvm/LLVMConfig.cmake)
       set(LLVM_DIR /usr/lib/llvm-${version}/lib/cmake/llvm CACHE PATH "LLVM's CMake package" FORCE)

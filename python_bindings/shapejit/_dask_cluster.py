@@ -37,12 +37,6 @@ class Cluster:
         self._threads = sum(worker["nthreads"] for worker in workers)
         self._limits = [(w["memory_limit"], w["nthreads"]) for w in workers if w["memory_limit"]]
 
-    @contextmanager
-    def as_default(self) -> Iterator[None]:
-        """Dask's collections know only the current client."""
-        with self.client.as_current(), dask.config.set(scheduler=self.client):
-            yield
-
     def rows_per_block(self, n_series: int, row_bytes: float) -> int:
         """Several blocks for each thread are in flight at once, and no thread should be idle."""
         shares = [limit / threads for limit, threads in self._limits]

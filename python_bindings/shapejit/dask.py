@@ -67,7 +67,7 @@ def fit(
     """
     _check_kind(estimator, "transform", "classifier", "regressor", "ensemble")
     cluster = Cluster(client)
-    with cluster.as_default():
+    with cluster.client.as_current():
         fit_on_cluster(cluster, estimator, X, y)
     return estimator
 
@@ -92,7 +92,7 @@ def _apply(
     columns: int | None,
     row_bytes: float,
 ) -> da.Array:
-    with cluster.as_default():
+    with cluster.client.as_current():
         series = Series(X, model._batch)
     row_bytes += series.row_bytes
     rows = cluster.rows_per_block(len(series), row_bytes)

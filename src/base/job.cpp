@@ -47,10 +47,11 @@ Ranks slurm_ranks() {
                : (count - 1) / nodes + 1};
 }
 
-JobUse read_job_use() {
+JobUse read_job_use(bool has_cgroup) {
   const auto job = environment_variable("SLURM_JOB_ID");
   const std::string mark = job ? "SLURM_JOB_ID=" + *job + '\0' : text_of("/proc/self/cgroup");
   JobUse use;
+  if (!job && !has_cgroup) return {slurm_ranks().on_node};
   std::error_code error;
   for (const auto& process : std::filesystem::directory_iterator("/proc", error)) {
     const std::filesystem::path& folder = process.path();

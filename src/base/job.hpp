@@ -20,7 +20,8 @@ struct JobUse {
   std::uint64_t others_bytes = 0;
 };
 
-/// The job is the processes with this one's SLURM_JOB_ID, or without that, of its cgroup.
-JobUse read_job_use();
+/// The job is the processes with this one's SLURM_JOB_ID, or without that, of its cgroup if
+/// that has a limit.
+JobUse read_job_use(bool has_cgroup);
 
 }  // namespace shapejit

@@ -96,13 +96,12 @@ std::uint64_t free_memory() {
   return *bytes;
 }
 
-/// What the job has on this node. A job may have inherited one of the two variables.
+/// What the job has on this node.
 std::optional<std::uint64_t> job_memory() {
   std::optional<std::uint64_t> mebibytes = number_in_variable("SLURM_MEM_PER_NODE");
-  if (const auto per_cpu = number_in_variable("SLURM_MEM_PER_CPU")) {
-    tighten<std::uint64_t>(
-        mebibytes, *per_cpu * number_in_variable("SLURM_CPUS_ON_NODE")
-                                  .value_or(number_in_variable("SLURM_CPUS_PER_TASK").value_or(1)));
+  if (const auto per_cpu = number_in_variable("SLURM_MEM_PER_CPU"); per_cpu && !mebibytes) {
+    mebibytes = *per_cpu * number_in_variable("SLURM_CPUS_ON_NODE")
+                               .value_or(number_in_variable("SLURM_CPUS_PER_TASK").value_or(1));
   }
   std::optional<std::uint64_t> bytes = read_cgroup_limits().memory;
   if (mebibytes) tighten<std::uint64_t>(bytes, *mebibytes * mebibyte);
@@ -177,7 +176,7 @@ std::uint64_t resident_memory() {
 std::uint64_t unused_memory() {
   const auto limit = job_memory();
   if (!limit) return free_memory();
-  const JobUse use = read_job_use();
+  const JobUse use = read_job_use(read_cgroup_limits().memory == limit);
   const std::uint64_t own = resident_memory();
   const std::uint64_t share =
       std::min(*limit / use.workers, *limit - std::min(*limit, use.others_bytes));

@@ -57,8 +57,9 @@ struct Linker::Session {
   // Linking stays on the calling thread: a pool of ORC's own would not survive a fork.
   llvm::orc::ExecutionSession execution{value_or_fail(llvm::orc::SelfExecutorProcessControl::Create(
       nullptr, std::make_unique<llvm::orc::InPlaceTaskDispatcher>()))};
-  llvm::orc::ObjectLinkingLayer layer{
-      execution, value_or_fail(llvm::jitlink::InProcessMemoryManager::Create())};
+  std::unique_ptr<llvm::jitlink::JITLinkMemoryManager> memory =
+      value_or_fail(llvm::jitlink::InProcessMemoryManager::Create());
+  llvm::orc::ObjectLinkingLayer layer{execution, *memory};
   unsigned objects = 0;
 };
 

@@ -50,18 +50,12 @@ struct PooledShare {
   pooled::Kind kind;  ///< Its count of shapelets is a share.
 };
 
-std::vector<PooledShare> load_shares() {  // KNOB
-  const char* t = getenv("K_MIX");
-  if (!t) t = "0,11,0,16,1;0,11,1,16,1;0,5,0,16,1;1,11,0,16,1;1,11,1,16,1;3,11,0,16,1;";
-  std::vector<PooledShare> all;
-  int v, l, p, s, c, n;
-  while (sscanf(t, "%d,%d,%d,%d,%d;%n", &v, &l, &p, &s, &c, &n) == 5) {
-    all.push_back({View(v), {size_t(l), p != 0, size_t(c)}});
-    t += n;
-  }
-  return all;
-}
-const auto pooled_shares = load_shares();
+constexpr std::array<PooledShare, 6> pooled_shares{{{View::raw, {11, false, 1}},
+                                                    {View::raw, {11, true, 1}},
+                                                    {View::raw, {5, false, 1}},
+                                                    {View::difference, {11, false, 1}},
+                                                    {View::difference, {11, true, 1}},
+                                                    {View::hilbert, {11, false, 1}}}};
 
 FeatureSet sample_pooled(const Engine& engine, SeriesBatch series,
                          std::span<const std::uint32_t> classes, const TransformOptions& options) {

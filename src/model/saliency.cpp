@@ -6,29 +6,45 @@
 #include "base/fail.hpp"
 #include "base/memory_budget.hpp"
 #include "base/random.hpp"
+#include "base/vectorized.hpp"
 #include "model/pipeline.hpp"
 #include "pooled/parts.hpp"
 
 namespace shapejit::model {
 namespace {
 
-/// What each feature adds to a score by showing its pattern, beyond a series that hardly does.
-std::vector<double> evidence_of(const Member& member, std::size_t row, double factor,
-                                std::span<const double> features) {
-  static const double k1 = pooled::knob("K_1", 1), k2 = pooled::knob("K_2", 1),
-                      w1 = pooled::knob("W_1", 1), w2 = pooled::knob("W_2", 1);
-  const LinearModel& linear = member.head->linear;
-  const auto statistics = member.features.statistics();
-  std::vector<double> amounts(features.size());
-  for (std::size_t s = 0; s < statistics.size(); ++s) {
-    const double presence = statistics[s]->presence;
-    for (std::size_t j = s; presence != 0 && j < features.size(); j += statistics.size()) {
-      const double faint =
-          std::max(linear.means[j] - presence * (s ? k2 : k1) * linear.scales[j], 0.0);
-      const double shown = std::max(presence * (features[j] - faint), 0.0);
-      amounts[j] =
-          (s ? w2 : w1) * factor * linear.weights(row, j) * presence * shown / linear.scales[j];
+/// For each feature, the value from which on a pattern counts as showing, and which way that is.
+struct Onsets {
+  explicit Onsets(const Member& member) {
+    // In deviations before the mean. RDST's counts are small whole numbers, and noisier.
+    const double k = pooled::is_pooled(member.features.first()) ? 2 : 0.5;
+    const LinearModel& linear = member.head->linear;
+    while (values.size() < linear.means.size()) {
+      for (const auto* statistic : member.features.statistics()) {
+        const std::size_t j = values.size();
+        values.push_back(
+            std::max(linear.means[j] - statistic->presence * k * linear.scales[j], 0.0));
+        directions.push_back(statistic->presence);
+      }
     }
+  }
+
+  std::vector<double> values;
+  std::vector<double> directions;
+};
+
+/// What each feature adds to a score by showing its pattern.
+SHAPEJIT_VECTORIZED std::vector<double> evidence_of(const Onsets& onsets,
+                                                    std::span<const double> slopes, double factor,
+                                                    std::span<const double> features) {
+  std::vector<double> amounts(features.size());
+  const double* values = onsets.values.data();
+  const double* directions = onsets.directions.data();
+#pragma omp simd
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    const double excess = features[j] - values[j];
+    const double amount = factor * slopes[j] * excess;
+    amounts[j] = directions[j] * excess > 0 ? amount : 0;
   }
   return amounts;
 }
@@ -53,16 +69,17 @@ std::vector<Saliency> Pipeline::saliency(const Engine& engine, SeriesBatch serie
   // The first series loads the kernels, whose warnings must come on this thread.
   const Engine first_engine = engine.with({.threads = 1, .on_warning = run.on_warning});
   const Engine quiet = engine.with({.threads = 1, .on_warning = [](const Warning&) {}});
+  const std::vector<Onsets> onsets(members().begin(), members().end());
   std::vector<Saliency> all(series.size());
   const auto explain_one = [&](const Engine& own, std::size_t i) {
     const Evaluation found = renumbering_series([=](std::size_t) { return i; },
                                                 [&] { return evaluate(own, series[i], output); });
     Matrix points(series[i].channels(), series[i].length());
     for (std::size_t m = 0; m < members().size(); ++m) {
-      members()[m].features.locate(
-          own, series[i], found.features[m],
-          evidence_of(members()[m], found.row, shares()[m] * found.sign, found.features[m]),
-          points);
+      members()[m].features.locate(own, series[i], found.features[m],
+                                   evidence_of(onsets[m], scorer(m).slopes(found.row),
+                                               shares()[m] * found.sign, found.features[m]),
+                                   points);
     }
     const double placed = std::accumulate(points.values().begin(), points.values().end(), 0.0);
     all[i] = {found.class_index, std::move(points), found.score, found.score - placed};

@@ -25,6 +25,8 @@ class Scorer {
   Matrix score(const Engine& engine, const Stage& stage, const FeatureSet& set, SeriesBatch series,
                const Visitor& visit = {}) const;
 
+  std::span<const double> slopes(std::size_t output) const { return slopes_.row(output); }
+
   /// What one feature adds to one output.
   double term(std::size_t output, std::size_t j, double feature) const {
     return slopes_(output, j) * (feature - means_[j]);

@@ -38,29 +38,32 @@ void locate_features(const Engine& engine, const Plan& plan, std::span<const dou
     const std::size_t start = plan.starts[number];
     const double size = level_size(panel);
     const double share = size / static_cast<double>(panel.window_count(map.series().length()));
+    const double* const own = &features[2 * start];
+    const double* const parts = &amounts[2 * start];
+    // On one channel, the windows under the threshold also share what the best of them earned.
+    const double pooled = panel.channels.size() == 1 ? 1 : 0;
     std::array<double, pool_width> weights{};
-    LaneLevels least{};
-    for (std::size_t lane = 0, j = 2 * start; lane < panel.size(); ++lane, j += 2) {
-      least[lane] = static_cast<std::int16_t>((features[j] + size / 2) / size);
-      if (features[j + 1] > 0) weights[lane] = amounts[j + 1] * share / features[j + 1];
+    for (std::size_t lane = 0; lane < panel.size(); ++lane) {
+      const double weight =
+          (parts[2 * lane + 1] + pooled * parts[2 * lane]) * share / own[2 * lane + 1];
+      weights[lane] = own[2 * lane + 1] > 0 ? weight : 0;
     }
     const detail::Footprint footprint{panel.channels, panel.length, panel.dilation,
                                       panel.padding()};
     sums.assign(levels.size() / pool_width, 0);
     detail::weigh_windows(levels.data(), pool_width, panel.thresholds, weights, INT16_MAX, sums);
+    map.add_windows(footprint, first, sums);
+    if (panel.channels.size() == 1) return;
+    LaneLevels least{};
+    for (std::size_t lane = 0; lane < panel.size(); ++lane)
+      least[lane] = static_cast<std::int16_t>((own[2 * lane] + size / 2) / size);
     const LaneLevels nearest = find_levels(levels, least);
     for (std::size_t lane = 0; lane < panel.size(); ++lane) {
-      const double amount = amounts[2 * (start + lane)];
-      if (nearest[lane] < 0 || amount == 0 || std::exchange(is_placed[start + lane], 1) != 0)
-        continue;
-      if (panel.channels.size() == 1) {
-        sums[nearest[lane]] += static_cast<float>(amount);
-      } else {
+      if (nearest[lane] >= 0 && parts[2 * lane] != 0 &&
+          std::exchange(is_placed[start + lane], 1) == 0)
         map.add_match(footprint, first + nearest[lane], &panel.levels[lane * panel.terms()],
-                      amount);
-      }
+                      parts[2 * lane]);
     }
-    map.add_windows(footprint, first, sums);
   };
   trace_panels(engine, plan, 0, plan.parts.panels.size(), map.series(), place);
 }

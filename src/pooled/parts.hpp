@@ -68,9 +68,4 @@ Parts sample(const Engine& engine, SeriesBatch series, std::span<const std::uint
 /// The kernels that shapelets of this length may need.
 std::vector<unsigned> kernel_ids_for(std::size_t length);
 
-inline double knob(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}  // KNOB
-
 }  // namespace shapejit::pooled

@@ -15,8 +15,8 @@ namespace {
 using kernels::pool_width;
 
 /// The shapelets of a team come from one class, and take their thresholds from the same windows.
-static const std::size_t team_size = knob("K_TEAM", 8);
-static const std::size_t threshold_windows = knob("K_TW", 64);
+constexpr std::size_t team_size = 8;
+constexpr std::size_t threshold_windows = 64;
 
 /// The mean and the deviation of all values.
 ChannelScale measure_channel(SeriesBatch series, std::size_t channel) {
@@ -49,7 +49,6 @@ std::size_t dilation_at(double place, std::size_t greatest) {
   const double exponent =
       place * (octaves - 1 + std::ldexp(static_cast<double>(greatest + 1), -octaves));
   const auto whole = static_cast<int>(exponent);
-  if (knob("K_FINE", 0)) return std::min<std::size_t>(greatest, std::exp2(exponent));
   const std::size_t halves = exponent - whole < 0.55 ? 2 : 3;
   return std::min(greatest, (halves << whole) / 2);
 }
@@ -101,15 +100,9 @@ class PanelSampler {
     AlignedVector<std::int16_t> all(threshold_windows * pool_width);
     AlignedVector<std::int16_t> own(all.size());
     std::vector<ShapeletOrigin> windows(threshold_windows);
-    static const int many = knob("K_MANY", 0);
     for (std::size_t team = 0; team < teams; ++team) {
       const std::size_t partner = draw_from(*sources[team], random);
-      for (ShapeletOrigin& window : windows)
-        window = draw_window(panel,
-                             many == 2 ? random.below(series_.size())
-                             : many    ? draw_from(*sources[team], random)
-                                       : partner,
-                             random);
+      for (ShapeletOrigin& window : windows) window = draw_window(panel, partner, random);
       gather(panel, kernel, windows, tile);
       tile.run(kernel, kernels::routines::trace, packed, 0, windows.size(),
                kernels::Distances{{all.data()}});
@@ -118,10 +111,8 @@ class PanelSampler {
     }
     std::array<std::int16_t, pool_width> ranks{};
     std::array<std::int16_t, pool_width> selected{};
-    static const double low = knob("K_LOW", 5), high = knob("K_HIGH", 10);
     for (std::int16_t& rank : ranks)
-      rank = static_cast<std::int16_t>((low + (high - low) * random.uniform()) / 100 *
-                                       threshold_windows);
+      rank = static_cast<std::int16_t>((5 + 5 * random.uniform()) / 100 * threshold_windows);
     select_ranks(own.data(), ranks.data(), panel.normalized ? 8 : 15, selected.data());
     // One level more, so that ties at the rank have a shortfall too.
     for (std::size_t lane = 0; lane < panel.size(); ++lane)
@@ -169,8 +160,7 @@ class PanelSampler {
 };
 
 std::vector<std::uint32_t> draw_channels(std::size_t channels, Random& random) {
-  const std::size_t count =
-      1 + random.below(std::min<std::size_t>(channels, knob("K_CH", max_panel_channels)));
+  const std::size_t count = 1 + random.below(std::min(channels, max_panel_channels));
   std::vector<std::uint32_t> chosen;
   while (chosen.size() < count) {
     const auto channel = static_cast<std::uint32_t>(random.below(channels));
@@ -187,7 +177,7 @@ void lay_out_panels(const Kind& kind, std::size_t panel_size, std::size_t points
   const std::size_t length = std::clamp<std::size_t>(
       kind.padded ? points : std::max<std::size_t>(divide_up(points, 2), 3), 3, kind.length);
   const std::size_t greatest = std::max<std::size_t>((points - 1) / (length - 1), 1);
-  const std::size_t raw_every = knob("K_RAW", 5);
+  constexpr std::size_t raw_every = 5;
   const std::size_t phase = random.below(raw_every);
   for (std::size_t i = 0; i < sizes.count(); ++i) {
     const double place =
@@ -195,8 +185,7 @@ void lay_out_panels(const Kind& kind, std::size_t panel_size, std::size_t points
     Panel panel{length, dilation_at(place, greatest), i % raw_every != phase,
                 draw_channels(parts.scales.size(), random), kind.padded};
     // Raw values are cut off at eight deviations.
-    panel.steps = std::floor(panel.normalized ? panel.finest_steps() * knob("K_Q", 1)
-                                              : panel.level_limit() / knob("K_CLIP", 8));
+    panel.steps = std::floor(panel.normalized ? panel.finest_steps() : panel.level_limit() / 8.0);
     panel.thresholds.resize(sizes.size(i));
     parts.panels.push_back(std::move(panel));
   }

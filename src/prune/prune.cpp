@@ -25,8 +25,7 @@ class Lessons {
     std::iota(given_.begin(), given_.end(), 0U);
     Random(seed).sample_to_front(std::span(given_), std::min<std::size_t>(given_.size(), 1200));
     given_.resize(std::min<std::size_t>(given_.size(), 1200));
-    const std::size_t rows =
-        given_.size() + std::min<std::size_t>(1800 - given_.size(), knob("P_VAR", 1200));
+    const std::size_t rows = given_.size() + std::min<std::size_t>(1800 - given_.size(), 1200);
     const model::FeatureSet& set = full.members()[0].features;
     const std::size_t columns = set.columns();
     const Pieces blocks(rows, 32);
@@ -68,6 +67,7 @@ class Lessons {
   model::Member teach(const RunOptions& run, const Matrix& truth,
                       std::span<const std::uint32_t> classes, std::size_t count) const {
     ridge::RidgeProblem problem{scores_, std::vector<double>(scores_.rows(), 1)};
+
     for (std::size_t i = 0; i < given_.size(); ++i)
       std::ranges::copy(truth.row(given_[i]), problem.targets.row(i).begin());
     const std::size_t width = full_.first().statistics().size();

@@ -8,16 +8,16 @@
 #include "base/round_up.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/products.hpp"
-#include "prune/variations.hpp"
 
 namespace shapejit::prune {
 namespace {
 
 using namespace linalg;
 
-static const std::size_t most_nominees = knob("P_NOM", 384);
+constexpr std::size_t most_nominees = 384;
+constexpr std::size_t rounds = 20;
 /// Of a column's square, so that what little is left of one does not count as a new direction.
-static const float damping = knob("P_DAMP", 0.01F);
+constexpr float damping = 0.03F;
 
 class Selector {
  public:
@@ -166,8 +166,7 @@ std::vector<std::size_t> select_groups(const Stage& stage, const Mat<float>& fea
   Selector selector(features, width, targets);
   std::vector<std::size_t>& taken = selector.taken;
   while (taken.size() < count) {
-    const std::size_t steps =
-        std::min(divide_up(count, knob("P_ROUNDS", 10)), count - taken.size());
+    const std::size_t steps = std::min(divide_up(count, rounds), count - taken.size());
     selector.take_some(stage.step(taken.size(), count), steps);
   }
   std::ranges::sort(taken);

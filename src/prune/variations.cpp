@@ -26,25 +26,25 @@ double nearest(const SeriesView& series, std::size_t channel, double share) {
 }  // namespace
 
 SeriesView draw_variation(SeriesBatch series, Random random, std::vector<double>& values) {
-  static const double mix = knob("P_MIX", 0.5), drift = knob("P_DRIFT", 0.035),
-                      smooth = knob("P_SMOOTH", 1);
   const SeriesView& main = series[random.below(series.size())];
   const SeriesView& other = series[random.below(series.size())];
-  const double admixture = mix * random.uniform();
+  const bool is_spliced = random.uniform() < 0.5;
+  const double admixture = random.uniform() / 2;
+  const double middle = random.uniform();
   std::array<double, 5> shifts{};
-  for (double& shift : shifts) shift = drift * (2 * random.uniform() - 1);
+  const double common = 0.02 * (2 * random.uniform() - 1);
+  for (double& one : shifts) one = common + 0.01 * (2 * random.uniform() - 1);
   const std::size_t length = main.length();
   values.resize(main.channels() * length);
   for (std::size_t t = 0; t < length; ++t) {
-    double share =
+    const double place =
         static_cast<double>(t) / static_cast<double>(std::max<std::size_t>(length - 1, 1));
-    share += interpolated<double>(shifts, share);
-    for (std::size_t c = 0; c < main.channels(); ++c) {
-      const auto at = [&](auto points) { return interpolated(points, share); };
-      values[c * length + t] =
-          smooth ? std::lerp(main.visit(c, at), other.visit(c, at), admixture)
-                 : std::lerp(nearest(main, c, share), nearest(other, c, share), admixture);
-    }
+    const double moved = place + interpolated<double>(shifts, place);
+    const double share =
+        is_spliced ? std::clamp(10 * (admixture / 2 - std::abs(place - middle)) + 0.5, 0.0, 1.0)
+                   : admixture;
+    for (std::size_t c = 0; c < main.channels(); ++c)
+      values[c * length + t] = std::lerp(nearest(main, c, moved), nearest(other, c, moved), share);
   }
   return {values.data(), main.channels(), length};
 }

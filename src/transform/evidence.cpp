@@ -17,7 +17,7 @@ template <std::size_t width>
                                                float unit, std::span<float> sums) {
   for (float& sum : sums) {
     std::int32_t total = 0;
-#pragma GCC unroll 1
+#pragma GCC unroll 4
     for (std::size_t lane = 0; lane < width; ++lane) {
       const std::int16_t capped = levels[lane] < bounds[lane] ? levels[lane] : bounds[lane];
       const auto lack = static_cast<std::uint16_t>(bounds[lane] - capped);
@@ -109,16 +109,20 @@ void weigh_windows(const std::int16_t* levels, std::size_t width,
                    std::span<const std::int16_t> bounds, std::span<const double> weights,
                    std::int16_t cap, std::span<float> sums) {
   double greatest = 0;
-  for (const double weight : weights) greatest = std::max(greatest, std::abs(weight));
-  if (!std::isnormal(greatest)) return;
+  const double* const first = weights.data();
+#pragma omp simd reduction(max : greatest)
+  for (std::size_t lane = 0; lane < weights.size(); ++lane)
+    greatest = std::abs(first[lane]) > greatest ? std::abs(first[lane]) : greatest;
+  if (!(greatest > 1e-300)) return;
   // So many steps that 64 products still fit 32 bits.
   constexpr double steps = 1000;
   std::array<std::int16_t, 64> all_bounds{};
   std::array<std::int16_t, 64> rounded{};
+  const double inverse = steps / greatest;
   std::ranges::copy(bounds, all_bounds.begin());
   for (std::size_t lane = 0; lane < weights.size(); ++lane)
     rounded[lane] = static_cast<std::int16_t>(
-        static_cast<int>(weights[lane] / greatest * steps + steps + 0.5) - steps);
+        static_cast<int>(weights[lane] * inverse + (steps + 0.5)) - static_cast<int>(steps));
   weigh_any(levels, width, all_bounds.data(), rounded.data(), cap,
             static_cast<float>(greatest / steps), sums);
 }

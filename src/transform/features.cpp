@@ -122,10 +122,13 @@ void locate_in(const Engine& engine, const TransformPlan& plan, std::span<const 
     weights.clear();
     for (std::size_t slot = first->first_slot; slot < end[-1].first_slot + end[-1].size; ++slot) {
       const std::size_t j = ShapeletTransform::features_per_shapelet * plan.order[slot];
-      weights.push_back(features[j + 2] > 0 ? amounts[j + 2] / (features[j + 2] * unit) : 0);
-      if (amounts[j] != 0)
-        map.add_match(footprint, std::llround(features[j + 1] * unit),
-                      plan.in_slot(slot).values.data(), amounts[j]);
+      weights.push_back(amounts[j + 2] / std::max(features[j + 2] * unit, 1.0));
+      const auto position = static_cast<std::size_t>(features[j + 1] * unit + 0.25);
+      if (footprint.channels.size() == 1) {
+        sums[position] += static_cast<float>(amounts[j]);
+      } else if (amounts[j] != 0) {
+        map.add_match(footprint, position, plan.in_slot(slot).values.data(), amounts[j]);
+      }
     }
     matcher.weigh({first, end}, weights, sums);
     map.add_windows(footprint, 0, sums);

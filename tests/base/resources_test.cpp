@@ -35,7 +35,7 @@ TEST(Cgroup, Version1HasAFolderForEachController) {
 }
 
 TEST(Resources, VariablesLimitTheThreads) {
-  for (const char* name : {"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}) {
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "NSLOTS", "OMP_NUM_THREADS"}) {
     const unsigned unlimited = available_threads();
     {
       const test::ScopedVariable one(name, "1");
@@ -58,6 +58,28 @@ TEST(Resources, ALimitOnAddressSpaceLimitsTheMemory) {
   setrlimit(RLIMIT_AS, &before);
   EXPECT_LT(available, room);
   EXPECT_GT(available, room / 4);
+}
+
+TEST(Resources, TheSoftLimitOfACgroupAndItsThreadsCount) {
+  const test::TemporaryDirectory root;
+  root.write("proc/self/cgroup", "0::/job\n");
+  root.write("sys/fs/cgroup/job/memory.max", "2000\n");
+  root.write("sys/fs/cgroup/job/memory.high", "1000\n");
+  root.write("sys/fs/cgroup/job/pids.max", "7\n");
+  EXPECT_EQ(read_cgroup_limits(root.path()).memory, 1000);
+  EXPECT_EQ(read_cgroup_limits(root.path()).threads, 7);
+}
+
+TEST(Resources, RanksShareTheMemoryOfTheirNode) {
+  const test::ScopedVariable no_node_limit("SLURM_MEM_PER_NODE", nullptr);
+  const test::ScopedVariable per_cpu("SLURM_MEM_PER_CPU", "10");
+  const test::ScopedVariable each("SLURM_CPUS_PER_TASK", "2");
+  const test::ScopedVariable all("SLURM_CPUS_ON_NODE", "8");
+  EXPECT_EQ(available_memory(), 80U << 20);
+  const test::ScopedVariable count("SLURM_STEP_NUM_TASKS", "8");
+  const test::ScopedVariable rank("SLURM_PROCID", "5");
+  const test::ScopedVariable here("SLURM_GTIDS", "4,5,6,7");
+  EXPECT_EQ(available_memory(), 20U << 20);
 }
 
 TEST(Resources, SlurmLimitsTheMemory) {

@@ -1,7 +1,8 @@
 shapejit_add_test(cli
   SOURCES command_line_test.cpp evaluate_test.cpp experiment_test.cpp output_test.cpp
-          predict_test.cpp)
+          predict_test.cpp scan_test.cpp small_models_test.cpp)
 add_dependencies(cli_test shapejit_program)
 target_compile_definitions(cli_test PRIVATE
   SHAPEJIT_PROGRAM_FOLDER="$<TARGET_FILE_DIR:shapejit_program>"
+  GUIDE="${PROJECT_SOURCE_DIR}/docs/recordings.md"
   SAVED_RESULTS="${CMAKE_CURRENT_SOURCE_DIR}/saved")

@@ -166,5 +166,33 @@ TEST_F(Experiment, AnOptionThatAResultLacksCountsAsItsDefault) {
   EXPECT_THAT(run(experiment + " --phase-invariance").err, HasSubstr("with other options"));
 }
 
+TEST_F(Program, NamedRunsAreCompared) {
+  output_of(
+      "mkdir -p data/A && shapejit generate -o data/A/A_TRAIN.ts -n 12 --length 32 && shapejit "
+      "generate -o data/A/A_TEST.ts -n 90 --length 32 --seed 1");
+  const std::string flags =
+      "shapejit experiment --data data --results results --resamples 2 --json ";
+  const double weak = number_at(output_of(flags + "--max-shapelets 1"), "mean_accuracy");
+  const std::string json =
+      output_of(flags + "--method pooled --max-shapelets 500 --compare shapejit");
+  EXPECT_NEAR(number_at(json, "accuracy_difference"), number_at(json, "mean_accuracy") - weak,
+              1e-12);
+  EXPECT_EQ(number_at(json, "wins"), 1);
+}
+
+TEST_F(Program, GridEngineTasksTakeTheirShares) {
+  output_of(
+      "mkdir -p data/A && shapejit generate -o data/A/A_TRAIN.ts -n 9 --length 16 && cp "
+      "data/A/A_TRAIN.ts data/A/A_TEST.ts");
+  const std::string task =
+      "SGE_TASK_FIRST=2 SGE_TASK_LAST=8 SGE_TASK_STEPSIZE=3 shapejit experiment --data data "
+      "--results results --resamples 6 --max-shapelets 5";
+  output_of("SGE_TASK_ID=5 " + task);
+  EXPECT_EQ(output_of("ls results/shapejit/Predictions/A"),
+            "testResample1.csv\ntestResample4.csv\n");
+  expect_error("SGE_TASK_ID=4 " + task, "describe no array");
+  EXPECT_THAT(run("SGE_TASK_ID=undefined " + task).err, HasSubstr("6 jobs: 4 run"));
+}
+
 }  // namespace
 }  // namespace shapejit::test

@@ -19,6 +19,12 @@ inline Dataset read_text(std::string_view bytes, const ReadOptions& options = {}
   return read_dataset(folder.write("input", bytes), options);
 }
 
+/// The options, which then add their warnings to `text`.
+inline ReadOptions noting(std::string& text, ReadOptions options = {}) {
+  options.on_warning = [&text](const Warning& warning) { text += warning.message + '\n'; };
+  return options;
+}
+
 inline std::string repeated(std::string_view text, std::size_t count) {
   std::string result;
   for (std::size_t i = 0; i < count; ++i) result += text;

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "shapejit/cache.hpp"
-#include "shapejit/transform.hpp"
+#include "shapejit/pooled.hpp"
 
 namespace {
 
@@ -35,7 +35,12 @@ std::size_t digest_of_features(const Engine& engine, int length) {
   const shapejit::TransformOptions options{.max_shapelets = 8,
                                            .shapelet_lengths = {static_cast<double>(length)},
                                            .proba_normalization = 0};
-  const auto transform = shapejit::ShapeletTransform::fit(engine, series, {}, options);
+  // The length 0 stands for the pooled model.
+  const shapejit::AnyModel transform =
+      length == 0
+          ? shapejit::AnyModel(
+                shapejit::PooledShapeletTransform::fit(engine, series, {}, {.max_shapelets = 32}))
+          : shapejit::AnyModel(shapejit::ShapeletTransform::fit(engine, series, {}, options));
   const shapejit::Matrix features = transform.transform(engine, series);
   return std::hash<std::string_view>()(
       {reinterpret_cast<const char*>(features.values().data()), features.values().size_bytes()});

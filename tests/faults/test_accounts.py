@@ -93,3 +93,20 @@ class Accounts(CacheTest):
         self.assert_warm(self.user_job())
         self.assert_fault(self.user_job(length=4), "read-only")
         self.assertEqual(self.snapshot(), before)
+
+    def test_it_serves_in_a_user_namespace_unless_another_user_could_have_made_it(self):
+        inside = [*AS_USER, "unshare", "--user", "--map-current-user"]
+        self.need("user namespaces", *inside, "true")
+        self.job()
+        self.cache.chmod(0o755)
+        mounted = [*after_script(f"mount --bind {self.root} /mnt", "-m"), *inside]
+        env = {"LD_LIBRARY_PATH": self.root}
+        self.assert_warm(
+            self.job(
+                prefix=mounted,
+                env=env | {"SHAPEJIT_CACHE_DIR": f"/mnt/{self.cache.name}"},
+                length=3,
+            )
+        )
+        self.root.chmod(0o1777)
+        self.assert_fault(self.job(prefix=inside, env=env, length=3), "another user")

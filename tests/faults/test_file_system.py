@@ -92,6 +92,10 @@ class Locks(CacheTest):
         self.program("cache", "verify", "--repair")
         self.assert_recovers()
 
+    def test_wekafs_is_a_network_file_system(self):
+        self.job(rules="statfs:/:type:0x18031977")
+        self.assertEqual(len(list(self.cache.glob("index-*.sqlite"))), 1)
+
     def test_each_host_has_its_own_index_on_a_network(self):
         self.need_namespaces()
         one, two = (

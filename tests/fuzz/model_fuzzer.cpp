@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/hash.hpp"
+#include "model_file/stored_model.hpp"
 #include "shapejit/error.hpp"
-#include "shapejit/model_file.hpp"
 
 namespace {
 
@@ -15,11 +15,11 @@ using namespace shapejit;
 void load(std::string_view bytes) {
   std::string saved;
   try {
-    saved = serialize_model(deserialize_model(bytes));
+    saved = model_file::serialize(model_file::deserialize(bytes));
   } catch (const InputError&) {
     return;
   }
-  if (serialize_model(deserialize_model(saved)) != saved) std::abort();
+  if (model_file::serialize(model_file::deserialize(saved)) != saved) std::abort();
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // One target serves all formats, because the reader recognizes them by content. The input is a
-// file, whose last byte picks the options.
+// file, whose last two bytes pick the options.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,7 +22,7 @@ void require(bool condition) {
 }
 
 /// A newline, with which most files end, gives the defaults.
-ReadOptions options_from(unsigned byte) {
+ReadOptions options_from(unsigned layout_byte, unsigned byte) {
   constexpr std::array<const char*, 4> label_columns = {"", "last", "none", "label"};
   const unsigned bits = byte ^ '\n';
   ReadOptions options{.label_column = label_columns[bits & 3]};
@@ -31,6 +31,14 @@ ReadOptions options_from(unsigned byte) {
   if (bits & 16) options.ignore_columns = {"2"};
   if (bits & 32) options.decimal = ReadOptions::Decimal::comma;
   options.header = static_cast<ReadOptions::Header>((bits >> 6) % 3);
+  options.on_warning = [](const Warning&) {};
+  if (layout_byte < 128) return options;
+  options.layout = static_cast<ReadOptions::Layout>(1 + layout_byte % 3);
+  if (layout_byte & 4) options.window = 3;
+  if (layout_byte & 8) options.step = 2;
+  if (layout_byte & 16) options.id_column = "1";
+  if (layout_byte & 32) options.time_column = "2";
+  if (layout_byte & 64) options.max_gap = 2;
   return options;
 }
 
@@ -38,7 +46,8 @@ void check(const Dataset& data) {
   const std::size_t points =
       std::accumulate(data.lengths.begin(), data.lengths.end(), std::size_t{0});
   require(data.size() > 0 && data.channels > 0 && std::ranges::min(data.lengths) > 0);
-  require(data.values.size() == points * data.channels && data.lines.size() == data.size());
+  require(data.values.size() == points * data.channels &&
+          (data.lines.empty() || data.lines.size() == data.size()));
   require(data.labels.empty() || data.labels.size() == data.size());
   require(data.targets.empty() || data.targets.size() == data.size());
   for (const double value : data.values) require(std::isfinite(value));
@@ -51,26 +60,36 @@ void check(const Dataset& data) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   static const int file = memfd_create("input", 0);
   static const std::string path = "/proc/self/fd/" + std::to_string(file);
-  if (size == 0) return 0;
-  require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size - 1, 0) == ssize_t(size - 1));
-  const ReadOptions options = options_from(bytes[size - 1]);
+  if (size < 2) return 0;
+  const std::size_t text_size = size - (bytes[size - 2] < 128 ? 1 : 2);
+  require(ftruncate(file, 0) == 0 && pwrite(file, bytes, text_size, 0) == ssize_t(text_size));
+  const ReadOptions options = options_from(bytes[size - 2], bytes[size - 1]);
 
   Dataset data;
   try {
     data = read_dataset(path, options);
   } catch (const InputError& error) {
     const std::string message = error.what();
-    require(message.starts_with(path) && message.find('\n') == std::string::npos);
+    require((message.starts_with(path) || error.diagnostic().option()) &&
+            message.find('\n') == std::string::npos);
     require(datasets::to_utf8(message) == message);
     return 0;
   }
   check(data);
 
   std::vector<double> values;
-  DatasetReader reader(path, options);
-  for (Dataset block; (block = reader.read(2)).size() > 0;) {
-    values.insert(values.end(), block.values.begin(), block.values.end());
+  // A stream judges gaps and fills them by the rows that it has seen so far.
+  const bool streams =
+      options.to_predict && options.window > 0 && options.layout == ReadOptions::Layout::long_form;
+  try {
+    DatasetReader reader(path, options);
+    for (Dataset block; (block = reader.read(2)).size() > 0;) {
+      check(block);
+      values.insert(values.end(), block.values.begin(), block.values.end());
+    }
+  } catch (const InputError&) {
+    require(streams);
   }
-  require(values == data.values);
+  require(streams || values == data.values);
   return 0;
 }

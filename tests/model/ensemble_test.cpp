@@ -99,8 +99,8 @@ TEST(Ensemble, VotesByTheFourthPowerOfAccuracy) {
     model::apply_softmax(chances, 1);
     const double weight = std::pow(classifier.parts().held_out_accuracy, 4);
     for (std::size_t k = 0; k < 3; ++k) expected[k] += weight * chances(0, k);
-    total += weight;
   }
+  for (double& vote : expected) total += vote = std::pow(vote, 1 / ensemble.temperature());
   for (std::size_t k = 0; k < 3; ++k) EXPECT_NEAR(votes(4, k), expected[k] / total, 1e-12);
   EXPECT_EQ(ensemble.view_of(1, series)(1, 5), series(1, 6) - series(1, 5));
 
@@ -174,11 +174,14 @@ TEST(Ensemble, PassesOnEachWarningOfTheSolver) {
       engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
         warn(own.run_options(), Warning::Kind::data, {{"not converged"}});
         const std::size_t columns = sets[member].columns();
-        return ridge::fit_ridge(
-            own.run_options(), {own.run_options(), {}}, columns, problem,
-            [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
-              sets[member].compute(own, stage, waves.series(), first, count, {features, columns});
-            });
+        return model::FitSteps::Solution{
+            ridge::fit_ridge(
+                own.run_options(), {own.run_options(), {}}, columns, problem,
+                [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
+                  sets[member].compute(own, stage, waves.series(), first, count,
+                                       {features, columns});
+                }),
+            {1, columns}};
       });
   EXPECT_EQ(warnings, 3);
 }

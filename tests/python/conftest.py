@@ -43,15 +43,23 @@ def models(cbf):
         "classifier": shapejit.RDSTClassifier(**settings).fit(X, y),
         "regressor": shapejit.RDSTRegressor(**settings).fit(X, X.mean(axis=(1, 2))),
         "ensemble": shapejit.RDSTEnsembleClassifier(**settings).fit(X, y),
+        "pooled transform": shapejit.PooledShapeletTransform(**settings).fit(X, y),
+        "pooled classifier": shapejit.PooledShapeletClassifier(**settings).fit(X, y),
+        "pooled regressor": shapejit.PooledShapeletRegressor(**settings).fit(
+            X, X.mean(axis=(1, 2))
+        ),
     }
 
 
-@pytest.fixture(params=["transform", "classifier", "regressor", "ensemble"])
+PREDICTORS = ["classifier", "regressor", "ensemble", "pooled classifier", "pooled regressor"]
+
+
+@pytest.fixture(params=["transform", "pooled transform", *PREDICTORS])
 def any_model(request, models):
     return models[request.param]
 
 
-@pytest.fixture(params=["classifier", "regressor", "ensemble"])
+@pytest.fixture(params=PREDICTORS)
 def predictor(request, models):
     return models[request.param]
 

@@ -30,9 +30,10 @@ def test_estimator_checks(check, request):
 def test_an_adapter_gives_the_results_of_its_namesake(adapter, cbf_channels):
     X, y = cbf_channels
     X = [x[:, : 64 - i % 3] for i, x in enumerate(X)]
-    if adapter is shapejit.aeon.RDSTRegressor:
+    if adapter.__name__.endswith("Regressor"):
         y = cbf_channels[0].mean(axis=(1, 2))
-    settings = {"max_shapelets": 30, "max_channels": 2, "random_state": 0}
+    settings = {"max_shapelets": 30, "random_state": 0}
+    settings |= {} if adapter.__name__.startswith("Pooled") else {"max_channels": 2}
     namesake = getattr(shapejit, adapter.__name__)(**settings).fit(X, y)
     model = adapter(**settings).fit(X, y)
     assert model.get_params() == model.model_.get_params() == namesake.get_params()

@@ -268,3 +268,31 @@ def test_few_series_and_transforms_are_fitted_as_they_are_locally(client, cbf, n
     many = shapejit.dask.fit(clone(models["transform"]), ragged)
     local = clone(models["transform"]).fit(ragged)
     assert np.array_equal(many.transform(cbf[2]), local.transform(cbf[2]))
+
+
+def test_a_pooled_fit_is_as_good_as_a_local_one(client, noisy):
+    X, y, X_test, y_test = noisy
+    local = shapejit.PooledShapeletClassifier(**SMALL).fit(X, y)
+    model = shapejit.dask.fit(clone(local), da.from_array(X, 1000), y)
+    assert_same(shapejit.dask.predict(model, X_test), model.predict(X_test))
+    assert model.score(X_test, y_test) == pytest.approx(local.score(X_test, y_test), abs=0.005)
+
+
+def test_a_client_without_any_default(client, python):
+    code = f"""
+        import distributed, shapejit
+        X, y = shapejit.generate_cbf(600, 16, random_state=0)
+        with distributed.Client({client.scheduler.address!r}, set_as_default=False) as own:
+            model = shapejit.dask.fit(shapejit.RDSTClassifier(20), X, y, client=own)
+            print((shapejit.dask.predict(model, X, client=own).compute() == model.predict(X)).all())
+    """
+    assert python(code) == "True\n"
+
+
+def test_a_worker_that_is_lost_while_kernels_are_warmed(client, models, cbf, monkeypatch):
+    def lose(*_, **__):
+        raise distributed.comm.CommClosedError
+
+    monkeypatch.setattr(client, "register_plugin", lose)
+    model = models["classifier"]
+    assert_same(shapejit.dask.predict(model, cbf[2]), model.predict(cbf[2]))

@@ -3,6 +3,7 @@ import io
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from sklearn.metrics import confusion_matrix
 from numpy.testing import assert_allclose, assert_array_equal
 
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier, generate_cbf, plot
@@ -85,3 +86,33 @@ def test_a_short_series_is_drawn_extended(models, cbf):
     with pytest.warns(UserWarning, match="extended"):
         figure = plot.best_match(models["classifier"], 0, cbf[2][0, 0, :5])
     assert len(figure.axes[0].lines[0].get_ydata()) == 64
+
+
+def test_saliency_colours_the_series(predictor, cbf):
+    x = cbf[2][0]
+    image = shapejit.plot.saliency(predictor, x, smooth=1).axes[0].images[0]
+    np.testing.assert_array_equal(image.get_array(), predictor.saliency([x])[0])
+
+
+def test_a_small_model_fits_one_figure(models, cbf):
+    small = models["pooled classifier"].prune(cbf[0], cbf[1], 7)
+    titles = [ax.get_title("left") for ax in shapejit.plot.all_shapelets(small).axes]
+    assert sorted(int(title.split(":")[0]) for title in titles) == list(range(7))
+
+
+def test_the_confusion_matrix_of_an_estimator_of_aeon(cbf):
+    X, y, X_test, y_test = cbf
+    model = shapejit.aeon.PooledShapeletClassifier(3, random_state=0).fit(X, y)
+    cells = [
+        int(text.get_text())
+        for text in shapejit.plot.confusion(model, X_test, y_test).axes[0].texts
+    ]
+    assert cells == list(confusion_matrix(y_test, model.predict(X_test)).flat)
+
+
+def test_a_match_is_highlighted_only_where_its_presence_counted(models, cbf):
+    model, x = models["classifier"], cbf[2][0]
+    causes = [part.cause for part in model.explain(x).contributions]
+    axes = shapejit.plot.explanation(model, x, n=10).axes[:10]
+    assert [len(ax.patches) > 0 for ax in axes] == [cause == "presence" for cause in causes]
+    assert len(set(causes)) > 1

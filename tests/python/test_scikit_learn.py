@@ -9,6 +9,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import estimator_checks_generator, parametrize_with_checks
 
 from shapejit import (
+    PooledShapeletClassifier,
+    PooledShapeletRegressor,
+    PooledShapeletTransform,
     RandomDilatedShapeletTransform,
     RDSTClassifier,
     RDSTEnsembleClassifier,
@@ -20,6 +23,9 @@ ESTIMATORS = [
     RDSTClassifier(200),
     RDSTRegressor(200),
     RDSTEnsembleClassifier(200),
+    PooledShapeletTransform(50),
+    PooledShapeletClassifier(200),
+    PooledShapeletRegressor(200),
 ]
 EXCEPTIONS = dict.fromkeys(
     ["check_n_features_in_after_fitting", "check_classifiers_train", "check_transformer_general"],
@@ -27,8 +33,14 @@ EXCEPTIONS = dict.fromkeys(
 )
 
 
+SAMPLED = {
+    "check_sample_weight_equivalence_on_dense_data": "repeating a series also changes which "
+    "shapelets are drawn; test_inputs.py checks the weights in the ridge"
+}
+
+
 @pytest.mark.filterwarnings("ignore:.* were extended")
-@parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXCEPTIONS)
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXCEPTIONS | SAMPLED)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

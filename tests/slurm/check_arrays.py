@@ -123,6 +123,28 @@ def check_arrays(program, folder, tasks):
     assert compiled == 0 and loaded > 0
 
 
+def check_shares(program, folder):
+    """Ranks split their task's share, and a nested job ignores what it has inherited."""
+    make_archive(program, folder / "data")
+    work = f"{program} experiment --data data --resamples 3 --max-shapelets 5 --no-cache --results"
+    nested = f"sbatch --ntasks=1 --wrap '{work} {{}}'"
+    for flags, script in (
+        (["--ntasks=3"], f"srun {work} ranks"),
+        (["--ntasks=3"], f"{work} script"),
+        (["--ntasks=2", "--array=0-1"], f"srun {work} both"),
+        (["--array=0-2"], f"[ $SLURM_ARRAY_TASK_ID != 1 ] || {nested.format('in_array')}"),
+        (["--ntasks=2"], f'srun sh -c "[ \\$SLURM_PROCID = 0 ] || {nested.format("in_step")}"'),
+    ):
+        run("sbatch", *flags, "--wrap", script, cwd=folder)
+    wait_for_slurm(120)
+    text = "".join(path.read_text() for path in folder.glob("slurm-*.out"))
+    for name in ("ranks", "script", "both", "in_array", "in_step"):
+        assert len(predictions_in(folder / name)) == 12, f"{name}: {text}"
+    shares = sorted(map(int, re.findall(r"(\d+) jobs?: ", text)))
+    assert shares == [3] * 4 + [4] * 3 + [12] * 3, text
+    print("ranks and nested jobs take their shares")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
@@ -132,6 +154,7 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(arguments.keep or temporary).resolve()
         check_arrays(arguments.program.resolve(), folder, arguments.tasks)
+        check_shares(arguments.program.resolve(), folder / "shares")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import shapejit
+from shapejit import PooledShapeletClassifier, PooledShapeletTransform
+
+
+def fit(X, y, **settings):
+    return PooledShapeletClassifier(1500, random_state=0, **settings).fit(X, y)
+
+
+def test_features_are_the_statistics_of_the_distance_profiles(cbf_channels):
+    X, y = cbf_channels
+    model = PooledShapeletTransform(96, random_state=0).fit(X, y)
+    features = model.transform(X[:1]).reshape(-1, 2)
+    assert {shapelet.view for shapelet in model.shapelets_} == {"raw", "difference", "hilbert"}
+    for i, shapelet in enumerate(model.shapelets_):
+        profile = model.distance_profile(i, X[0])
+        expected = profile.min(), (shapelet.threshold - profile).clip(0).mean()
+        assert_allclose(features[i], expected, atol=1e-5)
+        assert model.distance_profile(i, X[shapelet.series]).min() < 0.6 * shapelet.values.size / 11
+
+
+def test_useless_channels_in_other_units_do_not_drown_the_useful_one(cbf):
+    X, y, X_test, y_test = cbf
+    random = np.random.default_rng(0)
+
+    def widened(X):
+        return np.concatenate([1e-9 * X + 5, 1e9 * random.normal(size=(len(X), 2, 64))], axis=1)
+
+    assert fit(widened(X), y).score(widened(X_test), y_test) > 0.9
+
+
+def test_a_very_short_series_does_not_change_the_model(cbf):
+    X, y, X_test, y_test = cbf
+    model = fit([*X[:-1], X[-1][:, :2]], y)
+    assert max(shapelet.span for shapelet in model.shapelets_) > 40
+    assert model.score(X_test, y_test) > 0.9
+
+
+@pytest.mark.parametrize("flat", [0, 40])
+def test_three_points_are_enough(flat):
+    y = np.arange(40) % 2
+    X = np.where(y[:, None], [0, 1, 0], [0, -1, 0]) + np.random.default_rng(0).normal(
+        0, 0.1, (40, 3)
+    )
+    X = np.pad(X, ((0, 0), (flat, 0)))
+    assert fit(X[:20], y[:20]).score(X[20:], y[20:]) == 1
+
+
+def test_the_program_fits_the_same_model(program, tmp_path):
+    program("generate", "-o", tmp_path / "train.ts", "-n", 30, "--length", 40)
+    program(
+        "fit",
+        tmp_path / "train.ts",
+        "-o",
+        tmp_path / "m",
+        "--method",
+        "pooled",
+        "--max-shapelets",
+        1500,
+    )
+    X, y = shapejit.load_dataset(tmp_path / "train.ts")
+    assert_array_equal(shapejit.load(tmp_path / "m").predict_proba(X), fit(X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize("count", [100, 700])
+@pytest.mark.parametrize("class_weight", [None, {"bell": 5}])
+def test_the_solvers_agree(count, class_weight):
+    X, y = shapejit.generate_cbf(count + 200, 32, random_state=1)
+    X += np.random.default_rng(0).normal(scale=2, size=X.shape)
+    exact, chosen = (
+        fit(X[:count], y[:count], solver=s, class_weight=class_weight) for s in ("exact", "auto")
+    )
+    assert chosen.alpha_ == exact.alpha_
+    assert_allclose(
+        chosen.decision_function(X[count:]), exact.decision_function(X[count:]), atol=0.01
+    )
+    threaded = fit(X[:count], y[:count], class_weight=class_weight, n_jobs=3)
+    assert_array_equal(threaded.importance(), chosen.importance())
