@@ -38,8 +38,8 @@ MANUAL_HEAD = """# Options
 <!-- Written by scripts/write_options.py from src/options/options.cpp. -->
 
 Each is a member of `TransformOptions` or `PooledOptions` in C++, a keyword in Python, and a flag of
-the program with `-` for `_`, such as `--max-shapelets 500`. Python calls the seed `random_state`, and draws one if
-it is `None`. [algorithm.md](algorithm.md) defines what they do.
+the program with `-` for `_`, such as `--max-shapelets 500`. Python calls the seed `random_state`,
+and draws one if it is `None`. [algorithm.md](algorithm.md) defines what they do.
 
 | Option | Default in RDST | In the pooled model | Meaning |
 |---|---|---|---|

@@ -98,9 +98,12 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         """Read a model file of this kind. `shapejit.load` reads any kind."""
         model = read_model(path)
         if (model.kind, model.method) != (cls._kind, cls._method):
+            kinds = (model.kind, cls._kind)
+            if "pooled" in (model.method, cls._method):
+                kinds = (f"{model.method} {model.kind}", f"{cls._method} {cls._kind}")
             raise ValueError(
-                f"{os.fsdecode(path)} holds a model of the kind {model.kind!r} ({model.method}), "
-                f"not {cls._kind!r} ({cls._method}): open it with shapejit.load"
+                f"{os.fsdecode(path)} holds a model of the kind {kinds[0]!r}, not {kinds[1]!r}: "
+                "open it with shapejit.load"
             )
         return cls._restore(model)
 
@@ -264,8 +267,8 @@ def _warn_of_axis_order(series: Batch) -> None:
             )
     elif _core.has_time_in_channels(len(series[0]), max(x.shape[1] for x in series[:100])):
         warn(
-            f"the series have {len(series[0])} channels of {series[0].shape[1]} points; if X has the "
-            "axis order (n_series, length, n_channels), use X.transpose(0, 2, 1)"
+            f"the series have {len(series[0])} channels of {series[0].shape[1]} points; if X "
+            "has the axis order (n_series, length, n_channels), use X.transpose(0, 2, 1)"
         )
 
 

@@ -109,10 +109,10 @@ class _Classifier(ClassifierMixin, Predictor):
         min_duration : int, str or timedelta, default=None
             Of an event: rows, or a time such as "10s". By default, half a window.
         reject : float, default=0
-            Label as "unknown" what is less like the training series than all but this share of them.
+            Label as "unknown" what is less like the training data than all but this share of it.
         **reading
-            Keywords of `load_dataset`, such as `window`, `step` and `time_column`, where they differ
-            from what the model remembers of its training data.
+            Keywords of `load_dataset`, such as `window`, `step` and `time_column`, where they
+            differ from what the model remembers of its training data.
         """
         if unknown := reading.keys() - _SCAN_KEYWORDS:
             raise TypeError(f"scan() got an unexpected keyword argument {min(unknown)!r}")

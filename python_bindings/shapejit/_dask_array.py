@@ -29,7 +29,7 @@ class GatheredArray(da.Array):
         futures = self._client.compute(list(self.to_delayed().ravel()))
         places = dict(zip(futures, slices_from_chunks(self.chunks), strict=True))
         with releasing(futures):
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self._client.loop):
                 result[places[future]] = future.result()
                 future.release()
         return result

@@ -77,7 +77,8 @@ def as_targets(y: Any, n_series: int) -> NDArray[np.float64]:
     column = as_column(y, n_series)
     if column.dtype.kind == "M":
         warn(
-            f"y holds dates, which are taken as the numbers inside {column.dtype}; is it the right column?"
+            f"y holds dates, which are taken as the numbers inside {column.dtype}; "
+            "is it the right column?"
         )
     try:
         targets = column.astype(np.float64)

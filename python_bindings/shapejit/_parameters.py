@@ -40,7 +40,7 @@ ESTIMATOR_HELP = """estimator : scikit-learn estimator, default=None
         Keep the features of the training series as `transformed_data_`."""
 
 CLASS_WEIGHT_HELP = """class_weight : "balanced" or dict, default=None
-        The weights of the classes, as in scikit-learn. An `estimator` gets them as sample weights."""
+        As in scikit-learn. An `estimator` gets the classes' weights as sample weights."""
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

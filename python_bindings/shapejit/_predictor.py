@@ -36,8 +36,8 @@ class Predictor(ShapeletEstimator):
     def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:
         """The indices of the n shapelets whose presence speaks most for the class `label`.
 
-        A shapelet is present where its distance is small and its count or shortfall large. Without a
-        label, they are the shapelets whose presence matters most, whichever way.
+        A shapelet is present where its distance is small and its count or shortfall large.
+        Without a label, they are the shapelets whose presence matters most, whichever way.
         """
         presence = self._ridge().presence(self._class_index(label))
         return np.argsort(-presence, kind="stable")[: _checks.count("n", n)]
@@ -62,16 +62,16 @@ class Predictor(ShapeletEstimator):
     def saliency(self, X: Any, label: object = None, *, return_rest: bool = False) -> Any:
         """How much each point of each channel speaks for the class, or for the prediction.
 
-        The class is `label`, or else the one that is predicted for each series. The result is shaped
-        like X, and is a list where the lengths differ. With `return_rest`, it is followed by what has
-        no place in each series, such as a pattern's absence. The two add up to the score.
+        The class is `label`, or else the one that is predicted for each series. The result is
+        shaped like X, and is a list where the lengths differ. With `return_rest`, it is followed by
+        what has no place in each series, such as a pattern's absence. The two add up to the score.
         """
         found = self._ridge().saliency(self._run(), self._batch(X), self._class_index(label))
         maps = shaped_like(X, [points for points, _, _ in found])
         return (maps, np.array([rest for _, rest, _ in found])) if return_rest else maps
 
     def channel_importance(self, X: Any) -> NDArray[np.float64]:
-        """Each channel's share of what the scores change by when it is taken from another series."""
+        """Each channel's share of how the scores change when it is taken from another series."""
         return self._ridge().channel_importance(self._run(), self._batch(X))
 
     def prune(self, X: Any, y: Any, n_shapelets: int) -> "Self":
@@ -178,9 +178,7 @@ class PlainPredictor(Predictor):
             return {}
         if has_fit_parameter(self.estimator, "sample_weight"):
             return {"sample_weight": weights}
-        warn(
-            f"{name} has no effect, since {type(self.estimator).__name__}.fit takes no sample_weight"
-        )
+        warn(f"{name} has no effect: {type(self.estimator).__name__}.fit takes no sample_weight")
         return {}
 
     def _wants_ridge(self) -> bool:

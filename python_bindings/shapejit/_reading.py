@@ -27,7 +27,7 @@ class Recorded(np.ndarray[Any, Any]):
         is_alike = getattr(source, "shape", ())[1:] == self.shape[1:]
         self.reading = getattr(source, "reading", {}) if is_alike else {}
 
-    def __array_wrap__(self, result: NDArray[Any], *_: Any) -> Any:  # type: ignore[override]
+    def __array_wrap__(self, result: NDArray[Any], *_: Any) -> Any:
         return result.view(np.ndarray)[()]
 
     def __getitem__(self, key: Any) -> Any:

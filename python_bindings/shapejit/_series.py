@@ -18,7 +18,7 @@ _SHAPES = "(n_series, length) or (n_series, n_channels, length)"
 
 
 def as_batch(X: Any, names: Sequence[str] = (), missing: str = "error") -> Batch:
-    """Convert any supported collection of series. Named channels are put in the order of `names`."""
+    """Convert any supported collection of series, with named channels in the order of `names`."""
     if missing not in ("error", "interpolate"):
         _checks.reject("missing", '"error" or "interpolate"', missing)
     batch = _converted(X, names)

@@ -45,7 +45,7 @@ _TAGS = {
 class _Adapter:
     _namesake: ClassVar[Any]
     n_jobs: int | None
-    missing: str
+    missing: Any
     get_params: Any
     set_tags: Any
 

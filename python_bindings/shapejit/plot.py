@@ -133,7 +133,8 @@ def explanation(model: Any, x: Any, *, n: int = 3, label: object = None) -> Figu
     ax.set(xlabel="added to the score", ylabel="shapelet")
     tidy(ax, f"The strongest of {model.n_shapelets_:,} shapelets")
     if hasattr(model, "classes_"):
-        title = f"{'Predicted class' if label is None else 'Class'}: {literal(explained.prediction)} (score {explained.score:.2f})"
+        subject = "Predicted class" if label is None else "Class"
+        title = f"{subject}: {literal(explained.prediction)} (score {explained.score:.2f})"
     else:
         title = f"Prediction: {explained.score:.4g} (baseline {explained.baseline:.4g})"
     figure.suptitle(title, fontweight="bold")
@@ -185,7 +186,7 @@ def saliency(
 
 
 def all_shapelets(model: Any) -> Figure:
-    """Draw every shapelet of a small model, by what its presence speaks for, the strongest first."""
+    """Draw every shapelet of a small model, by what it speaks for, the strongest first."""
     model = unwrapped(model)
     core, count = model._ridge(), model.n_shapelets_
     if count > _MOST_SHAPELETS:
@@ -216,9 +217,8 @@ def all_shapelets(model: Any) -> Figure:
             )
         notes = [f"{shapelet.span} points"] + [shapelet.view] * (shapelet.view != "raw")
         if model.n_channels_ > 1:
-            notes.append(
-                f"\nchannel {','.join(map(str, shapelet.channels[:4]))}{'…' * (len(shapelet.channels) > 4)}"
-            )
+            listed = ",".join(map(str, shapelet.channels[:4])) + "…" * (len(shapelet.channels) > 4)
+            notes.append(f"\nchannel {listed}")
         ax.set(xticks=[], yticks=[])
         ax.set_xlabel(", ".join(notes), fontsize="x-small", labelpad=2)
         ax.set_title(
@@ -230,7 +230,7 @@ def all_shapelets(model: Any) -> Figure:
 
 
 def confusion(model: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Figure:
-    """Draw how many series of each true class the model puts in each class, shaded by their share."""
+    """Draw how many series of each true class the model puts in each class."""
     model = unwrapped(model)
     predicted = model._predict_indices(X)
     size = model.n_classes_

@@ -76,6 +76,27 @@ void doubt_numbers(const Dataset& data, const std::vector<double>& labels,
                data.source, excerpt(column), option_named("label_column", "none"), as_it_is));
 }
 
+/// Such as "Walk" or "walk." once, among many "walk".
+void doubt_spellings(const Dataset& data, const ReadOptions& options) {
+  std::map<std::string_view, std::size_t> sizes;
+  for (const std::string& label : data.labels) ++sizes[label];
+  std::map<std::string, std::string_view> by_letters;
+  for (const auto& [label, size] : sizes) {
+    std::string letters = lowered(label);
+    letters.erase(letters.find_last_not_of(".,;:!") + 1);
+    const auto [known, is_new] = by_letters.try_emplace(letters, label);
+    if (is_new || letters.size() < 2 || parse_finite(label) ||
+        (size == 1) == (sizes[known->second] == 1))
+      continue;
+    const std::string_view rare = size == 1 ? label : known->second;
+    warn(options,
+         compose("{}: the label {} occurs only here, and is another class than {}",
+                 place_in(data, std::ranges::find(data.labels, rare) - data.labels.begin()),
+                 excerpt(rare), excerpt(size == 1 ? known->second : label)));
+    return;
+  }
+}
+
 }  // namespace
 
 void doubt_guessed_labels(const Dataset& data, const ReadOptions& options) {
@@ -112,6 +133,7 @@ void doubt_guessed_labels(const Dataset& data, const ReadOptions& options) {
 
 void doubt_rows(const Dataset& data, const ReadOptions& options) {
   if (data.size() < least_series_to_doubt) return;
+  doubt_spellings(data, options);
   if (options.layout == ReadOptions::Layout::automatic && data.channels == 1 &&
       continue_each_other(data)) {
     warn(options,

@@ -146,7 +146,10 @@ void LongTable::find_channels(std::span<const TextRow> rows, const ReadOptions& 
                              (name.empty() && (i == 0 || count(CellKind::number) == 0));
     const bool is_unused_time =
         i < rows[0].size() && is_time(rows[0][i]) && reading.contains("time_column");
-    if (counts_rows || is_unused_time) continue;
+    const bool is_remark =
+        count(CellKind::number) == 0 &&
+        is_one_of(name, {"comment", "comments", "note", "notes", "remark", "remarks"});
+    if (counts_rows || is_unused_time || is_remark) continue;
     const bool names_recordings =
         !id_ &&
         (is_one_of(name, {"id", "subject", "recording", "series", "user", "trial", "session"}) ||

@@ -30,10 +30,11 @@ class Room {
     const bool moves = size > values.capacity();
     require(beside + sizeof(double) * std::max(size, moves ? 2 * values.size() : 0));
     if (!moves) return;
-    const double growth = budget_ && done > 0 ? std::max(1.1 / *done, 1.2) : 2;
+    const double growth = budget_ && done > 0 ? 1.5 / std::min(*done, 0.75) : 2;
     const double most = budget_ ? static_cast<double>(budget_->bytes()) / sizeof(double) : INFINITY;
-    values.reserve(std::max(
-        size, static_cast<std::size_t>(std::min(growth * static_cast<double>(size), most))));
+    const double wanted = growth * static_cast<double>(size);
+    // From half of the room on, it could not move again.
+    values.reserve(std::max(size, static_cast<std::size_t>(wanted < most / 2 ? wanted : most)));
   }
 
  private:

@@ -76,6 +76,11 @@ TEST(Doubts, ACutRowAndAClassOfOneAreNamedByTheirLines) {
               HasSubstr("input:25: the class 'Summe' has only this row"));
 }
 
+TEST(Doubts, ALabelInAnotherSpellingIsNamed) {
+  EXPECT_THAT(warnings_of(table_of("", "walk{2},{0}") + "Walk1." + repeated(",0.5", 20) + "\n"),
+              HasSubstr("input:25: the label 'Walk1.' occurs only here"));
+}
+
 TEST(Doubts, ALogIsNotReadAsRows) {
   std::string text = "time,x,y,state\n";
   for (int i = 0; i < 40; ++i) text += fmt::format("2026-01-01 08:00:{:02},{}.5,1.25,on\n", i, i);

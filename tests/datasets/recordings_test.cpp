@@ -73,6 +73,13 @@ TEST(Recordings, AHeaderMayLackTheColumnOfRowNames) {
   EXPECT_EQ(data.values, (Values{1.5, 2.5}));
 }
 
+TEST(Recordings, RemarksAreLeftOutButOtherTextIsAskedAbout) {
+  EXPECT_EQ(read_text("x,Remarks\n1.5,new cable\n2.5,\n", {.layout = long_form}).values,
+            (Values{1.5, 2.5}));
+  EXPECT_INPUT_ERROR(read_text("x,room\n1.5,hall\n2.5,attic\n", {.layout = long_form}),
+                     "id_column=\"room\"");
+}
+
 TEST(Recordings, EachColumnMayBeASeries) {
   const Dataset data =
       read_text("time,a,b\n0,1,4\n1,2,5\n2,3,\n", {.layout = ReadOptions::Layout::columns});

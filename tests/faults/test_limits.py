@@ -62,7 +62,7 @@ class Limits(unittest.TestCase):
         self.assert_within("fit large.ts -o model --max-shapelets 30", 90, 2)
 
     def test_sampling_and_loading_are_refused_before_they_allocate(self):
-        self.run_program("generate -o wide.ts -n 6 --length 60 --channels 1000")
+        self.run_program("generate -o wide.ts -n 20 --length 60 --channels 1000")
         self.assert_within("fit wide.ts -o model", 150, 2)
         self.assert_within("fit wide.ts -o model --max-shapelets 250", 200, 0)
         self.assert_within("predict model wide.ts", 100, 2)

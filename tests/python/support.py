@@ -35,3 +35,8 @@ def write_table(path, X, y):
     )
     path.write_text("\n".join(rows) + "\n")
     return path
+
+
+def statistics_of(model):
+    is_pooled = type(model).__name__.startswith("Pooled")
+    return ["distance", "shortfall"] if is_pooled else ["distance", "position", "count"]

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 import shapejit
 from shapejit import RDSTClassifier, RDSTEnsembleClassifier, RDSTRegressor
-from support import outputs
+from support import outputs, statistics_of
 
 ALPHAS = np.logspace(-4, 4, 20)
 # Series and shapelets: more series than features, then fewer.
@@ -54,7 +54,11 @@ def test_the_ridge_is_scikit_learns(cbf, n_series, n_shapelets, n_classes, class
     y = np.minimum(np.unique(y, return_inverse=True)[1], n_classes - 1)
     y[:4] = 0
     model = RDSTClassifier(
-        n_shapelets, save_transformed_data=True, class_weight=class_weight, random_state=0
+        n_shapelets,
+        save_transformed_data=True,
+        class_weight=class_weight,
+        random_state=0,
+        solver="exact",
     ).fit(X, y)
     oracle = oracle_for(model, RidgeClassifierCV(ALPHAS, class_weight=class_weight), y)
 
@@ -70,7 +74,9 @@ def test_the_ridge_is_scikit_learns(cbf, n_series, n_shapelets, n_classes, class
 def test_the_regressors_ridge_is_scikit_learns(cbf, n_series, n_shapelets):
     X, _ = shapejit.generate_cbf(n_series, 64, random_state=3)
     y = X.max(axis=(1, 2))
-    model = RDSTRegressor(n_shapelets, save_transformed_data=True, random_state=0).fit(X, y)
+    model = RDSTRegressor(
+        n_shapelets, save_transformed_data=True, random_state=0, solver="exact"
+    ).fit(X, y)
     oracle = oracle_for(model, RidgeCV(ALPHAS), y)
     assert model.alpha_ == pytest.approx(oracle[-1].alpha_)
     assert_allclose(model.importance().ravel(), oracle[-1].coef_, atol=1e-8)
@@ -121,8 +127,9 @@ def test_a_second_fit_forgets_the_first(cbf):
 
 def test_feature_names(any_model):
     names = any_model.get_feature_names_out()
-    assert len(set(names)) == 3 * any_model.n_shapelets_
-    assert list(names[3:6]) == ["shapelet1_distance", "shapelet1_position", "shapelet1_count"]
+    endings = statistics_of(any_model)
+    assert len(set(names)) == len(endings) * any_model.n_shapelets_
+    assert list(names[len(endings) : 2 * len(endings)]) == [f"shapelet1_{end}" for end in endings]
 
 
 def test_an_unfitted_model_says_so(any_model, cbf, tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier
-from support import plain_profile
+from support import plain_profile, statistics_of
 
 
 def test_a_shapelet_is_the_window_that_it_says_it_came_from(cbf_channels):
@@ -78,10 +78,10 @@ def test_the_explained_score_is_the_decision_function(models, cbf):
 def test_importance_has_a_row_for_each_shapelet(predictor):
     importance = predictor.importance()
     if hasattr(predictor, "classes_"):
-        assert importance.shape == (3, predictor.n_shapelets_, 3)
+        assert importance.shape == (3, predictor.n_shapelets_, len(statistics_of(predictor)))
         assert_array_equal(predictor.importance(predictor.classes_[1]), importance[1])
     else:
-        assert importance.shape == (predictor.n_shapelets_, 3)
+        assert importance.shape == (predictor.n_shapelets_, len(statistics_of(predictor)))
     with pytest.raises(ValueError, match="classes"):
         predictor.importance("unknown")
 

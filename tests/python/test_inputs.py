@@ -28,7 +28,7 @@ def test_frames_are_matched_by_name_and_time(cbf_channels, tmp_path):
     frames = [pd.DataFrame(x.T, columns=NAMES)[NAMES[::-1]] for x in X]
     for same in (mixed, frames, [pd.DataFrame(x).add_prefix("t") for x in X]):
         assert_array_equal(model.transform(same), model.transform(X))
-    with pytest.raises(ValueError, match="the model has .*force"):
+    with pytest.raises(ValueError, match=r"the model has .*force"):
         model.transform(long_form(X).set_axis(["speed", "force", "other"], axis=1))
     assert list(model.set_output(transform="pandas").transform(mixed).index) == list(
         range(100, 130)
@@ -116,7 +116,7 @@ def test_npy_files_with_labels(cbf_channels, tmp_path, dtype, order):
 
 def test_from_a_frame_to_events(program, tmp_path):
     path = tmp_path / "log.csv"
-    program("generate", "--log", "-o", path, "-n", 60, "--length", 32, "--channels", 2)
+    program("generate", "--log", "-o", path, "-n", 64, "--length", 32, "--channels", 2)
     frame = pd.read_csv(path, parse_dates=["time"], index_col="time")
     reading = {"layout": "long", "window": 64, "step": 8}
     X, y = shapejit.load_dataset(frame, **reading)

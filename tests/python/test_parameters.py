@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import shapejit
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier
 from support import outputs, plain_profile
 
@@ -127,7 +126,7 @@ def test_lower_precisions_stay_close(cbf, precision):
 @pytest.mark.parametrize("limit", ["1G", 2**30, 1e9])
 def test_enough_memory_changes_nothing(any_model, cbf, limit):
     limited = type(any_model)(**any_model.get_params() | {"memory_limit": limit})
-    y = cbf[0].mean(axis=(1, 2)) if isinstance(limited, shapejit.RDSTRegressor) else cbf[1]
+    y = cbf[0].mean(axis=(1, 2)) if type(limited).__name__.endswith("Regressor") else cbf[1]
     assert_allclose(outputs(limited.fit(cbf[0], y), cbf[2]), outputs(any_model, cbf[2]))
 
 

@@ -3,10 +3,12 @@ import io
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from sklearn.metrics import confusion_matrix
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import confusion_matrix
 
+import shapejit
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier, generate_cbf, plot
+from support import statistics_of
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +62,7 @@ def test_an_explanation_shows_the_strongest_shapelets(predictor, cbf):
     parts = predictor.explain(cbf[2][0]).contributions
     for title, part in zip(titles(figure)[:-1], parts[:2], strict=True):
         assert title.startswith(f"Shapelet {part.shapelet}")
-        assert f"at {part.position}," in title
+        assert f"at {part.position - predictor.shapelets_[part.shapelet].padding}," in title
     assert [bar.get_width() for bar in figure.axes[-1].patches] == [part.score for part in parts]
 
 
@@ -68,7 +70,11 @@ def test_top_shapelets_of_every_kind(predictor, cbf):
     X, y, _, _ = cbf
     label = y[0] if hasattr(predictor, "classes_") else None
     figure = plot.top_shapelets(predictor, X, y if label else X.mean(axis=(1, 2)), label, n=2)
-    for title, index in zip(titles(figure)[::4], predictor.top_shapelets(label, 2), strict=True):
+    for title, index in zip(
+        titles(figure)[:: 1 + len(statistics_of(predictor))],
+        predictor.top_shapelets(label, 2),
+        strict=True,
+    ):
         assert title.startswith(f"Shapelet {index} ")
         assert label is None or y[int(title.split()[-1])] == label
 
@@ -90,29 +96,26 @@ def test_a_short_series_is_drawn_extended(models, cbf):
 
 def test_saliency_colours_the_series(predictor, cbf):
     x = cbf[2][0]
-    image = shapejit.plot.saliency(predictor, x, smooth=1).axes[0].images[0]
+    image = plot.saliency(predictor, x, smooth=1).axes[0].images[0]
     np.testing.assert_array_equal(image.get_array(), predictor.saliency([x])[0])
 
 
 def test_a_small_model_fits_one_figure(models, cbf):
     small = models["pooled classifier"].prune(cbf[0], cbf[1], 7)
-    titles = [ax.get_title("left") for ax in shapejit.plot.all_shapelets(small).axes]
+    titles = [ax.get_title("left") for ax in plot.all_shapelets(small).axes]
     assert sorted(int(title.split(":")[0]) for title in titles) == list(range(7))
 
 
 def test_the_confusion_matrix_of_an_estimator_of_aeon(cbf):
     X, y, X_test, y_test = cbf
     model = shapejit.aeon.PooledShapeletClassifier(3, random_state=0).fit(X, y)
-    cells = [
-        int(text.get_text())
-        for text in shapejit.plot.confusion(model, X_test, y_test).axes[0].texts
-    ]
+    cells = [int(text.get_text()) for text in plot.confusion(model, X_test, y_test).axes[0].texts]
     assert cells == list(confusion_matrix(y_test, model.predict(X_test)).flat)
 
 
 def test_a_match_is_highlighted_only_where_its_presence_counted(models, cbf):
     model, x = models["classifier"], cbf[2][0]
     causes = [part.cause for part in model.explain(x).contributions]
-    axes = shapejit.plot.explanation(model, x, n=10).axes[:10]
+    axes = plot.explanation(model, x, n=10).axes[:10]
     assert [len(ax.patches) > 0 for ax in axes] == [cause == "presence" for cause in causes]
     assert len(set(causes)) > 1

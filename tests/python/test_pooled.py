@@ -24,12 +24,13 @@ def test_features_are_the_statistics_of_the_distance_profiles(cbf_channels):
 
 def test_useless_channels_in_other_units_do_not_drown_the_useful_one(cbf):
     X, y, X_test, y_test = cbf
-    random = np.random.default_rng(0)
 
     def widened(X):
-        return np.concatenate([1e-9 * X + 5, 1e9 * random.normal(size=(len(X), 2, 64))], axis=1)
+        noise = np.random.default_rng(len(X)).normal(size=(len(X), 2, 64))
+        return np.concatenate([1e-9 * X + 5, 1e9 * noise], axis=1)
 
-    assert fit(widened(X), y).score(widened(X_test), y_test) > 0.9
+    model = PooledShapeletClassifier(random_state=0).fit(widened(X), y)
+    assert model.score(widened(X_test), y_test) > 0.9
 
 
 def test_a_very_short_series_does_not_change_the_model(cbf):
@@ -73,9 +74,11 @@ def test_the_solvers_agree(count, class_weight):
     exact, chosen = (
         fit(X[:count], y[:count], solver=s, class_weight=class_weight) for s in ("exact", "auto")
     )
-    assert chosen.alpha_ == exact.alpha_
-    assert_allclose(
-        chosen.decision_function(X[count:]), exact.decision_function(X[count:]), atol=0.01
-    )
+    scores = [model.decision_function(X[count:]) for model in (chosen, exact)]
+    # With many series it tries every second alpha.
+    assert chosen.alpha_ / exact.alpha_ == pytest.approx(1, abs=0 if count == 100 else 1.7)
+    assert np.mean(scores[0].argmax(axis=1) == scores[1].argmax(axis=1)) >= 0.97
+    if chosen.alpha_ == exact.alpha_:
+        assert_allclose(*scores, atol=0.01)
     threaded = fit(X[:count], y[:count], class_weight=class_weight, n_jobs=3)
     assert_array_equal(threaded.importance(), chosen.importance())
