@@ -11,7 +11,7 @@
 
 namespace {
 
-enum class Layout { ts, stamped_ts, tsv, spreadsheet, utf16_tsv, arff };
+enum class Layout { ts, stamped_ts, tsv, spreadsheet, utf16_tsv, arff, log };
 /// Whole numbers take two or three bytes each, which is the hardest case.
 enum class Digits { whole, eight, seventeen };
 
@@ -48,11 +48,29 @@ std::string write_file(Layout layout, Digits digits) {
   return wide;
 }
 
+std::string write_log() {
+  constexpr std::size_t rows = 400'000;
+  const shapejit::Dataset data = shapejit::generate_cbf(1, rows, 5, 0);
+  std::string text = "time,a,b,c,d,e,label\n";
+  for (std::size_t t = 0; t < rows; ++t) {
+    text += fmt::format("2026-01-{:02} {:02}:{:02}:{:02}", 1 + t / 86'400, t / 3600 % 24,
+                        t / 60 % 60, t % 60);
+    for (std::size_t c = 0; c < data.channels; ++c)
+      text += "," + spell(data.values[c * rows + t], Digits::eight);
+    text += t / 1000 % 2 == 0 ? ",idle\n" : ",busy\n";
+  }
+  return text;
+}
+
 void read_file(benchmark::State& state, Layout layout, Digits digits) {
   const shapejit::test::TemporaryDirectory folder;
-  const auto path = folder.write("data", write_file(layout, digits));
+  const auto path =
+      folder.write("data", layout == Layout::log ? write_log() : write_file(layout, digits));
+  shapejit::ReadOptions options;
+  if (layout == Layout::log)
+    options = {.layout = shapejit::ReadOptions::Layout::long_form, .window = 100};
   for ([[maybe_unused]] auto iteration : state) {
-    benchmark::DoNotOptimize(shapejit::read_dataset(path));
+    benchmark::DoNotOptimize(shapejit::read_dataset(path, options));
   }
   const auto bytes = static_cast<double>(std::filesystem::file_size(path));
   state.counters["MB"] = {bytes / 1e6, benchmark::Counter::kIsIterationInvariantRate};
@@ -66,6 +84,7 @@ BENCHMARK_CAPTURE(read_file, tsv, Layout::tsv, Digits::eight);
 BENCHMARK_CAPTURE(read_file, tsv_whole_numbers, Layout::tsv, Digits::whole);
 BENCHMARK_CAPTURE(read_file, tsv_utf16, Layout::utf16_tsv, Digits::eight);
 BENCHMARK_CAPTURE(read_file, csv_decimal_commas, Layout::spreadsheet, Digits::eight);
+BENCHMARK_CAPTURE(read_file, log, Layout::log, Digits::eight);
 BENCHMARK_CAPTURE(read_file, arff, Layout::arff, Digits::eight);
 
 }  // namespace

@@ -40,18 +40,18 @@ def take_predictor(
 ) -> tuple[_core.Model, NDArray[Any] | None, dict[str, Any]]:
     """The model, its classes, and the estimator's other attributes."""
     _check_fitted(fitted, f"RDST{kind.title()}")
-    transform, slots = take_transform(fitted._transformer)
+    transform, slots = take_transform(_part_of(fitted, "transformer"))
     classes = np.array(fitted.classes_) if kind == "classifier" else None
     columns = np.repeat(slots, transform.n_statistics) if fitted.estimator is None else slice(None)
     attributes: dict[str, Any] = {}
     if fitted.save_transformed_data:
         attributes["transformed_data_"] = np.array(fitted.transformed_data_[:, columns])
     if fitted.estimator is not None:
-        attributes |= {"estimator_": deepcopy(fitted._estimator), "_slots": slots}
+        attributes |= {"estimator_": deepcopy(_part_of(fitted, "estimator")), "_slots": slots}
         return transform, classes, attributes
 
     # The scaler turns the constant features of empty slots into 0, so they add nothing to a score.
-    scaler, ridge = fitted._estimator
+    scaler, ridge = _part_of(fitted, "estimator")
     model = _core.make_predictor(
         transform,
         np.atleast_2d(ridge.coef_)[:, columns],
@@ -81,6 +81,11 @@ def spread_names(names: NDArray[np.object_], slots: NDArray[np.bool_]) -> NDArra
     result = np.array([[f"empty{i}{end}" for end in endings] for i in range(len(slots))], object)
     result[slots] = filled
     return result.ravel()
+
+
+def _part_of(fitted: Any, name: str) -> Any:
+    """aeon 1.6 made these attributes public."""
+    return getattr(fitted, f"{name}_" if hasattr(fitted, f"{name}_") else f"_{name}")
 
 
 def _check_fitted(fitted: Any, name: str) -> None:

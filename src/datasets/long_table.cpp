@@ -170,18 +170,32 @@ void LongTable::find_channels(std::span<const TextRow> rows, const ReadOptions& 
   for (std::size_t c = 0; c < channels && !names_.empty(); ++c)
     channel_names.push_back(names_[channel_columns_[c]]);
   values_.resize(channels);
+  plain_cells_.resize(width_);
+  channel_in_.resize(width_);
+  for (std::size_t c = 0; c < channels; ++c) channel_in_[channel_columns_[c]] = c;
+  has_plain_rows_ =
+      std::ranges::count(channel_in_, std::optional<std::size_t>()) ==
+          static_cast<std::ptrdiff_t>(width_ - channels) &&
+      std::ranges::none_of(std::array{id_, time_, label_, group_},
+                           [&](auto column) { return column && channel_in_[*column]; }) &&
+      (names_.empty() || !parse_finite(names_[channel_columns_[0]]));
 }
 
 bool LongTable::next(Step& step) {
   try {
     while (const auto record = next_record(*lines_, storage_)) {
       if (is_table_comment(*record, delimiter_)) continue;
+      if (parse_plain(*record)) {
+        describe(plain_cells_, step);
+        return true;
+      }
       const Cells cells = splitter_->split(*record);
       // The header comes again in files that were joined.
       if (cells.empty() || (rows_to_skip_ > 0 && rows_to_skip_-- > 0) ||
           std::ranges::equal(cells, header_))
         continue;
-      parse(cells, step);
+      parse_values(cells);
+      describe(cells, step);
       return true;
     }
     return false;
@@ -190,18 +204,51 @@ bool LongTable::next(Step& step) {
   }
 }
 
-void LongTable::parse(Cells cells, Step& step) {
+/// The usual row, of plain numbers and simple cells, is read in one pass.
+bool LongTable::parse_plain(std::string_view record) {
+  if (!has_plain_rows_ || rows_to_skip_ > 0 || delimiter_ == ' ' ||
+      reader_->decimal() != Decimal::point)
+    return false;
+  const char* next = record.data();
+  const char* const end = next + record.size();
+  for (std::size_t column = 0; column < width_; ++column) {
+    if (column > 0 && (next == end || *next++ != delimiter_)) return false;
+    if (const auto channel = channel_in_[column]) {
+      next = read_decimal(next, end, values_[*channel]);
+      if (next == nullptr) return false;
+      continue;
+    }
+    const bool is_quoted = next != end && *next == '"';
+    const std::string_view rest(next + (is_quoted ? 1 : 0), end);
+    const std::string_view cell = rest.substr(0, rest.find(is_quoted ? '"' : delimiter_));
+    const auto is_visible = [](char c) { return c > ' ' && c < 0x7f; };
+    if (cell.empty() || !is_visible(cell.front()) || !is_visible(cell.back()) ||
+        (is_quoted && cell.size() == rest.size()))
+      return false;
+    plain_cells_[column] = cell;
+    next = cell.data() + cell.size() + (is_quoted ? 1 : 0);
+  }
+  return next == end;
+}
+
+void LongTable::parse_values(Cells cells) {
   if (cells.size() > width_)
     reject("the row has {} cells, but the {} {}", cells.size(),
            names_.empty() ? "others have" : "header has", width_);
+  for (std::size_t c = 0; const std::size_t column : channel_columns_)
+    values_[c++] =
+        reader_->value(column < cells.size() ? cells[column] : std::string_view(), column);
+}
+
+void LongTable::describe(Cells cells, Step& step) {
   const auto cell = [&](std::optional<std::size_t> column) {
     return column.value_or(SIZE_MAX) < cells.size() ? cells[*column] : std::string_view();
   };
-  for (std::size_t c = 0; c < channels; ++c)
-    values_[c] = reader_->value(cell(channel_columns_[c]), channel_columns_[c]);
   if (id_ && cell(id_).empty()) reject("the row has no id");
-  label_text_ = cell(label_);
-  reader_->respell(label_text_);
+  if (cell(label_) != label_cell_) {
+    label_text_ = label_cell_ = cell(label_);
+    reader_->respell(label_text_);
+  }
   step = {cell(id_), cell(group_),    label_text_, cell(time_), time_ ? time_of(cell(time_)) : 0,
           values_,   lines_->number()};
 }

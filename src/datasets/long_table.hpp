@@ -26,6 +26,7 @@ class StepSource {
   virtual bool next(Step& step) = 0;
   /// False if a pipe has paused until then.
   virtual bool arrives_by(Deadline /*deadline*/) { return true; }
+  virtual std::optional<double> fraction_read() const { return std::nullopt; }
 
   std::string source;
   std::size_t channels = 0;
@@ -41,11 +42,15 @@ class LongTable : public StepSource {
   bool next(Step& step) override;
   bool arrives_by(Deadline deadline) override { return lines_->arrives_by(deadline); }
 
+  std::optional<double> fraction_read() const override { return lines_->file().fraction_read(); }
+
  private:
   void recognize(const TableSample& sample, const ReadOptions& options);
   void find_roles(std::span<const TextRow> rows, const ReadOptions& options);
   void find_channels(std::span<const TextRow> rows, const ReadOptions& options);
-  void parse(Cells cells, Step& step);
+  bool parse_plain(std::string_view record);
+  void parse_values(Cells cells);
+  void describe(Cells cells, Step& step);
   double time_of(std::string_view text);
 
   std::unique_ptr<LineReader> lines_;
@@ -62,8 +67,14 @@ class LongTable : public StepSource {
   double last_clock_ = 0;
   double days_ = 0;
   std::string storage_;
-  std::string label_text_;
+  std::string label_cell_;
+  std::string label_text_;  ///< That cell, respelled.
   std::vector<double> values_;
+  /// For each column, its channel, or none.
+  std::vector<std::optional<std::size_t>> channel_in_;
+  std::vector<std::string_view> plain_cells_;
+  /// No column has two roles, and the header could not pass for a row.
+  bool has_plain_rows_ = false;
 };
 
 }  // namespace shapejit::datasets

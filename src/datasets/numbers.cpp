@@ -17,20 +17,6 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-/// Reads a finite number in the usual spelling from the front, and returns where it ends; or null.
-const char* read_plain(const char* first, const char* last, double& value, char separator = ',') {
-  // Short whole numbers make the most values per byte, and from_chars is slow to get going.
-  const char* end = first;
-  int whole = 0;
-  for (; end != last && end - first < 6 && is_digit(*end); ++end) whole = 10 * whole + (*end - '0');
-  if (end != first && (end == last || *end == separator)) {
-    value = whole;
-    return end;
-  }
-  const auto result = std::from_chars(first, last, value);
-  return result.ec == std::errc() && std::isfinite(value) ? result.ptr : nullptr;
-}
-
 /// The size of the sign between groups of digits that the text begins with, or 0.
 std::size_t group_separator_size(std::string_view text, char other_mark) {
   for (const std::string_view sign : {" ", "'", "\u00a0", "\u202f", "\u2009", "\u2019", "\xa0"}) {
@@ -117,7 +103,7 @@ double parse_value(std::string_view text, Decimal decimal, std::string_view noun
   const char* last = first + text.size();
   double value = 0;
   if (decimal != Decimal::comma) {
-    const char* end = read_plain(first, last, value);
+    const char* end = read_decimal(first, last, value);
     if (end != nullptr && end == last) return value;
   } else if (std::array<char, 32> copy{}; text.size() <= copy.size()) {
     // A point is no decimal mark here, so it is swapped for a byte that ends the number.
@@ -125,7 +111,7 @@ double parse_value(std::string_view text, Decimal decimal, std::string_view noun
       return c == ',' ? '.' : c == '.' ? '#' : c;
     });
     const char* copy_end = copy.data() + text.size();
-    if (read_plain(copy.data(), copy_end, value) == copy_end) return value;
+    if (read_decimal(copy.data(), copy_end, value) == copy_end) return value;
   }
 
   text = stripped(text);
@@ -167,6 +153,34 @@ void CellReader::respell(std::string& label) const {
   if (parse_number(label, mark)) label = respelled(label, mark);
 }
 
+const char* read_decimal(const char* first, const char* end, double& value) {
+  // Up to 15 digits and their power of ten are exact, so their quotient is rounded rightly.
+  static constexpr std::array<double, 16> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool is_negative = first != end && *first == '-';
+  const char* next = first + (is_negative ? 1 : 0);
+  std::uint64_t digits = 0;
+  const auto take_digits = [&] {
+    const char* const start = next;
+    for (; next != end && is_digit(*next); ++next) digits = 10 * digits + (*next - '0');
+    return next - start;
+  };
+  const std::ptrdiff_t whole = take_digits();
+  std::ptrdiff_t decimals = 0;
+  if (next != end && *next == '.') {
+    ++next;
+    decimals = take_digits();
+  }
+  if (whole > 0 && whole + decimals < std::ssize(powers) &&
+      (next == end || (*next | 0x20) != 'e')) {
+    value = std::copysign(static_cast<double>(static_cast<std::int64_t>(digits)) / powers[decimals],
+                          is_negative ? -1 : 1);
+    return next;
+  }
+  const auto [stop, error] = std::from_chars(first, end, value);
+  return error == std::errc() && std::isfinite(value) ? stop : nullptr;
+}
+
 bool append_plain_values(std::string_view list, char separator, Decimal decimal,
                          std::vector<double>& values) {
   if (decimal == Decimal::comma) return false;
@@ -175,7 +189,7 @@ bool append_plain_values(std::string_view list, char separator, Decimal decimal,
   const char* const last = next + list.size();
   while (next != last) {
     double value = 0;
-    const char* end = read_plain(next, last, value, separator);
+    const char* end = read_decimal(next, last, value);
     if (end == nullptr && std::string_view(next, last).starts_with("NaN")) {
       value = std::numeric_limits<double>::quiet_NaN();
       end = next + 3;
@@ -193,7 +207,7 @@ void append_values(std::string_view list, std::vector<double>& values) {
   const char* const last = next + list.size();
   while (true) {
     double value = 0;
-    const char* end = read_plain(next, last, value);
+    const char* end = read_decimal(next, last, value);
     if (end == nullptr || (end != last && *end != ',')) {
       end = std::find(next, last, ',');
       value = parse_value({next, end}, Decimal::point, "value", values.size() - before + 1);

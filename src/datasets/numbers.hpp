@@ -46,6 +46,9 @@ class CellReader {
   char delimiter_;
 };
 
+/// Reads a finite number in the usual spelling, with a point. Returns its end, or null.
+const char* read_decimal(const char* first, const char* end, double& value);
+
 /// The quick way for a list of nothing but numbers in the usual spelling and "NaN". For any other
 /// it returns false, and may have appended some.
 bool append_plain_values(std::string_view list, char separator, Decimal decimal,

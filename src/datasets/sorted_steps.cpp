@@ -12,6 +12,8 @@ namespace shapejit::datasets {
 SortedSteps::SortedSteps(StepSource& steps, const ReadOptions& options) : StepSource(steps) {
   std::map<std::pair<std::string, std::string>, std::uint32_t> recordings;
   std::map<std::string, std::uint32_t, std::less<>> labels;
+  auto label = labels.end();
+  bool has_times = false;
   Room room(options);
   for (Step step; steps.next(step);) {
     Entry entry{rows_.empty() ? 0 : rows_.back().recording, 0, step.time, rows_.size(), step.line};
@@ -22,7 +24,7 @@ SortedSteps::SortedSteps(StepSource& steps, const ReadOptions& options) : StepSo
       if (is_new) recordings_.push_back(found->first);
       entry.recording = found->second;
     }
-    auto label = labels.find(step.label);
+    if (label == labels.end() || label->first != step.label) label = labels.find(step.label);
     if (label == labels.end()) {
       label = labels.emplace(step.label, labels.size()).first;
       try {
@@ -33,20 +35,24 @@ SortedSteps::SortedSteps(StepSource& steps, const ReadOptions& options) : StepSo
     }
     entry.label = label->second;
     try {
-      room.extend(values_, channels,
-                  2 * (rows_.size() * (sizeof(Entry) + 16) + time_texts_.size()));
+      room.extend(values_, channels, 2 * (rows_.size() * (sizeof(Entry) + 8) + time_texts_.size()),
+                  steps.fraction_read());
     } catch (const InputError& error) {
       reject("{}:{}: {}", source, step.line, error.diagnostic());
     }
+    if (rows_.size() == rows_.capacity())
+      rows_.reserve(std::min(values_.capacity() / channels, 8 * rows_.size() + 1));
     rows_.push_back(entry);
     values_.insert(values_.end(), step.values.begin(), step.values.end());
-    time_ends_.push_back(time_texts_.append(step.time_text).size());
+    has_times = !step.time_text.empty();
+    // Only events quote the times.
+    if (options.to_predict) time_ends_.push_back(time_texts_.append(step.time_text).size());
   }
   if (rows_.empty()) reject("{}: the file has no rows with numbers", source);
   const auto key = [](const Entry& row) { return std::pair(row.recording, row.time); };
   const bool was_sorted = std::ranges::is_sorted(rows_, {}, key);
   if (!was_sorted) std::ranges::stable_sort(rows_, {}, key);
-  if (!time_texts_.empty()) measure_steps(was_sorted, options);
+  if (has_times) measure_steps(was_sorted, options);
 }
 
 void SortedSteps::measure_steps(bool was_sorted, const ReadOptions& options) {
@@ -69,9 +75,8 @@ void SortedSteps::measure_steps(bool was_sorted, const ReadOptions& options) {
   }
   if (!repeats.empty()) {
     warn(options,
-         compose("{}:{}: the time {} is repeated; all {} such rows are kept, in the file's order",
-                 source, (*this)[repeats[0]].line, excerpt((*this)[repeats[0]].time_text),
-                 repeats.size()));
+         compose("{}:{}: the time is repeated; all {} such rows are kept, in the file's order",
+                 source, (*this)[repeats[0]].line, repeats.size()));
   }
   if (steps.empty()) return;
   const auto median = steps.begin() + (std::ssize(steps) - 1) / 2;
@@ -84,8 +89,10 @@ Step SortedSteps::operator[](std::size_t index) const {
   return {recordings_[recording].first,
           recordings_[recording].second,
           labels_[label],
-          std::string_view(time_texts_)
-              .substr(time_ends_[place], time_ends_[place + 1] - time_ends_[place]),
+          time_texts_.empty()
+              ? std::string_view()
+              : std::string_view(time_texts_)
+                    .substr(time_ends_[place], time_ends_[place + 1] - time_ends_[place]),
           time,
           std::span(values_).subspan(place * channels, channels),
           line};

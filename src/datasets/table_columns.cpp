@@ -43,6 +43,7 @@ class ColumnFinder {
       reject("the label's column is among {}", option_named("ignore_columns"));
     }
     reject_names_sorted_as_text();
+    warn_of_shuffled_names();
     return columns_;
   }
 
@@ -228,6 +229,26 @@ class ColumnFinder {
       reject("the column {} comes before {}; put the columns in the order of time",
              excerpt(names_[i - 1]), excerpt(second));
     }
+  }
+
+  /// Such as t3, t1, t2.
+  void warn_of_shuffled_names() const {
+    std::vector<std::uint64_t> numbers;
+    std::optional<std::string_view> prefix;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (i == columns_.label || columns_.is_ignored(i)) continue;
+      const std::string_view name = names_[i];
+      const std::size_t size = name.find_last_not_of("0123456789") + 1;
+      const auto number = parse_unsigned(name.substr(size));
+      if (!number || size == 0 || prefix.value_or(name.substr(0, size)) != name.substr(0, size))
+        return;
+      prefix = name.substr(0, size);
+      numbers.push_back(*number);
+    }
+    if (std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater())) return;
+    warn(options_, compose("{}: the numbers of the columns are out of order, but the columns are "
+                           "read from left to right",
+                           source_));
   }
 
   const TextRow& names_;

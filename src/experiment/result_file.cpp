@@ -35,9 +35,17 @@ std::string result_head(const ResultHeader& header, std::size_t count, double sc
       1000 * header.fit_seconds, 1000 * header.predict_seconds);
 }
 
-/// Adds in NumPy's order, because tsml-eval recomputes the error and demands the same bits.
+/// Adds in the order of NumPy before 2.3, which tsml-eval runs on: it recomputes the error and
+/// demands the same bits.
 double sum_as_numpy(std::span<const double> terms) {
   constexpr std::size_t lanes = 8;
+  constexpr std::size_t buffer = 8192;
+  if (terms.size() > buffer) {
+    double total = 0;
+    for (std::size_t i = 0; i < terms.size(); i += buffer)
+      total += sum_as_numpy(terms.subspan(i, std::min(buffer, terms.size() - i)));
+    return total;
+  }
   if (terms.size() > 16 * lanes) {
     const std::size_t half = terms.size() / 2 / lanes * lanes;
     return sum_as_numpy(terms.first(half)) + sum_as_numpy(terms.subspan(half));

@@ -81,6 +81,11 @@ TEST(Doubts, ALabelInAnotherSpellingIsNamed) {
               HasSubstr("input:25: the label 'Walk1.' occurs only here"));
 }
 
+TEST(Doubts, ShuffledColumnsAreWarnedOf) {
+  EXPECT_THAT(warnings_of("label,t3,t1,t2\na,0.5,1.5,2.5\nb,1,2,3\n"), HasSubstr("out of order"));
+  EXPECT_EQ(warnings_of("label,t3,t2,t1\na,0.5,1.5,2.5\nb,1,2,3\n"), "");
+}
+
 TEST(Doubts, ALogIsNotReadAsRows) {
   std::string text = "time,x,y,state\n";
   for (int i = 0; i < 40; ++i) text += fmt::format("2026-01-01 08:00:{:02},{}.5,1.25,on\n", i, i);

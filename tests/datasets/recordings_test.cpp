@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
+#include "base/random.hpp"
 #include "reading.hpp"
 #include "shapejit/evaluation.hpp"
 #include "support/input_error.hpp"
@@ -63,7 +65,20 @@ TEST(Recordings, RepeatedTimesAreReported) {
   std::string warnings;
   EXPECT_EQ(read_text(log_at({0, 1, 1, 2}), noting(warnings, {.layout = long_form})).lengths,
             Sizes{4});
-  EXPECT_THAT(warnings, HasSubstr("input:4: the time '1' is repeated"));
+  EXPECT_THAT(warnings, HasSubstr("input:4: the time is repeated"));
+}
+
+TEST(Recordings, EveryDigitOfAValueCounts) {
+  std::string text = "x,label\n";
+  Values expected;
+  Random random(1);
+  for (int i = 0; i < 5000; ++i) {
+    const std::string cell =
+        fmt::format("{:.{}g}", (random.uniform() - 0.5) * std::pow(10.0, i % 23 - 7), 1 + i % 19);
+    text += cell + ",\"a\"\n";
+    expected.push_back(std::stod(cell));
+  }
+  EXPECT_EQ(read_text(text, {.layout = long_form}).values, expected);
 }
 
 TEST(Recordings, AHeaderMayLackTheColumnOfRowNames) {

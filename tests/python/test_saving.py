@@ -67,6 +67,16 @@ def test_version_1_pickles_open():
         assert_allclose(outputs(model, kept["series"]), expected, rtol=1e-9)
 
 
+def test_version_1_files_of_pooled_pruned_and_calibrated_models_open(tmp_path):
+    """Never make this file again either. It holds a pickle and a model file of each."""
+    kept = pickle.loads((DATA / "version1_pooled.pickle").read_bytes())
+    assert len(kept["models"]) == 5
+    for model, file, expected in zip(kept["models"], kept["files"], kept["outputs"], strict=True):
+        (tmp_path / "model").write_bytes(file)
+        for opened in (model, shapejit.load(tmp_path / "model")):
+            assert_allclose(outputs(opened, np.array(kept["series"])), expected, rtol=1e-9)
+
+
 def test_a_pickle_opens_once_parameters_are_added(models):
     @dataclass(repr=False, eq=False, kw_only=True)
     class Later(RDSTClassifier):
