@@ -248,7 +248,11 @@ Pipeline decode_kind(ChunkReader& in) {
 }  // namespace
 
 void encode_model(ChunkWriter& out, const StoredModel& stored) {
-  encode(out, stored.pipeline);
+  const Pipeline& whole = stored.pipeline;
+  // Inside a chunk that it knows, the first release would take what is new for damage.
+  const bool is_new = whole.method() == Method::pooled ||
+                      (whole.task() == model::Task::regress && whole.output_count() > 1);
+  is_new ? out.chunk("MODL", [&] { encode(out, whole); }) : encode(out, whole);
   if (stored.options)
     out.chunk("optn",
               [&] { out.text(to_json(Recipe{stored.pipeline.method(), *stored.options}).dump()); });
@@ -263,7 +267,9 @@ void encode_model(ChunkWriter& out, const StoredModel& stored) {
 }
 
 StoredModel decode_model(ChunkReader in) {
-  StoredModel stored{decode_kind(in)};
+  auto wrapper = in.take("MODL");
+  StoredModel stored{decode_kind(wrapper ? *wrapper : in)};
+  if (wrapper) wrapper->finish();
   if (auto options = in.take("opts")) stored.options = decode_options(std::move(*options));
   if (auto options = in.take("optn")) {
     const Json named = Json::parse(options->text(), nullptr, false);

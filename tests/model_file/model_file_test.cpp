@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/hash.hpp"
+#include "shapejit/any_model.hpp"
 #include "support/input_error.hpp"
 #include "support/problems.hpp"
 #include "support/temporary_directory.hpp"
@@ -94,6 +95,15 @@ TEST(ModelFile, Version1FilesStillGiveWhatTheyGave) {
   EXPECT_TRUE(saved.options ==
               TransformOptions({.max_shapelets = 6, .max_channels = 2, .seed = 7}));
   EXPECT_THAT(saved.metadata, testing::ElementsAre(testing::Pair("note", "version 1")));
+}
+
+TEST(ModelFile, APooledModelBeginsWithAChunkThatOlderReadersRefuse) {
+  const std::string file = version_1_file("pooled");
+  EXPECT_EQ(file.substr(header_size, 4), "MODL");
+  EXPECT_INPUT_ERROR(deserialize_model(file), "AnyModel::load");
+  const test::TemporaryDirectory folder;
+  AnyModel::load(folder.write("old", file)).save(folder.path() / "new");
+  EXPECT_EQ(test::read_file(folder.path() / "new"), file);
 }
 
 TEST(ModelFile, NoticesAnyChangedByteAndAnyCut) {
