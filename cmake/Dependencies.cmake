@@ -1,6 +1,8 @@
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(SQLite3 REQUIRED)
+# Part of the C library, unless an environment brings its own.
+find_package(Iconv REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 # Buffers start on a cache line. Eigen is far too slow to run unoptimized, even in a debug build.
 target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_DONT_PARALLELIZE)

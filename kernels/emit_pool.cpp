@@ -45,6 +45,7 @@ class PoolSweep {
                const std::function<void(Value, unsigned, Value)>& visit) const {
     const bool bytes = e_.level() == Scalar::i8;
     std::vector<Variable> sums;
+    sums.reserve(windows * vectors_);
     for (unsigned i = 0; i < windows * vectors_; ++i)
       sums.emplace_back(row(pool_origin_row, i % vectors_));
     const auto add_to_all = [&](const Array& cells, const auto& term) {
@@ -63,6 +64,7 @@ class PoolSweep {
       }
       e_.for_each_term([&](const Term& term) {
         std::vector<Value> own;
+        own.reserve(vectors_);
         for (unsigned v = 0; v < vectors_; ++v)
           own.push_back(held_.empty() ? row(channel.rank * e_.length() + term.j + pool_term_row, v)
                                       : held_[v](term));

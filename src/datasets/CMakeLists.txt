@@ -4,4 +4,5 @@ shapejit_add_layer(datasets
           long_table.cpp npy.cpp numbers.cpp places.cpp read_options.cpp recordings.cpp row.cpp
           row_parser.cpp sorted_steps.cpp table_columns.cpp table_header.cpp table_parser.cpp
           table_sample.cpp times.cpp ts_parser.cpp window_stream.cpp
-  USES base)
+  USES base
+  LIBRARIES Iconv::Iconv)

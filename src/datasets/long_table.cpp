@@ -191,9 +191,11 @@ bool LongTable::next(Step& step) {
       }
       const Cells cells = splitter_->split(*record);
       // The header comes again in files that were joined.
-      if (cells.empty() || (rows_to_skip_ > 0 && rows_to_skip_-- > 0) ||
-          std::ranges::equal(cells, header_))
+      if (cells.empty() || (rows_to_skip_ == 0 && std::ranges::equal(cells, header_))) continue;
+      if (rows_to_skip_ > 0) {
+        --rows_to_skip_;
         continue;
+      }
       parse_values(cells);
       describe(cells, step);
       return true;
@@ -212,7 +214,8 @@ bool LongTable::parse_plain(std::string_view record) {
   const char* next = record.data();
   const char* const end = next + record.size();
   for (std::size_t column = 0; column < width_; ++column) {
-    if (column > 0 && (next == end || *next++ != delimiter_)) return false;
+    if (column > 0 && (next == end || *next != delimiter_)) return false;
+    if (column > 0) ++next;
     if (const auto channel = channel_in_[column]) {
       next = read_decimal(next, end, values_[*channel]);
       if (next == nullptr) return false;

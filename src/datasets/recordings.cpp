@@ -194,7 +194,7 @@ std::string group_of(const fs::path& file, const std::optional<std::regex>& patt
 std::optional<std::regex> compiled(const std::string& pattern) {
   if (pattern.empty()) return std::nullopt;
   try {
-    const std::regex result(pattern);
+    std::regex result(pattern);
     if (result.mark_count() > 0) return result;
   } catch (const std::regex_error& error) {
     reject("{} is no regular expression: {}", option_named("group_pattern"), error.what());

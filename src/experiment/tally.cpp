@@ -44,7 +44,8 @@ DatasetTally tally_one(const std::string& name, const ResultsById& results, std:
 }  // namespace
 
 Tally tally_results(const ResultFolder& folder, const std::vector<std::string>& datasets,
-                    std::optional<std::uint32_t> resamples, std::optional<std::string> options) {
+                    std::optional<std::uint32_t> resamples,
+                    const std::optional<std::string>& options) {
   std::vector<ResultsById> results(datasets.size());
   std::map<std::string, std::size_t> uses = {{options_line({}), 0}};
   std::uint32_t found = 1;

@@ -26,7 +26,8 @@ struct Tally {
 /// Only results with the line `options` count. Where `resamples` or `options` is unset, it is taken
 /// from the files: the greatest resample, and the options that most of them have.
 Tally tally_results(const ResultFolder& folder, const std::vector<std::string>& datasets,
-                    std::optional<std::uint32_t> resamples, std::optional<std::string> options);
+                    std::optional<std::uint32_t> resamples,
+                    const std::optional<std::string>& options);
 
 /// One run against another, on the resamples of the same data that both have finished.
 struct Comparison {

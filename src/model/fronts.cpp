@@ -73,12 +73,12 @@ Model model::front_of(const Pipeline& pipeline) {
   std::vector<EnsembleMember> members;
   for (const auto& [features, head, weight] : pipeline.members()) {
     const views::FittedView& view = features.blocks()[0].view;
-    const Classifier classifier({transform_of(features.first()),
-                                 head->linear,
-                                 {names.begin(), names.end()},
-                                 head->temperature,
-                                 head->held_out_accuracy,
-                                 head->atypicalities});
+    Classifier classifier({transform_of(features.first()),
+                           head->linear,
+                           {names.begin(), names.end()},
+                           head->temperature,
+                           head->held_out_accuracy,
+                           head->atypicalities});
     if (pipeline.method() != Method::ensemble) return classifier;
     members.push_back({view.kind, classifier, weight, view.periodogram});
   }

@@ -23,7 +23,8 @@ const char* flaw_of(const Panel& panel, std::size_t channels) {
       std::ranges::max(panel.channels) >= channels)
     return "channels";
 
-  if (!(panel.steps >= 1 && panel.steps <= (panel.normalized ? panel.finest_steps() : INT16_MAX)))
+  if (std::isnan(panel.steps) || panel.steps < 1 ||
+      panel.steps > (panel.normalized ? panel.finest_steps() : INT16_MAX))
     return "grid";
   if (panel.size() < 1 || panel.size() > pool_width || panel.origins.size() != panel.size() ||
       panel.levels.size() != panel.size() * panel.terms())

@@ -134,3 +134,28 @@ def test_ctrl_c_stops_a_long_fit_that_leaves_the_gil_free(n_jobs):
     assert os.times().user - started < 3
     assert not hasattr(model, "classes_")
     assert model.set_params(max_shapelets=5).fit(X[:9, :, :50], y[:9]).n_shapelets_ == 5
+
+
+def test_a_fork_waits_for_a_thread_that_draws_a_seed(python):
+    """Otherwise the child would inherit NumPy's lock, held by a thread that it does not have."""
+    code = """
+        import os, threading, time
+        import numpy as np, shapejit
+
+        begun, ended = threading.Event(), threading.Event()
+
+        class Slow(np.random.RandomState):
+            def bytes(self, length):
+                begun.set()
+                time.sleep(0.3)
+                ended.set()
+                return super().bytes(length)
+
+        threading.Thread(target=shapejit.generate_cbf, args=(3, 8, 1, Slow())).start()
+        begun.wait()
+        if os.fork() == 0:
+            print(ended.is_set(), len(shapejit.generate_cbf(3)[0]), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert python(code) == "True 3\n"
