@@ -1,6 +1,6 @@
 // The readers' speed in bytes a second, on generated files in the page cache.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "cache/index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "kernels/signature.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

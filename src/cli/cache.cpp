@@ -1,6 +1,6 @@
 #include "shapejit/cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

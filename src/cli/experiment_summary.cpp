@@ -1,6 +1,6 @@
 #include "cli/experiment_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
