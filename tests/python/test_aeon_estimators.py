@@ -22,7 +22,8 @@ def test_estimator_checks(check, request):
         == check.keywords.get("estimator_class", int).__name__
     ):
         reason = "aeon finds stored results by class name, and they come from its random numbers"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False))
+        mark = pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False)
+        request.node.add_marker(mark, append=False)  # Before a strict one of aeon's.
     check()
 
 
