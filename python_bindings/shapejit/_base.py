@@ -1,7 +1,9 @@
 """What all estimators share: the fitted model, its shapelets, and saving it."""
 
+import inspect
 import json
 import os
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -33,7 +35,9 @@ _PICKLE_VERSION = 1
 def public_estimator(cls: _Class) -> _Class:
     """Name the class as users import it, and fill the shared parameters into its docstring."""
     if cls.__doc__:
-        cls.__doc__ = cls.__doc__.format(
+        # From Python 3.13 on, docstrings have lost the indent that the shared parts have.
+        indented = textwrap.indent(inspect.cleandoc(cls.__doc__), "    ").lstrip()
+        cls.__doc__ = indented.format(
             common=_parameters.common_help(cls),
             estimator=_parameters.ESTIMATOR_HELP,
             class_weight=_parameters.CLASS_WEIGHT_HELP,

@@ -43,9 +43,6 @@ void add_command(CLI::App& app, const Command& command) {
                 subcommand);
   }
   app.require_subcommand(0, 1);
-  std::string footer = command.examples.empty() ? "" : "Examples:";
-  for (const std::string& example : command.examples) footer += "\n  " + example;
-  app.footer(footer);
 }
 
 const Command* find_subcommand(const Command& command, std::string_view name) {
@@ -93,6 +90,7 @@ int run_command_line(const Command& program, std::vector<std::string> arguments)
   CLI::App app(program.summary, program.name);
   app.get_formatter()->column_width(34);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.option_defaults()->group("Options");
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", fmt::format("{} {}", program.name, version()),
                        "Print the version");
@@ -101,7 +99,10 @@ int run_command_line(const Command& program, std::vector<std::string> arguments)
   try {
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
-    print(app.help());
+    // Newer versions of CLI11 would wrap a footer, and break its commands.
+    std::string help = app.help() + (command->examples.empty() ? "" : "Examples:\n");
+    for (const std::string& example : command->examples) help += "  " + example + "\n";
+    print(help);
     return exit_success;
   } catch (const CLI::CallForVersion& request) {
     print(fmt::format("{}\n", request.what()));
