@@ -23,8 +23,10 @@ struct Routine {
 namespace routines {
 
 /// One channel. The direct family writes reals; a screen writes cells, of the values times `scale`.
-inline constexpr Routine<const Terms, const Windows, const Series, Moments, Normalized> normalize{
-    0};
+inline constexpr Routine<const Terms, const Windows, const Series, Normalized> normalize{0};
+/// The same cells to within Grid::rough_error, in float arithmetic wherever that is close enough.
+inline constexpr Routine<const Terms, const Windows, const Series, const Rough, Moments, Normalized>
+    normalize_roughly{16};
 /// One channel.
 inline constexpr Routine<const Terms, const Windows, const Cells, Biases> sum_windows{1};
 
@@ -40,7 +42,11 @@ inline constexpr Routine<const Terms, const Windows, const Values, const Shapele
 inline constexpr Routine<const Terms, const Windows, const Cells, const Listed, const PanelRows,
                          Estimates>
     estimate_normalized{4}, estimate_raw{5};
-/// Counts the windows that are surely close, and appends the doubts. Returns their number; or -1,
+/// Lists the windows that matter to a panel, given its envelope's rows, and returns their number.
+inline constexpr Routine<const Terms, const Windows, const Cells, const PanelRows, const Estimates,
+                         Chosen>
+    choose_normalized{17}, choose_raw{18};
+/// Counts the windows that are surely close, and marks the doubts. Returns their number; or -1,
 /// having updated nothing, if that exceeds the budget. Only the weighted one reads the weights.
 inline constexpr Routine<const Terms, const Listed, const PanelRows, const Lanes, const Estimates,
                          Results, Doubts>
@@ -50,17 +56,20 @@ inline constexpr Routine<const Terms, const Listed, const PanelRows, const Lanes
                          Results>
     tally{8};
 
-/// Settles the doubts by their exact distances.
-inline constexpr Routine<const Terms, const Windows, const Series, const Moments, const Listed,
-                         const Shapelets, const Doubts, Distances, Results>
+/// Settles the doubts, of which there must be some, by their exact distances.
+inline constexpr Routine<const Terms, const Series, const FlatLimits, const Listed, const Shapelets,
+                         const Lanes, const Doubts, Results>
     refine_normalized{9}, refine_raw{10};
-inline constexpr Routine<const Terms, const Windows, const Series, const Moments, const Listed,
-                         LaidOut>
+inline constexpr Routine<const Terms, const Windows, const Series, const FlatLimits, LaidOut>
     lay_out_normalized{11}, lay_out_raw{12};
-/// Saves gathering a window for each of its doubts.
-inline constexpr Routine<const Terms, const LaidOut, const Listed, const Shapelets, const Doubts,
-                         Distances, Results>
+/// Saves gathering and normalizing a window for each of its doubts.
+inline constexpr Routine<const Terms, const LaidOut, const Listed, const Shapelets, const Lanes,
+                         const Doubts, Results>
     refine_laid_out{13};
+/// Settles the first doubts, as the first results of their shapelets. It ignores the weights.
+inline constexpr Routine<const Terms, const LaidOut, const Listed, const Shapelets, const Lanes,
+                         const Doubts, Results>
+    refine_firsts{19};
 
 /// A pooled panel against each window.
 inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows, Pooled> pool{14};
@@ -68,7 +77,7 @@ inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows
 inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows, Distances> trace{
     15};
 
-inline constexpr unsigned count = 16;
+inline constexpr unsigned count = 20;
 
 }  // namespace routines
 

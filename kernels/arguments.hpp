@@ -19,9 +19,7 @@ inline constexpr std::size_t narrow_panel_width = 2;
 inline constexpr std::uint32_t weight_mask = 0x7fff;
 inline constexpr std::uint32_t unit_weight = 0x10001;
 
-/// A doubt is a shapelet's index, followed by this many bits for an index into the listed windows.
-inline constexpr unsigned doubt_window_bits = 11;
-inline constexpr std::int64_t max_tile_windows = 1 << doubt_window_bits;
+inline constexpr std::int64_t max_tile_windows = 4096;
 
 struct Terms {
   std::int64_t length = 0;
@@ -53,11 +51,16 @@ struct Cells : Rows {
   const void* biases = nullptr;  ///< Channel after channel; for raw shapelets only.
 };
 
-/// Reals, channel after channel.
-struct Moments {
-  void* means = nullptr;
-  void* inverses = nullptr;
-  void check() const { assert(means && inverses); }
+/// Floats: a channel less its mean, in any unit. They serve a window only within these limits.
+struct Rough : Rows {
+  double least_deviation = 0;
+  double greatest_mean = 0;  ///< In deviations.
+};
+
+/// Reals: for each channel of the series, the deviation up to which a window is flat.
+struct FlatLimits {
+  const void* first = nullptr;
+  void check() const { assert(first); }
 };
 
 struct Normalized {
@@ -73,6 +76,15 @@ struct Listed {
   const std::uint32_t* weights = nullptr;  ///< How many identical windows each stands for.
   std::int64_t count = 0;
   void check() const { assert(windows && weights && count > 0 && count <= max_tile_windows); }
+};
+
+/// The windows that are within the radius of both of an envelope's edges.
+struct Chosen {
+  std::uint32_t* windows = nullptr;
+  std::int64_t radii = 0;  ///< A cell: the greatest estimate that passes, for each edge.
+  /// For each byte, the places of its set bits, a byte each.
+  const std::uint64_t* places = nullptr;
+  void check() const { assert(windows && places); }
 };
 
 /// A run, in reals.
@@ -113,12 +125,21 @@ struct Results {
   void check() const { assert(least && position && count && first_position >= 0); }
 };
 
+/// A bit for each listed window and lane. The words that are not zero are kept, each followed by
+/// the index of its first bit.
 struct Doubts {
-  std::uint32_t* list = nullptr;
+  std::uint64_t* words = nullptr;   ///< Room for two for each listed window.
+  std::uint64_t* matrix = nullptr;  ///< Scratch: a word for each listed window.
+  std::int64_t lane_bits = 0;       ///< The lanes of a window are 2 to this power.
+  std::int64_t budget = 0;          ///< The most that are worth settling.
   std::int64_t count = 0;
-  std::int64_t budget = 0;         ///< The most that one call may append.
-  std::uint64_t* words = nullptr;  ///< Scratch: two for each listed window.
-  void check() const { assert(list && words && count >= 0 && budget > 0); }
+  /// Most shapelets have one doubt. So for this many lanes, a multiple of four, the first is kept
+  /// apart, as an index into the listed windows. Each of those lanes must have one.
+  std::int64_t first_count = 0;
+  std::uint16_t* firsts = nullptr;
+  void check() const {
+    assert(words && matrix && firsts && lane_bits >= 0 && count >= 0 && first_count % 4 == 0);
+  }
 };
 
 /// The shapelets of a pooled panel.
@@ -154,11 +175,13 @@ struct Scratch {
 
 /// Cells: minus half of each window's sum.
 struct Biases : Scratch {};
-/// Reals: one for each window, or for each doubt.
+/// Floats: two for each window.
+struct Moments : Scratch {};
+/// Reals: one for each window.
 struct Distances : Scratch {};
 /// Levels: a panel's row of the least, then window after window.
 struct Estimates : Scratch {};
-/// Reals: each listed window, packed like a shapelet.
+/// Reals: each window, packed like a shapelet.
 struct LaidOut : Scratch {};
 
 }  // namespace shapejit::kernels

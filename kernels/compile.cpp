@@ -46,6 +46,7 @@ Definitions definitions_of(const Signature& signature) {
     all.add(lay_out_normalized, "lay_out_normalized", emit_lay_out, true);
     all.add(lay_out_raw, "lay_out_raw", emit_lay_out, false);
     all.add(refine_laid_out, "refine_laid_out", emit_refine_laid_out);
+    all.add(refine_firsts, "refine_firsts", emit_refine_firsts);
     return all;
   }
   if (signature.family != Family::pool16) all.add(normalize, "normalize", emit_normalize);
@@ -61,6 +62,11 @@ Definitions definitions_of(const Signature& signature) {
     return all;
   }
   all.add(sum_windows, "sum_windows", emit_sum_windows);
+  if (signature.family == Family::screen16) {
+    if (!signature.float32) all.add(normalize_roughly, "normalize_roughly", emit_normalize_roughly);
+    all.add(choose_normalized, "choose_normalized", emit_choose, true);
+    all.add(choose_raw, "choose_raw", emit_choose, false);
+  }
   all.add(sift_weighted, "sift_weighted", emit_sift, Layout::wide, true);
   for (const Layout layout : {Layout::wide, Layout::narrow}) {
     all.layout = layout;

@@ -7,6 +7,9 @@
 namespace shapejit::kernels {
 namespace {
 
+/// In a narrow layout. They share the arithmetic of their addresses.
+constexpr unsigned vectors_of_windows = 2;
+
 /// Whether a vector of shapelets fits the registers.
 bool is_short(const Emitter& e) {
   return !e.signature().multivariate && !e.signature().looped;
@@ -108,7 +111,7 @@ Value emit_estimate(const Emitter& e, Layout layout, bool normalized) {
   const bool two_vectors = takes_two_vectors(layout, e.vector_bits(), bits_of(e.level()));
   const bool resident = is_short(e) && !two_vectors;
   // Shapelets that do not stay in registers are loaded once for several windows.
-  const ScreenLanes lanes(e, layout, resident ? 1 : 2);
+  const ScreenLanes lanes(e, layout, vectors_of_windows);
   const unsigned together = resident ? 1 : two_vectors ? 3 : 4;
   const Estimator estimator(e, lanes, normalized, resident);
   lanes.set_least(layout == Layout::narrow ? estimate_consecutive(e, lanes, estimator)
@@ -117,6 +120,31 @@ Value emit_estimate(const Emitter& e, Layout layout, bool normalized) {
   lanes.estimates_from(e.integer(&Listed::count))
       .store(ir::typed(lanes.highest, {e.level(), word_bits}));
   return 0;
+}
+
+Value emit_choose(const Emitter& e, bool normalized) {
+  const ScreenLanes lanes(e, Layout::narrow, vectors_of_windows);
+  const Estimator edges(e, lanes, normalized, is_short(e));
+  const Value radii = lanes.broadcast(convert(e.integer(&Chosen::radii), Scalar::i32));
+  const Array chosen = e.array(&Chosen::windows, Scalar::i32);
+  const Array places = e.array(&Chosen::places, Scalar::i8);
+  const Value count = e.integer(&Windows::count);
+  const unsigned together = std::min(lanes.windows, 8U);
+  const Variable end(0, {});
+  ir::loop(count, lanes.windows, [&](Value p) {
+    const Value beyond = convert(radii < edges.estimate({&p, 1})[0], e.level());
+    const Value exists =
+        ir::lane_indices({Scalar::i32, lanes.windows}) < convert(count - p, Scalar::i32);
+    const Value bits = mask_of(equal(reinterpret(beyond, Scalar::i32), 0) & exists);
+    for (unsigned k = 0; k < lanes.windows; k += together) {
+      const Value byte = bits >> k & 255;
+      (chosen + end)
+          .store(widen_unsigned((places + byte * 8).load(together), Scalar::i32) +
+                 convert(p + k, Scalar::i32));
+      end.set(end + count_ones(byte));
+    }
+  });
+  return end;
 }
 
 }  // namespace shapejit::kernels

@@ -5,47 +5,34 @@
 #include "kernels/screen_lanes.hpp"
 
 namespace shapejit::kernels {
+
 namespace {
 
-/// The words of a bit matrix of windows and shapelets that are not zero, each beside its first
-/// window.
-class DoubtWords {
- public:
-  explicit DoubtWords(const Emitter& e)
-      : words_(e.array(&Doubts::words, Scalar::i64)), end_(0, {}), set_bits_(0, {}) {}
-
-  void add(Value bits, Value first_window) const {
-    (words_ + end_).store(bits);
-    (words_ + end_ + 1).store(first_window);
-    end_.set(end_ + (convert(~equal(bits, 0), Scalar::i64) & 2));
-    set_bits_.set(set_bits_ + count_ones(bits));
-  }
-
-  Value set_bits() const { return set_bits_; }
-
-  /// Appends a doubt for each of the first `count` bits. It takes no branch but the loop's own,
-  /// since where the bits lie cannot be predicted.
-  void write_doubts(const Emitter& e, Value count, unsigned shapelets) const {
-    const Array doubts = e.array(&Doubts::list, Scalar::i32) + e.integer(&Doubts::count);
-    const Value first_shapelet = e.integer(&Lanes::first);
-    const Variable word(0, {});
-    const Variable bits(words_[0]);
-    ir::loop(count, 1, [&](Value i) {
-      const Value bit = lowest_set_bit(bits);
-      const Value window = words_[word + 1] + (bit >> std::countr_zero(shapelets));
-      const Value shapelet = first_shapelet + (bit & (shapelets - 1));
-      (doubts + i).store(convert(shapelet << doubt_window_bits | window, Scalar::i32));
-      const Value rest = bits & (bits - 1);
-      bits.set(select(equal(rest, 0), words_[word + 2], rest));
-      word.set(select(equal(rest, 0), word + 2, word));
+/// Few words of the matrix have a doubt, so they are searched in vectors. Returns the doubts'
+/// number.
+Value keep_words_with_doubts(const Emitter& e, Value word_count) {
+  const Array matrix = e.array(&Doubts::matrix, Scalar::i64);
+  const Array kept = e.array(&Doubts::words, Scalar::i64);
+  const Variable end(0, {});
+  const Variable doubts(0, {});
+  constexpr unsigned together = 32;
+  ir::loop(word_count, together, [&](Value first) {
+    const Value existing = (1 << min(word_count - first, together)) - 1;
+    const Variable marked(~mask_of(equal((matrix + first).load(together), 0)) & existing);
+    ir::when(0 < marked, [&] {
+      ir::loop(count_ones(marked), 1, [&](Value) {
+        const Value word = first + lowest_set_bit(marked);
+        const Value bits = matrix[word];
+        marked.set(marked & (marked - 1));
+        (kept + end).store(bits);
+        (kept + end + 1).store(word * word_bits);
+        end.set(end + 2);
+        doubts.set(doubts + count_ones(bits));
+      });
     });
-  }
-
- private:
-  Array words_;
-  Variable end_;
-  Variable set_bits_;
-};
+  });
+  return doubts;
+}
 
 }  // namespace
 
@@ -65,25 +52,48 @@ Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
   const Value shift = lanes.lowest - near_end;
   const Value shifted_close_end = close_end + shift;
 
-  const Variable close(0, lanes.levels);
-  const DoubtWords doubts(e);
-  ir::loop(e.integer(&Listed::count), windows_in_word, [&](Value i) {
+  // AVX-512 has registers for conditions. Elsewhere they are best kept as whole lanes of ones.
+  const bool has_masks = e.vector_bits() == 512;
+  const auto as_mask = [&](Value condition) {
+    return has_masks ? condition : convert(condition, e.level());
+  };
+  // Counting down from all saves it a comparison.
+  const Value words =
+      (e.integer(&Listed::count) + (windows_in_word - 1)) >> std::countr_zero(windows_in_word);
+  const Value steps = words * (windows_in_word / lanes.windows);
+  const Variable close(has_masks && !weighted ? convert(steps, e.level()) : 0, lanes.levels);
+  const Array matrix = e.array(&Doubts::matrix, Scalar::i64);
+  const bool finds_firsts = layout == Layout::wide && e.level() == Scalar::i16 && !weighted;
+  const Variable awaited(
+      as_mask(lane_indices(lanes.levels) < convert(e.integer(&Doubts::first_count), e.level())));
+  const Variable firsts(0, lanes.levels);
+  ir::loop(words, 1, [&](Value word) {
+    const Value i = word * windows_in_word;
     std::vector<Value> in_doubt;
     for (unsigned k = 0; k < windows_in_word; k += lanes.windows) {
       const Value estimate = lanes.estimates_from(i + k).load(lanes.levels.lanes);
-      const Value sure = estimate + shift < shifted_close_end;
-      const Value mask = convert(sure, e.level());
-      close.set(weighted ? close + (mask & lanes.broadcast(weights[i + k])) : close - mask);
-      in_doubt.push_back(convert(estimate < far_start, e.level()) & ~mask);
+      const Value sure = as_mask(estimate + shift < shifted_close_end);
+      if (weighted)
+        close.set(close + (convert(sure, e.level()) & lanes.broadcast(weights[i + k])));
+      else
+        close.set(has_masks ? select(~sure, close - 1, close) : close - sure);
+      const Value doubt = as_mask(estimate < far_start) & ~sure;
+      in_doubt.push_back(finds_firsts ? doubt & ~awaited : doubt);
+      if (!finds_firsts) continue;
+      firsts.set(has_masks ? select(awaited, firsts + 1, firsts) : firsts - awaited);
+      awaited.set(awaited & ~doubt);
     }
-    doubts.add(reinterpret(ir::concatenate(in_doubt) < 0, Scalar::i64), i);
+    const Value bits =
+        mask_of(has_masks ? ir::concatenate(in_doubt) : ir::concatenate(in_doubt) < 0);
+    (matrix + word).store(bits);
   });
+  const Value doubts = keep_words_with_doubts(e, words);
 
-  const Value too_many = e.integer(&Doubts::budget) < doubts.set_bits();
+  if (finds_firsts) e.array(&Doubts::firsts, Scalar::i16).store(firsts - 1);
+  const Value too_many = e.integer(&Doubts::budget) < doubts;
   const Value close_windows = fold(close, ir::operator+, lanes.shapelets) & weight_mask;
   ResultsView(e).count(e.integer(&Lanes::first), select(too_many, 0, close_windows));
-  doubts.write_doubts(e, select(too_many, 0, doubts.set_bits()), lanes.shapelets);
-  return select(too_many, -1, doubts.set_bits());
+  return select(too_many, -1, doubts);
 }
 
 Value emit_tally(const Emitter& e, Layout layout) {

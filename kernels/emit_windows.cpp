@@ -1,4 +1,6 @@
 // The routines that prepare a tile of windows, with one window in each lane.
+#include <optional>
+
 #include "kernels/emitter.hpp"
 
 namespace shapejit::kernels {
@@ -18,48 +20,165 @@ Value to_cells(const Emitter& e, Value wide) {
       Scalar::i32);
 }
 
-/// The nearest levels. Adding 1.5 · 2^(mantissa bits) leaves the rounded value in the low bits.
+/// Adding 1.5 · 2^(mantissa bits) leaves the rounded value in the low bits.
+double rounder(Scalar real) {
+  return real == Scalar::f32 ? 0x1.8p23 : 0x1.8p52;
+}
+
+/// The nearest levels.
 Value round_to_cells(const Emitter& e, Value x) {
   const int zero = e.level() == Scalar::i8 ? byte_zero : 0;
-  return to_cells(e, x + ((e.real() == Scalar::f32 ? 0x1.8p23 : 0x1.8p52) + zero));
+  return to_cells(e, x + (rounder(x.type().scalar) + zero));
+}
+
+/// One channel of the windows from `p` on.
+Emitter::PerTerm load_windows(const RowsView& rows, Value channel, Value p, unsigned lanes) {
+  return [=](const Term& term) { return (rows.row(channel, term.j) + p).load(lanes); };
+}
+
+Value average(const Emitter& e, ir::Type reals, const Emitter::PerTerm& value) {
+  const OrderedSum sum(reals);
+  e.for_each_term([&](const Term& term) { sum.add(term, value(term)); });
+  return sum.total() * (1 / convert(e.length(), reals.scalar));
+}
+
+/// The normalized values times `scale`, with the reference's bits.
+Emitter::PerTerm normalized(const Emitter& e, const Emitter::PerTerm& x, Value flat_limit,
+                            std::optional<Value> scale = {}) {
+  const Value first = x({0, 0});
+  const auto rise = e.remembered([=](const Term& term) { return x(term) - first; });
+  const Value mean = average(e, first.type(), rise);
+  const auto centered = e.remembered([=](const Term& term) { return rise(term) - mean; });
+  const Value deviation = sqrt(
+      average(e, first.type(), [&](const Term& term) { return centered(term) * centered(term); }));
+  const Value inverse = select(flat_limit < deviation, 1 / deviation, 0);
+  const Value factor = scale ? inverse * *scale : inverse;
+  return [=](const Term& term) { return centered(term) * factor; };
+}
+
+/// Writes a cell's worth of windows. With doubles those are two vectors, which hide each other's
+/// long chains of dependent steps.
+class Normalizer {
+ public:
+  explicit Normalizer(const Emitter& e)
+      : lanes(e.vector_of(Scalar::i32).lanes),
+        e_(e),
+        on_grid_(e.signature().family != Family::direct),
+        series_(e.rows<Series>(e.real())),
+        result_(e.array(&Normalized::first, on_grid_ ? Scalar::i32 : e.real())),
+        stride_(e.integer(&Windows::stride)),
+        flat_limit_(e.real(&Normalized::flat_limit)),
+        scale_(on_grid_ ? std::optional(e.real(&Normalized::scale)) : std::nullopt) {}
+
+  unsigned lanes;
+
+  void write(Value p, const Emitter::PerTerm& value) const {
+    e_.for_each_term(
+        [&](const Term& term) { (result_ + p + term.j * stride_).store(value(term)); });
+  }
+
+  void write_exactly(Value p) const {
+    const auto z = normalized(e_, load_windows(series_, 0, p, lanes), flat_limit_, scale_);
+    write(p, [&](const Term& term) { return on_grid_ ? round_to_cells(e_, z(term)) : z(term); });
+  }
+
+ private:
+  const Emitter& e_;
+  bool on_grid_;
+  RowsView series_;
+  Array result_;
+  Value stride_;
+  Value flat_limit_;
+  std::optional<Value> scale_;
+};
+
+/// Takes `run` lanes from each in turn.
+Value interleave(Value a, Value b, unsigned run) {
+  const unsigned lanes = a.type().lanes;
+  return shuffle(a, b, 2 * lanes,
+                 [=](unsigned i) { return i / run % 2 * lanes + i / (2 * run) * run + i % run; });
 }
 
 }  // namespace
 
 Value emit_normalize(const Emitter& e) {
-  const bool on_grid = e.signature().family != Family::direct;
-  // Two vectors of doubles fill one of cells, and hide each other's long chains of dependent steps.
-  const ir::Type reals{e.real(), e.vector_of(Scalar::i32).lanes};
-  const RowsView series = e.rows<Series>(e.real());
-  const Array normalized = e.array(&Normalized::first, on_grid ? Scalar::i32 : e.real());
-  const Array means = e.array(&Moments::means, e.real());
-  const Array inverses = e.array(&Moments::inverses, e.real());
-  const Value stride = e.integer(&Windows::stride);
-  const Value flat_limit = e.real(&Normalized::flat_limit);
-  const Value scale = e.real(&Normalized::scale);
-  const Value share = 1 / convert(e.length(), e.real());
+  const Normalizer normalizer(e);
+  ir::loop(e.integer(&Windows::count), normalizer.lanes,
+           [&](Value p) { normalizer.write_exactly(p); });
+  return 0;
+}
 
-  ir::loop(e.integer(&Windows::count), reals.lanes, [&](Value p) {
-    const auto x = [&](Value j) { return (series.row(0, j) + p).load(reals.lanes); };
-    const auto average = [&](const Emitter::PerTerm& value) {
-      const OrderedSum sum(reals);
-      e.for_each_term([&](const Term& term) { sum.add(term, value(term)); });
-      return sum.total() * share;
-    };
-    const Value first = x(0);
-    const auto rise = e.remembered([&](const Term& term) { return x(term.j) - first; });
-    const Value mean = average(rise);
-    const auto centered = e.remembered([&](const Term& term) { return rise(term) - mean; });
-    const Value deviation =
-        sqrt(average([&](const Term& term) { return centered(term) * centered(term); }));
-    const Value inverse = select(flat_limit < deviation, 1 / deviation, 0);
-    (means + p).store(mean);
-    (inverses + p).store(inverse);
-
-    const Value factor = on_grid ? inverse * scale : inverse;
+Value emit_normalize_roughly(const Emitter& e) {
+  const Normalizer normalizer(e);
+  const ir::Type floats = e.vector_of(Scalar::f32);
+  const RowsView rough = e.rows<Rough>(Scalar::f32);
+  const Value least_deviation = e.real(&Rough::least_deviation, Scalar::f32);
+  const Value per_mean = 1 / e.real(&Rough::greatest_mean, Scalar::f32);
+  const Value scale = e.real(&Normalized::scale, Scalar::f32);
+  const auto multiply_add = [&](Value a, Value b, Value c) {
+    return e.vector_bits() > 128 ? ir::multiply_add(a, b, c) : a * b + c;
+  };
+  const Array moments = e.array<Moments>(Scalar::f32);
+  const Value count = e.integer(&Windows::count);
+  // In one loop, the chain from the values to their factor would be too long for the CPU to
+  // overlap.
+  ir::loop(count, floats.lanes, [&](Value p) {
+    const auto x = e.remembered(load_windows(rough, 0, p, floats.lanes));
+    const Value mean = average(e, floats, x);
+    std::vector<Variable> sums;
+    for (unsigned k = 0; k < 4; ++k) sums.emplace_back(0, floats);
     e.for_each_term([&](const Term& term) {
-      const Value z = centered(term) * factor;
-      (normalized + term.j * stride + p).store(on_grid ? round_to_cells(e, z) : z);
+      const Variable& sum = sums[term.unrolled % 4];
+      const Value centered = x(term) - mean;
+      sum.set(multiply_add(centered, centered, sum));
+    });
+    (moments + 2 * p).store(mean);
+    (moments + 2 * p + floats.lanes).store((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  });
+  const Value share = 1 / convert(e.length(), Scalar::f32);
+  const auto deviation_at = [&](Value p) {
+    return sqrt((moments + 2 * p + floats.lanes).load(floats.lanes) * share);
+  };
+  const Variable next_deviation(deviation_at(0));
+  const Variable next_factor(scale / next_deviation);
+  ir::loop(count, floats.lanes, [&](Value p) {
+    const Value mean = (moments + 2 * p).load(floats.lanes);
+    const Value factor = next_factor;
+    const Value unfit = next_deviation < max(least_deviation, abs(mean) * per_mean);
+    next_deviation.set(
+        deviation_at(min(p + floats.lanes, (count - 1) & -static_cast<int>(floats.lanes))));
+    next_factor.set(scale / next_deviation);
+    const auto x = load_windows(rough, 0, p, floats.lanes);
+    normalizer.write(p, [&](const Term& term) {
+      return to_cells(e, multiply_add(x(term) - mean, factor, rounder(Scalar::f32)));
+    });
+    ir::when(~equal(mask_of(unfit), 0), [&] { normalizer.write_exactly(p); });
+  });
+  return 0;
+}
+
+Value emit_lay_out(const Emitter& e, bool normalize) {
+  const ir::Type reals = e.vector_of(e.real());
+  const RowsView series = e.rows<Series>(e.real());
+  const Array flat_limits = e.array(&FlatLimits::first, e.real());
+  const Array laid_out = e.array<LaidOut>(e.real());
+  const Value reals_each = e.channel_count() * e.padded_length();
+  ir::loop(e.integer(&Windows::count), reals.lanes, [&](Value p) {
+    e.for_each_channel([&](const Channel& channel) {
+      const auto x = load_windows(series, channel.index, p, reals.lanes);
+      const auto w = normalize ? normalized(e, x, flat_limits[channel.index]) : x;
+      const Array first = laid_out + p * reals_each + channel.rank * e.padded_length();
+      e.for_each_quad([&](const Term& term, unsigned count) {
+        std::vector<Value> rows(partial_sums, ir::typed(0, reals));
+        for (unsigned k = 0; k < count; ++k) rows[k] = w({term.j + k, term.unrolled + k});
+        const Value quads =
+            interleave(interleave(rows[0], rows[1], 1), interleave(rows[2], rows[3], 1), 2);
+        for (unsigned k = 0; k < reals.lanes; ++k) {
+          (first + k * reals_each + term.j)
+              .store(shuffle(quads, quads, partial_sums,
+                             [=](unsigned i) { return k * partial_sums + i; }));
+        }
+      });
     });
   });
   return 0;

@@ -68,10 +68,10 @@ Emitter::PerTerm Emitter::remembered(const PerTerm& value) const {
   return [values](const Term& term) { return values[term.unrolled]; };
 }
 
-ResultsView::ResultsView(const Emitter& e)
-    : least_(e.array(&Results::least, e.real())),
-      position_(e.array(&Results::position, Scalar::i32)),
-      count_(e.array(&Results::count, Scalar::i32)),
+ResultsView::ResultsView(const Emitter& e, Value origin)
+    : least_(e.array(&Results::least, e.real()) + origin),
+      position_(e.array(&Results::position, Scalar::i32) + origin),
+      count_(e.array(&Results::count, Scalar::i32) + origin),
       first_position_(convert(e.integer(&Results::first_position), Scalar::i32)) {}
 
 void ResultsView::offer(Value first_shapelet, Value distance, Value window) const {

@@ -69,7 +69,11 @@ class Emitter {
   }
   template <class Part>
   Value real(double Part::* field) const {
-    return convert(ir::argument(parameter(typeid(Part)), offset_of(field), Scalar::f64), real());
+    return real(field, real());
+  }
+  template <class Part>
+  Value real(double Part::* field, Scalar as) const {
+    return convert(ir::argument(parameter(typeid(Part)), offset_of(field), Scalar::f64), as);
   }
   template <class Part, class T>
   Array array(T* Part::* field, Scalar element) const {
@@ -129,13 +133,16 @@ class Emitter {
 
 // The routines, as abi.hpp describes them. Each returns the routine's result.
 Value emit_normalize(const Emitter& e);
+Value emit_normalize_roughly(const Emitter& e);
 Value emit_sum_windows(const Emitter& e);
 Value emit_profile(const Emitter& e);
 Value emit_scan(const Emitter& e);
 Value emit_refine(const Emitter& e, bool normalized);
 Value emit_lay_out(const Emitter& e, bool normalized);
 Value emit_refine_laid_out(const Emitter& e);
+Value emit_refine_firsts(const Emitter& e);
 Value emit_estimate(const Emitter& e, Layout layout, bool normalized);
+Value emit_choose(const Emitter& e, bool normalized);
 Value emit_sift(const Emitter& e, Layout layout, bool weighted);
 Value emit_tally(const Emitter& e, Layout layout);
 Value emit_pool(const Emitter& e);
@@ -145,7 +152,8 @@ Value emit_trace(const Emitter& e);
 /// tie, as long as the updates come in the order of the windows.
 class ResultsView {
  public:
-  explicit ResultsView(const Emitter& e);
+  /// Shapelets count from `origin`.
+  explicit ResultsView(const Emitter& e, Value origin = 0);
   void offer(Value first_shapelet, Value distance, Value window) const;
   void count(Value first_shapelet, Value close_windows) const;
 

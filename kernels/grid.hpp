@@ -29,6 +29,10 @@
 //                    Σ w is taken as 0 for a normalized window. Its mean is off by L/4 + 5
 //                    roundings of the rises from the first value, which average at most 1 + √L
 //                    deviations.
+//   rough_error      With doubles, the 16-bit screen normalizes in floats. A window whose mean is
+//                    at most K deviations has values of at most K + √L. Each centered value is off
+//                    by L/4 + 6 roundings of that size and the deviation by one, to which come
+//                    L/8 + 9 roundings of the value's own size. K is chosen to fit.
 //
 // So a window is surely below a threshold T if estimate + error < T, surely not if estimate − error
 // ≥ T, and surely not the nearest if its estimate exceeds the least by more than twice the error.
@@ -62,9 +66,17 @@ struct Grid {
     const auto l = static_cast<double>(length);
     const auto c = static_cast<double>(channels);
     const double roundings = (l * c / 4 + 8) + (l / 4 + 5) * (1 + std::sqrt(l));
-    return std::ceil(l * c / 2 + c / 2 + 1 +
+    const double rough = sizeof(Real) == 8 && sizeof(Level) == 2 ? rough_error : 0;
+    return std::ceil(l * c / 2 + c / 2 + 1 + rough +
                      std::numeric_limits<Real>::epsilon() * span * roundings);
   }
+
+  /// That K. Two deviations cover the smaller roundings, and those in testing it.
+  static double greatest_rough_mean(std::size_t length) {
+    const auto l = static_cast<double>(length);
+    return rough_error / (span * 0x1p-24 * (l / 4 + 7)) - std::sqrt(l) - 2;
+  }
+  static constexpr double rough_error = 0.9;
 
   /// Normalized values may exceed their bounds by this factor, through rounding.
   static constexpr double slack = 1.002;

@@ -145,6 +145,13 @@ Value max(Value a, Value b) {
   return is_real(common_type(a, b)) ? select(b < a, a, b) : intrinsic(llvm::Intrinsic::smax, a, b);
 }
 
+Value multiply_add(Value a, Value b, Value c) {
+  const Type type = a.type();
+  return {builder->CreateIntrinsic(llvm::Intrinsic::fma, {to_llvm(type)},
+                                   {a.get(), b.as(type), c.as(type)}),
+          type};
+}
+
 Value lowest_set_bit(Value a) {
   return {builder->CreateBinaryIntrinsic(llvm::Intrinsic::cttz, a.get(), builder->getTrue()),
           a.type()};
@@ -175,6 +182,12 @@ Value widen_unsigned(Value a, Scalar to) {
 Value reinterpret(Value a, Scalar to) {
   const Type type{to, a.type().lanes * bits_of(a.type().scalar) / bits_of(to)};
   return {builder->CreateBitCast(a.get(), to_llvm(type)), type};
+}
+
+Value mask_of(Value conditions) {
+  llvm::Value* bits =
+      builder->CreateBitCast(conditions.get(), builder->getIntNTy(conditions.type().lanes));
+  return {builder->CreateZExt(bits, builder->getInt64Ty()), {}};
 }
 
 Value shuffle(Value a, Value b, unsigned lanes, const std::function<unsigned(unsigned)>& index) {

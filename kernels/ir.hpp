@@ -61,6 +61,8 @@ Value max(Value a, Value b);
 Value min_unsigned(Value a, Value b);
 Value max_unsigned(Value a, Value b);
 Value shift_right_unsigned(Value a, Value b);
+/// Fused, so only for CPUs that can, and for results whose last bits do not matter.
+Value multiply_add(Value a, Value b, Value c);
 Value abs(Value a);
 Value sqrt(Value a);
 Value count_ones(Value a);
@@ -77,6 +79,8 @@ Value convert(Value a, Scalar to);
 Value widen_unsigned(Value a, Scalar to);
 /// The same bits. The lane count follows from the sizes.
 Value reinterpret(Value a, Scalar to);
+/// Bit i of the result, an i64, is lane i of the conditions.
+Value mask_of(Value conditions);
 /// Lane i of the result is lane `index(i)` of `a` followed by `b`.
 Value shuffle(Value a, Value b, unsigned lanes, const std::function<unsigned(unsigned)>& index);
 /// The vectors or scalars of `parts`, end to end. The number of vectors is a power of two.

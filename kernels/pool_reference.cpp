@@ -11,7 +11,7 @@ namespace {
 using Cell = std::uint32_t;
 
 std::int64_t normalize_to_bytes(const Terms* terms, const Windows* windows, const Series* series,
-                                Moments* /*moments*/, kernels::Normalized* result) {
+                                kernels::Normalized* result) {
   for (std::int64_t p = 0; p < windows->count; ++p) {
     const Normalized<float> z(
         {static_cast<const float*>(series->first) + p, static_cast<std::size_t>(terms->length),

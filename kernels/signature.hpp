@@ -16,8 +16,8 @@ inline constexpr std::size_t max_unrolled_length = 16;
 enum class Family {
   direct,    ///< normalize, profile, scan
   refine,    ///< refine_*, lay_out_*
-  screen16,  ///< normalize, sum_windows, estimate_*, sift*; for float32 also tally
-  screen32,  ///< The same on a 32-bit grid.
+  screen16,  ///< normalize*, sum_windows, choose_*, estimate_*, sift*; for float32 also tally
+  screen32,  ///< The same on a 32-bit grid, without envelopes or rough windows.
   pool8,     ///< normalize, pool, trace: the pooled model's normalized shapelets
   pool16,    ///< sum_windows, pool, trace: its raw ones
 };

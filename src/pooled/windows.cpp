@@ -44,15 +44,13 @@ void Tile::prepare(const Panel& panel, const kernels::Kernel& kernel, std::size_
   term_stride_ = stride;
   cells_.reserve(panel.terms() * stride);
   biases_.reserve(max_panel_channels * stride);
-  float* const moments = moments_.reserve(2 * stride);
   for (std::size_t rank = 0; rank < panel.channels.size(); ++rank) {
     const auto [first, term_stride, offset, flat_limit] = rows(rank);
     std::uint32_t* const cells = cells_.data() + rank * length * stride;
     if (panel.normalized) {
-      kernels::Moments unused{moments, moments + stride};
       kernels::Normalized result{cells, flat_limit, panel.steps};
       kernel(kernels::routines::normalize, terms_, windows,
-             {{first, static_cast<std::int64_t>(term_stride), 1}}, unused, result);
+             {{first, static_cast<std::int64_t>(term_stride), 1}}, result);
       continue;
     }
     // Where the terms' rows overlap, they are rounded as one.

@@ -56,7 +56,6 @@ class Tile {
   std::int64_t term_stride_ = stride;
   Buffer<std::uint32_t> cells_;
   Buffer<std::uint32_t> biases_;
-  Buffer<float> moments_;
 };
 
 /// One series at a time, centered, with its own mean beyond its ends. A channel is made when it is

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 
-#include "base/round_up.hpp"
 #include "kernels/abi.hpp"
 
 namespace shapejit::detail {
@@ -17,6 +17,11 @@ struct Costs {
   std::size_t windows = 0;
   std::size_t listed = 0;  ///< Fewer than the windows if some are identical.
 
+  /// A real division would cost as much as several windows.
+  static std::size_t over(std::size_t x, std::size_t power_of_two) {
+    return x >> std::countr_zero(power_of_two);
+  }
+
   bool has_merged_windows() const { return listed != windows; }
 
   template <class Level>
@@ -26,21 +31,21 @@ struct Costs {
 
   template <class Real>
   std::size_t direct(std::size_t shapelets) const {
-    return 14 * shapelets * windows * 8 * sizeof(Real) / vector_bits;
+    return over(14 * shapelets * windows * 8 * sizeof(Real), vector_bits);
   }
 
   /// One pass of a screen, with as many shapelets as the layout has room for.
   template <class Level>
   std::size_t pass(Layout layout) const {
     constexpr std::size_t call = 60;
-    if (layout == Layout::narrow) return call + 9 * (windows * 32 / vector_bits + 1);
+    if (layout == Layout::narrow) return call + 9 * (over(windows * 32, vector_bits) + 1);
     return call +
            (kernels::takes_two_vectors(layout, vector_bits, 8 * sizeof(Level)) ? 15 : 9) * listed;
   }
 
   template <class Level>
   std::size_t passes(Layout layout, std::size_t shapelets) const {
-    return pass<Level>(layout) * divide_up(shapelets, width<Level>(layout));
+    return pass<Level>(layout) * (over(shapelets - 1, width<Level>(layout)) + 1);
   }
 
   /// The layout for the first of these shapelets.
@@ -51,10 +56,14 @@ struct Costs {
                                                                                 : Layout::wide;
   }
 
-  /// Laying out a window costs what two doubts save, as long as all stay in the CPU's cache.
+  /// One doubt saves what laying out several windows costs, as long as all stay in the CPU's cache.
   bool laying_out_pays(std::size_t doubts, std::size_t window_bytes) const {
-    return doubts >= 2 * listed && listed * window_bytes <= std::size_t{256} * 1024;
+    return doubts * vector_bits >= 128 * windows &&
+           windows * window_bytes <= std::size_t{512} * 1024;
   }
+
+  /// Whether to consult a panel's envelope.
+  bool choosing_pays() const { return windows >= 48 && !has_merged_windows(); }
 
   /// Screening these shapelets.
   template <class Level>

@@ -14,7 +14,7 @@ using detail::Panel;
 using detail::TransformPlan;
 
 /// A slice's shapelets stay in the CPU's cache while its task goes through the series.
-constexpr double slice_values = 16 * 1024;
+constexpr double slice_values = 40 * 1024;
 /// Terms. A task is long enough to hide its set-up, and short enough to notice a cancellation.
 constexpr double least_task = 1e6;
 constexpr double usual_task = 1e8;

@@ -22,6 +22,7 @@ struct WorkCounts {
   std::uint64_t screened32 = 0;
   std::uint64_t direct = 0;
   std::uint64_t repeated = 0;  ///< Left out of a screen, as copies of an earlier window.
+  std::uint64_t skipped = 0;   ///< Left out, as beyond an envelope.
   std::array<std::uint64_t, 2> by_layout{};  ///< Estimated, in each kernels::Layout.
   std::uint64_t laid_out = 0;  ///< Exact distances to windows that were laid out first.
 
@@ -30,6 +31,7 @@ struct WorkCounts {
     screened32 += other.screened32;
     direct += other.direct;
     repeated += other.repeated;
+    skipped += other.skipped;
     laid_out += other.laid_out;
     for (std::size_t i = 0; i < by_layout.size(); ++i) by_layout[i] += other.by_layout[i];
   }

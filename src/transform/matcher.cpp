@@ -1,23 +1,26 @@
 #include "transform/matcher.hpp"
-#include "transform/evidence.hpp"
 
+#include <bit>
 #include <limits>
 #include <numeric>
 
-#include "kernels/reference.hpp"
-
 namespace shapejit::detail {
-namespace {
 
 using kernels::Family;
 using kernels::Layout;
 namespace routines = kernels::routines;
 
-/// Doubts are collected until there are this many, so that refining runs in a long loop.
-constexpr std::int64_t doubt_batch = 256;
-constexpr std::int64_t max_budget = 4096;
-/// A doubt has room for the index of a shapelet in a run of this many.
-constexpr std::size_t max_run = 1 << (30 - kernels::doubt_window_bits);
+namespace {
+
+constexpr auto places_of_set_bits = [] {
+  std::array<std::uint64_t, 256> places{};
+  for (unsigned byte = 0; byte < places.size(); ++byte) {
+    for (unsigned bit = 8; bit-- > 0;) {
+      if (byte >> bit & 1) places[byte] = places[byte] << 8 | bit;
+    }
+  }
+  return places;
+}();
 
 }  // namespace
 
@@ -45,6 +48,8 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
     least_.assign(size + kernels::panel_width, std::numeric_limits<Real>::infinity());
     position_.resize(size + kernels::panel_width);
     count_.assign(size + kernels::panel_width, 0);
+    constexpr std::size_t each = ShapeletTransform::features_per_shapelet;
+    unfetched_ = std::as_bytes(std::span(row + each * first_slot_, each * size));
     kernels_.available() ? match_group(of_group) : match_by_reference(of_group);
 
     const auto windows =
@@ -52,7 +57,7 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
     const auto write = [&, order = &plan_.order[first_slot_], least = least_.data(),
                         position = position_.data(), count = count_.data()](const auto& scaled) {
       for (std::size_t i = 0; i < size; ++i) {
-        Feature* features = row + ShapeletTransform::features_per_shapelet * order[i];
+        Feature* features = row + each * order[i];
         features[0] = static_cast<Feature>(least[i]);
         features[1] = static_cast<Feature>(scaled(position[i]));
         features[2] = static_cast<Feature>(scaled(count[i]));
@@ -70,12 +75,12 @@ void Matcher<Real>::match_group(std::span<const Panel> panels) {
   for (std::size_t first = 0; first < tile_.series().windows(group);) {
     const std::size_t count = enter_tile(group, first);
     if (*repetitive_ && plan_.approximation(group) == 0) {
-      listed_ = repeats_.distinct_windows(group, first, count);
+      const kernels::Listed distinct = repeats_.distinct_windows(group, first, count);
+      if (distinct.count > 0) listed_ = distinct;
     }
     for (auto run = panels.begin(); run != panels.end();) {
       const auto end = std::find_if(run, panels.end(), [&](const Panel& panel) {
-        return panel.channels.data() != run->channels.data() ||
-               panel.first_slot - run->first_slot >= max_run;
+        return panel.channels.data() != run->channels.data();
       });
       match_run({run, end});
       run = end;
@@ -89,34 +94,25 @@ void Matcher<Real>::match_run(std::span<const Panel> panels) {
   const bool exact = plan_.approximation(*group_) == 0;
   enter_run(panels[0]);
   laid_out_ = {};
-  expected_doubts_ = panels.back().first_slot + panels.back().size - run_->first_slot;
+  const std::size_t size = panels.back().first_slot + panels.back().size - run_->first_slot;
+  expected_doubts_ = results_.first_position == 0 ? size : size / 4;
   const std::size_t first = run_->first_slot - first_slot_;
   results_ = {&least_[first], &position_[first], &count_[first], results_.first_position};
   for (const Panel& panel : panels) {
+    // The features are written in another order than the slots', which no prefetcher foresees.
+    const std::size_t bytes = std::min(unfetched_.size(), 3 * sizeof(double) * panel.size);
+    for (std::size_t i = 0; i < bytes; i += 64) __builtin_prefetch(&unfetched_[i], 1, 2);
+    unfetched_ = unfetched_.subspan(bytes);
     for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
       exact ? settle(lanes) : approximate(lanes);
     });
-  }
-  refine();
-}
-
-template <class Real>
-template <class Level, class Action>
-void Matcher<Real>::for_each_piece(const Lanes& lanes, const Action& action) {
-  for (std::size_t done = 0; done < lanes.count;) {
-    const std::size_t rest = lanes.count - done;
-    const Layout layout =
-        lanes.panel.is_narrow() ? Layout::narrow : costs().template best_layout<Level>(rest);
-    const std::size_t count = std::min(rest, costs().template width<Level>(layout));
-    action(Lanes{lanes.panel, lanes.first + done, count, layout});
-    done += count;
   }
 }
 
 template <class Real>
 void Matcher<Real>::approximate(const Lanes& lanes) {
   tile_.template make_cells<std::int16_t>(lanes.panel);
-  estimate<std::int16_t>(lanes);
+  estimate<std::int16_t>(lanes, listed_);
   panel_.unit = 2 / static_cast<float>(plan_.approximation(*group_));
   kernels_.get(*group_, Family::screen16)(routines::tally, lanes.layout, tile_.terms, listed_,
                                           panel_, in_run(lanes), estimates_, results_);
@@ -145,62 +141,123 @@ template <class Real>
 template <class Level>
 bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
   if (!tile_.template make_cells<Level>(lanes.panel)) return false;
-  estimate<Level>(lanes);
+  panel_.margin =
+      2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
+  const kernels::Listed listed = estimate_what_matters<Level>(lanes);
 
   // Any way of settling a shapelet costs about two exact distances.
   doubts_.budget =
-      std::min(static_cast<std::int64_t>(2 * lanes.count + fallback_cost / Costs::exact_distance),
-               max_budget);
-  panel_.margin =
-      2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
+      static_cast<std::int64_t>(2 * lanes.count + fallback_cost / Costs::exact_distance);
+  const bool keeps_firsts = sizeof(Level) == 2 && lanes.layout == Layout::wide &&
+                            results_.first_position == 0 && !costs().has_merged_windows() &&
+                            lay_out();
+  doubts_.first_count = keeps_firsts ? static_cast<std::int64_t>(lanes.count / 4 * 4) : 0;
+  doubts_.budget -= doubts_.first_count;
+  doubts_.lane_bits = std::countr_zero(costs().template width<Level>(lanes.layout));
   const std::int64_t doubts = kernels_.get(*group_, screen_family<Level>)(
       costs().has_merged_windows() ? routines::sift_weighted : routines::sift, lanes.layout,
-      tile_.terms, listed_, panel_, in_run(lanes), estimates_, results_, doubts_);
+      tile_.terms, listed, panel_, in_run(lanes), estimates_, results_, doubts_);
   if (doubts < 0) {
     // The group's other shapelets meet the same windows, so they are likely to fail too.
     if (sizeof(Level) == 2) coarse_pause_ = 3 * lanes.count;
     return false;
   }
-  doubts_.count += doubts;
-  if (doubts_.count >= doubt_batch) refine();
+  doubts_.count = doubts;
+  refine(lanes, listed);
   (sizeof(Level) == 2 ? work_.screened16 : work_.screened32) += listed_.count * lanes.count;
   work_.repeated += (tile_.windows.count - listed_.count) * lanes.count;
+  work_.skipped += (listed_.count - listed.count) * lanes.count;
   return true;
 }
 
 template <class Real>
 template <class Level>
-void Matcher<Real>::estimate(const Lanes& lanes) {
-  panel_.levels = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
-  panel_.stride = static_cast<std::int64_t>(lanes.panel.width());
-  kernels_.get(*group_, screen_family<Level>)(
-      group_->normalized ? routines::estimate_normalized : routines::estimate_raw, lanes.layout,
-      tile_.terms, tile_.windows, tile_.cells, listed_, panel_, estimates_);
-  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) += listed_.count * lanes.count;
+kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
+  const Envelope* envelope = lanes.panel.envelope;
+  if (sizeof(Level) != 2 || envelope == nullptr || lanes.layout == Layout::narrow ||
+      !costs().choosing_pays()) {
+    estimate<Level>(lanes, listed_);
+    recall_least<Level>(lanes);
+    return listed_;
+  }
+  // The radii cover the thresholds. Where a shapelet's nearest window is further, they grow.
+  for (std::int32_t growth = 0;;) {
+    const kernels::Listed chosen = choose(*envelope, growth);
+    estimate<Level>(lanes, chosen);
+    recall_least<Level>(lanes);
+    const auto* least = static_cast<const Level*>(estimates_.first);
+    const std::int16_t* reach = &envelope->reach[lanes.first];
+    std::int16_t beyond = 0;
+    for (std::size_t i = 0; i < lanes.count; ++i)
+      beyond |= -static_cast<std::int16_t>(least[i] > reach[i]);
+    if (beyond == 0 || chosen.count == listed_.count) return chosen;
+    std::int32_t lacking = 0;
+    for (std::size_t i = 0; i < lanes.count; ++i) lacking = std::max(lacking, least[i] - reach[i]);
+    if (lacking <= growth) return chosen;
+    growth = lacking;
+  }
 }
 
 template <class Real>
-void Matcher<Real>::refine() {
-  if (doubts_.count == 0) return;
-  kernels::Distances distances{distances_.reserve(doubt_batch + max_budget)};
-  const kernels::Kernel& kernel = kernels_.get(*group_, Family::refine);
-  expected_doubts_ += doubts_.count;
-  if (laid_out_.first == nullptr &&
-      costs().laying_out_pays(expected_doubts_, run_->reals_each * sizeof(Real))) {
-    laid_out_.first = laid_out_buffer_.reserve(listed_.count * run_->reals_each);
-    kernel(group_->normalized ? routines::lay_out_normalized : routines::lay_out_raw, tile_.terms,
-           tile_.windows, tile_.rows, tile_.moments, listed_, laid_out_);
+kernels::Listed Matcher<Real>::choose(const Envelope& envelope, std::int32_t growth) {
+  const auto radius = [&](std::size_t edge) {
+    return static_cast<std::uint16_t>(std::min(envelope.radii.at(edge) + growth, INT16_MAX));
+  };
+  kernels::Chosen chosen{chosen_.data(), std::int64_t{radius(1)} << 16 | radius(0),
+                         places_of_set_bits.data()};
+  const std::int64_t count = kernels_.get(*group_, Family::screen16)(
+      group_->normalized ? routines::choose_normalized : routines::choose_raw, tile_.terms,
+      tile_.windows, tile_.cells, {envelope.rows.data(), kernels::narrow_panel_width}, estimates_,
+      chosen);
+  // The routines need a window, and one too many does no harm.
+  return {count > 0 ? chosen.windows : listed_.windows, listed_.weights,
+          std::max<std::int64_t>(count, 1)};
+}
+
+template <class Real>
+template <class Level>
+void Matcher<Real>::recall_least(const Lanes& lanes) {
+  if (results_.first_position == 0) return;
+  const double scale = plan_.screen<Level>().grids[group_->length_index].scale(group_->normalized);
+  const Real* distances = static_cast<const Real*>(results_.least) + in_run(lanes).first;
+  auto* least = static_cast<Level*>(estimates_.first);
+  for (std::size_t i = 0; i < lanes.count; ++i) {
+    // With the margin, this is above the estimate of any window that is nearer.
+    const double level = kernels::Grid<Level>::lowest + 3 + distances[i] * scale / 2;
+    least[i] = static_cast<Level>(std::min<double>(least[i], level));
   }
-  if (laid_out_.first != nullptr) {
-    kernel(routines::refine_laid_out, tile_.terms, laid_out_, listed_, shapelets_, doubts_,
-           distances, results_);
+}
+
+template <class Real>
+bool Matcher<Real>::lay_out() {
+  if (laid_out_.first != nullptr) return true;
+  if (!costs().laying_out_pays(expected_doubts_, run_->reals_each * sizeof(Real))) return false;
+  laid_out_.first = laid_out_buffer_.reserve(tile_.windows.stride * run_->reals_each);
+  kernels_.get(*group_, Family::refine)(
+      group_->normalized ? routines::lay_out_normalized : routines::lay_out_raw, tile_.terms,
+      tile_.windows, tile_.rows, {plan_.exact<Real>().flat_limits.data()}, laid_out_);
+  return true;
+}
+
+template <class Real>
+void Matcher<Real>::refine(const Lanes& lanes, const kernels::Listed& listed) {
+  const kernels::Kernel& kernel = kernels_.get(*group_, Family::refine);
+  if (doubts_.first_count > 0) {
+    kernel(routines::refine_firsts, tile_.terms, laid_out_, listed, shapelets_, in_run(lanes),
+           doubts_, results_);
+    work_.laid_out += doubts_.first_count;
+  }
+  if (doubts_.count == 0) return;
+  expected_doubts_ += doubts_.count;
+  if (lay_out()) {
+    kernel(routines::refine_laid_out, tile_.terms, laid_out_, listed, shapelets_, in_run(lanes),
+           doubts_, results_);
     work_.laid_out += doubts_.count;
   } else {
     kernel(group_->normalized ? routines::refine_normalized : routines::refine_raw, tile_.terms,
-           tile_.windows, tile_.rows, tile_.moments, listed_, shapelets_, doubts_, distances,
-           results_);
+           tile_.rows, {plan_.exact<Real>().flat_limits.data()}, listed, shapelets_, in_run(lanes),
+           doubts_, results_);
   }
-  doubts_.count = 0;
 }
 
 template <class Real>
@@ -211,112 +268,6 @@ void Matcher<Real>::scan(const Lanes& lanes) {
                                           shapelets_, in_run({lanes.panel, lane, 1}), results_);
   }
   work_.direct += tile_.windows.count * lanes.count;
-}
-
-template <class Real>
-std::span<Real> Matcher<Real>::profile(const Panel& panel, std::size_t slot) {
-  const Group& group = plan_.groups[panel.group];
-  const std::size_t windows = tile_.series().windows(group);
-  const std::span<Real> distances(distances_.reserve(windows + kernels::array_padding), windows);
-  if (!kernels_.available()) {
-    profile_by_reference(panel, slot, distances);
-    return distances;
-  }
-  const std::size_t lane = slot - panel.first_slot;
-  const auto scale = static_cast<Real>(plan_.approximation(group));
-  for (std::size_t first = 0; first < windows;) {
-    const std::size_t count = whole_group_ == &group ? windows : enter_tile(group, first);
-    if (count == windows) whole_group_ = &group;
-    enter_run(panel);
-    if (scale == 0) {
-      tile_.make_values(panel);
-      kernels::Distances result{distances.data() + first};
-      kernels_.get(group, Family::direct)(routines::profile, tile_.terms, tile_.windows,
-                                          tile_.values, shapelets_, in_run({panel, lane, 1}),
-                                          result);
-    } else {
-      const std::size_t width = costs().template width<std::int16_t>(Layout::narrow);
-      tile_.template make_cells<std::int16_t>(panel);
-      estimate<std::int16_t>({panel, lane / width * width, width, Layout::narrow});
-      const auto* levels =
-          static_cast<const std::int16_t*>(estimates_.first) + kernels::panel_width + lane % width;
-      for (std::size_t p = 0; p < count; ++p) {
-        distances[first + p] = static_cast<Real>(levels[p * width] - INT16_MIN) * (2 / scale);
-      }
-    }
-    first += count;
-  }
-  return distances;
-}
-
-template <class Real>
-void Matcher<Real>::weigh(std::span<const Panel> run, std::span<const double> weights,
-                          std::span<float> sums) {
-  const Group& group = plan_.groups[run[0].group];
-  const auto& screen = plan_.screen<std::int16_t>();
-  const double error =
-      plan_.approximation(group) == 0 ? screen.grids[group.length_index].error + 1 : 0;
-  std::vector<const Panel*> unscreened;
-  for (std::size_t first = 0, count = 0; first < sums.size(); first += count) {
-    count = enter_tile(group, first);
-    enter_run(run[0]);
-    for (const Panel& panel : run) {
-      if (!kernels_.available() || !tile_.template make_cells<std::int16_t>(panel)) {
-        if (first == 0) unscreened.push_back(&panel);
-        continue;
-      }
-      for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
-        estimate<std::int16_t>(lanes);
-        std::array<std::int16_t, kernels::panel_width> bounds{};
-        for (std::size_t i = 0; i < lanes.count; ++i)
-          bounds[i] = static_cast<std::int16_t>(std::min<double>(
-              INT16_MAX,
-              error + screen.panels[panel.first_level + kernels::close_row * panel.width() +
-                                    lanes.first + i]));
-        weigh_windows(static_cast<const std::int16_t*>(estimates_.first) + kernels::panel_width,
-                      costs().template width<std::int16_t>(lanes.layout), bounds,
-                      weights.subspan(in_run(lanes).first, lanes.count), 1,
-                      sums.subspan(first, count));
-      });
-    }
-  }
-  for (const Panel* panel : unscreened) {
-    for (std::size_t slot = panel->first_slot; slot < panel->first_slot + panel->size; ++slot) {
-      const auto weight = static_cast<float>(weights[slot - run[0].first_slot]);
-      if (weight == 0) continue;
-      for (std::size_t p = 0; const Real distance : profile(*panel, slot))
-        sums[p++] += distance < plan_.exact<Real>().thresholds[slot] ? weight : 0;
-    }
-  }
-}
-
-template <class Real>
-void Matcher<Real>::match_by_reference(std::span<const Panel> panels) {
-  for (const Panel& panel : panels) {
-    for (std::size_t slot = panel.first_slot; slot < panel.first_slot + panel.size; ++slot) {
-      const std::span<const Real> distances = profile(panel, slot);
-      const Real threshold = plan_.exact<Real>().thresholds[slot];
-      const auto nearest = std::ranges::min_element(distances);
-      least_[slot - first_slot_] = *nearest;
-      position_[slot - first_slot_] = static_cast<std::uint32_t>(nearest - distances.begin());
-      count_[slot - first_slot_] =
-          std::ranges::count_if(distances, [&](Real d) { return d < threshold; });
-    }
-  }
-}
-
-template <class Real>
-void Matcher<Real>::profile_by_reference(const Panel& panel, std::size_t slot,
-                                         std::span<Real> distances) const {
-  const Group& group = plan_.groups[panel.group];
-  const kernels::reference::Shapelet<Real> shapelet{plan_.in_slot(slot).values, panel.channels,
-                                                    group.dilation, group.normalized,
-                                                    static_cast<Real>(plan_.approximation(group))};
-  const LoadedSeries<Real>& series = tile_.series();
-  for (std::size_t p = 0; p < distances.size(); ++p) {
-    distances[p] = kernels::reference::distance<Real>(
-        shapelet, series.channel(0) + p, series.stride(), plan_.exact<Real>().flat_limits);
-  }
 }
 
 template <class Real>
@@ -335,7 +286,9 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
   results_.first_position = static_cast<std::int64_t>(first);
   estimates_.first = estimate_buffer_.reserve(padded * kernels::panel_width * sizeof(std::int32_t));
   doubts_.words = words_.reserve(2 * padded);
-  doubts_.list = doubt_buffer_.reserve(doubt_batch + max_budget);
+  doubts_.matrix = doubt_matrix_.reserve(padded);
+  doubts_.firsts = firsts_.reserve(kernels::panel_width);
+  chosen_.reserve(padded);
   return count;
 }
 

@@ -56,9 +56,18 @@ class alignas(64) Matcher {
   /// False, with nothing updated, where the screen does not apply or does not pay.
   template <class Level>
   bool screen(const Lanes& lanes, std::size_t fallback_cost);
+  /// Leaves out the windows that the panel's envelope rules out, and returns the others.
   template <class Level>
-  void estimate(const Lanes& lanes);
-  void refine();
+  kernels::Listed estimate_what_matters(const Lanes& lanes);
+  kernels::Listed choose(const Envelope& envelope, std::int32_t growth);
+  template <class Level>
+  void estimate(const Lanes& lanes, const kernels::Listed& listed);
+  /// Lowers the least estimates to what the earlier tiles have found.
+  template <class Level>
+  void recall_least(const Lanes& lanes);
+  /// Whether the run's windows are laid out, which is done here once it pays.
+  bool lay_out();
+  void refine(const Lanes& lanes, const kernels::Listed& listed);
   void scan(const Lanes& lanes);
   void profile_by_reference(const Panel& panel, std::size_t slot, std::span<Real> distances) const;
 
@@ -84,7 +93,8 @@ class alignas(64) Matcher {
   std::optional<bool> repetitive_;
   RepeatFinder<Real> repeats_;
 
-  std::size_t first_slot_ = 0;  ///< Of the results.
+  std::size_t first_slot_ = 0;            ///< Of the results.
+  std::span<const std::byte> unfetched_;  ///< Where the group's features probably go.
   AlignedVector<Real> least_;
   AlignedVector<std::uint32_t> position_;
   AlignedVector<std::uint32_t> count_;
@@ -94,7 +104,9 @@ class alignas(64) Matcher {
   Buffer<Real> laid_out_buffer_;
   Buffer<std::byte> estimate_buffer_;
   Buffer<std::uint64_t> words_;
-  Buffer<std::uint32_t> doubt_buffer_;
+  Buffer<std::uint64_t> doubt_matrix_;
+  Buffer<std::uint32_t> chosen_;
+  Buffer<std::uint16_t> firsts_;
 
   kernels::Listed listed_;
   kernels::Shapelets shapelets_;
@@ -105,6 +117,31 @@ class alignas(64) Matcher {
   kernels::Results results_;
   WorkCounts work_;
 };
+
+template <class Real>
+template <class Level, class Action>
+void Matcher<Real>::for_each_piece(const Lanes& lanes, const Action& action) {
+  for (std::size_t done = 0; done < lanes.count;) {
+    const std::size_t rest = lanes.count - done;
+    const kernels::Layout layout = lanes.panel.is_narrow()
+                                       ? kernels::Layout::narrow
+                                       : costs().template best_layout<Level>(rest);
+    const std::size_t count = std::min(rest, costs().template width<Level>(layout));
+    action(Lanes{lanes.panel, lanes.first + done, count, layout});
+    done += count;
+  }
+}
+
+template <class Real>
+template <class Level>
+void Matcher<Real>::estimate(const Lanes& lanes, const kernels::Listed& listed) {
+  panel_.levels = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
+  panel_.stride = static_cast<std::int64_t>(lanes.panel.width());
+  kernels_.get(*group_, screen_family<Level>)(
+      group_->normalized ? kernels::routines::estimate_normalized : kernels::routines::estimate_raw,
+      lanes.layout, tile_.terms, tile_.windows, tile_.cells, listed, panel_, estimates_);
+  work_.by_layout.at(static_cast<std::size_t>(lanes.layout)) += listed.count * lanes.count;
+}
 
 /// A matcher for each worker of a parallel loop, made when the worker first needs it.
 template <class Real>

@@ -59,6 +59,7 @@ void pack_exact(const TransformPlan& plan, Exact<Real>& exact) {
   for (std::size_t slot = 0; slot < plan.order.size(); ++slot) {
     const Shapelet& shapelet = plan.in_slot(slot);
     const std::size_t length = shapelet.length();
+    exact.thresholds[slot] = static_cast<Real>(shapelet.threshold);
     for (auto channel = shapelet.values.begin(); channel != shapelet.values.end();
          channel += length) {
       std::copy_n(channel, length, packed);
@@ -70,27 +71,15 @@ void pack_exact(const TransformPlan& plan, Exact<Real>& exact) {
   }
 }
 
-template <class Action>
-void with_exact(TransformPlan& plan, const Action& action) {
-  plan.single() ? action(std::get<Exact<float>>(plan.exacts))
-                : action(std::get<Exact<double>>(plan.exacts));
-}
-
 }  // namespace
 
-TransformPlan::TransformPlan(TransformParts valid_parts) : parts(std::move(valid_parts)) {
+TransformPlan::TransformPlan(TransformParts valid_parts, Use use) : parts(std::move(valid_parts)) {
   lay_out(*this);
-  with_exact(*this, [this](auto& exact) { pack_exact(*this, exact); });
-  pack_screen_values(*this);
-}
-
-void TransformPlan::pack_thresholds() {
-  with_exact(*this, [this](auto& exact) {
-    for (std::size_t slot = 0; slot < order.size(); ++slot) {
-      exact.thresholds[slot] = in_slot(slot).threshold;
-    }
-  });
-  pack_screen_thresholds(*this);
+  if (use == Use::everything) gather_similar_shapelets(*this);
+  single() ? pack_exact(*this, std::get<Exact<float>>(exacts))
+           : pack_exact(*this, std::get<Exact<double>>(exacts));
+  if (use == Use::everything || parts.precision == Precision::int16) pack_screens(*this);
+  if (use == Use::everything) pack_envelopes(*this);
 }
 
 const Panel& TransformPlan::panel_of(std::size_t slot) const {

@@ -24,6 +24,8 @@ struct Group {
   std::size_t span() const { return (length - 1) * dilation + 1; }
 };
 
+struct Envelope;
+
 /// Up to kernels::panel_width shapelets of one group with the same channels, in consecutive slots.
 struct Panel {
   std::size_t group = 0;
@@ -34,6 +36,8 @@ struct Panel {
   std::size_t reals_each = 0;
   bool screened = false;        ///< A screen has rows for it,
   std::size_t first_level = 0;  ///< from here in Screen::panels.
+
+  const Envelope* envelope = nullptr;
 
   bool is_narrow() const { return size <= kernels::narrow_panel_width; }
   /// The levels in each of those rows.
@@ -68,14 +72,23 @@ struct Screen {
   AlignedVector<Level> panels;
 };
 
+/// A lower and an upper edge around a panel's shapelets on the 16-bit grid. By the triangle
+/// inequality, a window far from either edge is far from all of them, and is skipped.
+struct Envelope {
+  AlignedVector<std::int16_t> rows;  ///< The edges, as a narrow panel.
+  std::array<std::int32_t, 2> radii{};
+  /// For each shapelet: if its least estimate is at most this, no skipped window is the nearest.
+  std::array<std::int16_t, kernels::panel_width> reach{};
+};
+
 struct TransformPlan {
-  /// The parts must be valid. The plan is ready once pack_thresholds() has been called.
-  explicit TransformPlan(TransformParts parts);
+  /// Fitting finds the thresholds from profiles, which need less.
+  enum class Use { profiles, everything };
+
+  /// The parts must be valid.
+  explicit TransformPlan(TransformParts parts, Use use = Use::everything);
   TransformPlan(const TransformPlan&) = delete;
   TransformPlan& operator=(const TransformPlan&) = delete;
-
-  /// Fitting finds the thresholds with the rest of the plan, so they are packed apart.
-  void pack_thresholds();
 
   static const TransformPlan& of(const ShapeletTransform& transform) { return *transform.plan_; }
 
@@ -103,6 +116,7 @@ struct TransformPlan {
   std::vector<Group> groups;
   std::vector<Panel> panels;
   std::deque<AlignedVector<std::uint32_t>> channel_lists;  ///< One for each run.
+  std::deque<Envelope> envelopes;
   std::size_t longest_span = 0;
   bool has_usual_grids = true;
   std::tuple<Exact<float>, Exact<double>> exacts;  ///< Only that of the precision is filled.
@@ -118,8 +132,10 @@ inline auto packing_key(const Shapelet& shapelet) {
 /// Whether the values keep the bounds of a z-normalized window, on which the grids rely.
 bool is_z_normalized(const Shapelet& shapelet);
 
-// The screens' part of packing.
-void pack_screen_values(TransformPlan& plan);
-void pack_screen_thresholds(TransformPlan& plan);
+// The screens' part of packing, in this order.
+/// Orders the slots of each large run so that the shapelets of a panel are alike.
+void gather_similar_shapelets(TransformPlan& plan);
+void pack_screens(TransformPlan& plan);
+void pack_envelopes(TransformPlan& plan);
 
 }  // namespace shapejit::detail

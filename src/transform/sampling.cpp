@@ -225,11 +225,13 @@ std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch ser
       ? cut_shapelets<double>(engine.run_options(), set, shapes, parts)
       : cut_shapelets<float>(engine.run_options(), set, shapes, parts);
 
-  auto plan = std::make_shared<TransformPlan>(std::move(parts));
-  plan->parts.grid_scales = plan->grid_scales();
-  draw_thresholds(engine, set, *plan);
-  plan->pack_thresholds();
-  return plan;
+  {
+    TransformPlan plan(std::move(parts), TransformPlan::Use::profiles);
+    plan.parts.grid_scales = plan.grid_scales();
+    draw_thresholds(engine, set, plan);
+    parts = std::move(plan.parts);
+  }
+  return std::make_shared<TransformPlan>(std::move(parts));
 }
 
 }  // namespace shapejit::detail

@@ -205,7 +205,7 @@ bool is_z_normalized(const Shapelet& shapelet) {
   return true;
 }
 
-void pack_screen_values(TransformPlan& plan) {
+void pack_screens(TransformPlan& plan) {
   std::size_t levels = 0;
   for (Panel& panel : plan.panels) {
     const Group& group = plan.groups[panel.group];
@@ -223,17 +223,11 @@ void pack_screen_values(TransformPlan& plan) {
   if (plan.single()) {
     // A 32-bit screen would have no more lanes than the direct kernel has in float32.
     pack_screen<float, std::int16_t>(plan, extents, levels);
-  } else {
-    pack_screen<double, std::int16_t>(plan, extents, levels);
-    pack_screen<double, std::int32_t>(plan, extents, levels);
-  }
-}
-
-void pack_screen_thresholds(TransformPlan& plan) {
-  if (plan.single()) {
     pack_bounds<float, std::int16_t>(plan);
   } else {
+    pack_screen<double, std::int16_t>(plan, extents, levels);
     pack_bounds<double, std::int16_t>(plan);
+    pack_screen<double, std::int32_t>(plan, extents, levels);
     pack_bounds<double, std::int32_t>(plan);
   }
 }

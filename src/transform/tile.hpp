@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "base/round_up.hpp"
+#include "kernels/grid.hpp"
 #include "transform/kernel_set.hpp"
 #include "transform/loaded_series.hpp"
 #include "transform/raw_cells.hpp"
+#include "transform/rough_series.hpp"
 
 namespace shapejit::detail {
 
@@ -26,6 +28,7 @@ class Tile {
 
   void load(const SeriesView& view) {
     series_.load(view, plan_);
+    rough_.forget();
     std::apply([](auto&... forms) { (forms.raw.forget(), ...); }, grids_);
   }
   const LoadedSeries<Real>& series() const { return series_; }
@@ -34,7 +37,6 @@ class Tile {
   kernels::Terms terms;
   kernels::Windows windows;
   kernels::Series rows;
-  kernels::Moments moments;
   kernels::Values values;
   kernels::Cells cells;
 
@@ -57,8 +59,6 @@ class Tile {
     terms.length = static_cast<std::int64_t>(group.length);
     windows = {static_cast<std::int64_t>(count), static_cast<std::int64_t>(stride_)};
     rows = {series_rows(series_.channel(0))};
-    moments = {means_.reserve(series_.channels() * stride_),
-               inverses_.reserve(series_.channels() * stride_)};
     return count;
   }
 
@@ -132,11 +132,21 @@ class Tile {
     const std::size_t channel_stride = group_->length * stride_;
     T* first = buffer.reserve(series_.channels() * channel_stride + kernels::array_padding);
     make_missing(panel, family, [&](std::size_t c, const kernels::Kernel& kernel) {
-      kernels::Moments own{means_.data() + c * stride_, inverses_.data() + c * stride_};
-      kernels::Normalized result{first + c * channel_stride, plan_.exact<Real>().flat_limits[c],
-                                 scale};
-      kernel(kernels::routines::normalize, terms, windows, {series_rows(series_.channel(c))}, own,
-             result);
+      const double flat_limit = plan_.exact<Real>().flat_limits[c];
+      const kernels::Series exact{series_rows(series_.channel(c))};
+      kernels::Normalized result{first + c * channel_stride, flat_limit, scale};
+      if constexpr (std::is_same_v<Real, double>) {
+        const double greatest_mean =
+            kernels::Grid<std::int16_t>::greatest_rough_mean(group_->length);
+        if (family == kernels::Family::screen16 && greatest_mean > 2) {
+          const auto [floats, least_deviation] = rough_.of(series_, c, flat_limit);
+          kernels::Moments moments{moments_.reserve(2 * stride_)};
+          kernel(kernels::routines::normalize_roughly, terms, windows, exact,
+                 {series_rows(floats), least_deviation, greatest_mean}, moments, result);
+          return;
+        }
+      }
+      kernel(kernels::routines::normalize, terms, windows, exact, result);
     });
     return {first, static_cast<std::int64_t>(stride_), static_cast<std::int64_t>(channel_stride)};
   }
@@ -149,8 +159,8 @@ class Tile {
   std::size_t stride_ = 0;
   std::vector<std::uint8_t> made_;  ///< For each channel, a bit for each family whose form it has.
   std::pair<const std::uint32_t*, std::size_t> cells_set_for_;  ///< Channels and level size.
-  Buffer<Real> means_;
-  Buffer<Real> inverses_;
+  RoughSeries rough_;
+  Buffer<float> moments_;
   Buffer<Real> values_;
   std::tuple<GridForms<std::int16_t>, GridForms<std::int32_t>> grids_;
 };

@@ -98,9 +98,7 @@ ShapeletTransform ShapeletTransform::fit(const Engine& engine, SeriesBatch serie
 
 ShapeletTransform::ShapeletTransform(TransformParts parts) {
   check_parts(parts);
-  auto plan = std::make_shared<detail::TransformPlan>(std::move(parts));
-  plan->pack_thresholds();
-  plan_ = std::move(plan);
+  plan_ = std::make_shared<detail::TransformPlan>(std::move(parts));
 }
 
 const TransformParts& ShapeletTransform::parts() const {

@@ -48,7 +48,12 @@ TEST_P(Assembly, UsesTheTargetsVectorsAndStandsAlone) {
       if (family == Family::screen16) {
         EXPECT_THAT(assembly, ContainsRegex(GetParam().maximum_of_levels));
       }
-      EXPECT_THAT(assembly, Not(ContainsRegex("\t(v?fn?m(add|sub)|fml[as])")))
+      // Only the rough windows, which are floats in a kernel of doubles, may be fused.
+      const bool has_rough = family == Family::screen16 && !float32;
+      EXPECT_THAT(
+          assembly,
+          Not(ContainsRegex(has_rough ? "\t(vfn?m(add|sub)[0-9]*[ps]d|fn?m(add|sub)|fml[as])"
+                                      : "\t(v?fn?m(add|sub)|fml[as])")))
           << "a fused multiply-add";
       EXPECT_THAT(assembly, Not(ContainsRegex("\t(callq?|bl)\t"))) << "a call";
     }

@@ -258,6 +258,59 @@ TEST_P(Exactness, MoreThan65536Points) {
   }
 }
 
+TEST_P(Exactness, LargeGroupsSkipWindows) {
+  WorkCounts work;
+  for (std::uint64_t texture = 0; texture < test::texture_count; ++texture) {
+    SCOPED_TRACE("texture " + std::to_string(texture));
+    work += check({.count = 2,
+                   .least_length = 120,
+                   .greatest_length = 140,
+                   .texture = static_cast<Texture>(texture)},
+                  {.max_shapelets = 1100,
+                   .shapelet_lengths = {texture % 2 == 0 ? 11.0 : 18.0},
+                   .proba_normalization = 0.5,
+                   .alpha_similarity = 0,
+                   .seed = texture});
+  }
+  EXPECT_GT(work.skipped, 0U);
+}
+
+TEST_P(Exactness, NearestWindowsBeyondEveryThreshold) {
+  const RandomSeries train({.least_length = 11, .greatest_length = 21});
+  TransformParts parts = ShapeletTransform::fit(test::quiet_engine(), train.views, {},
+                                                {.max_shapelets = 260,
+                                                 .proba_normalization = 0.5,
+                                                 .alpha_similarity = 0,
+                                                 .precision = GetParam()})
+                             .parts();
+  for (Shapelet& shapelet : parts.shapelets) shapelet.threshold = 0;
+  WorkCounts work;
+  // The long series has three tiles.
+  for (const std::size_t length : {90, 8300}) {
+    const RandomSeries unseen({.count = 1, .least_length = length, .greatest_length = length}, 1);
+    work += expect_reference_bits(ShapeletTransform(parts), unseen.views);
+  }
+  EXPECT_GT(work.skipped, 0U);
+}
+
+TEST_P(Exactness, WindowsFarFromTheSeriesMean) {
+  // A step puts the windows' means from a few to a million deviations away from the series' own.
+  const RandomSeries noise(
+      {.count = 1, .least_length = 200, .greatest_length = 200, .texture = Texture::noise});
+  const auto transform = ShapeletTransform::fit(test::quiet_engine(), noise.views, {},
+                                                {.max_shapelets = 300,
+                                                 .proba_normalization = 1,
+                                                 .alpha_similarity = 0,
+                                                 .precision = GetParam()});
+  for (const double step : {20.0, 38.0, 45.0, 300.0, 1e4, 1e6}) {
+    std::vector<double> values = noise.values[0];
+    for (double& value : std::span(values).last(100)) value += step;
+    const std::vector series{SeriesView(values)};
+    Random random(0);
+    expect_reference_bits(with_thresholds_on_edge(transform, series, random), series);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Exactness,
                          testing::Values(Precision::float64, Precision::float32, Precision::int16),
                          [](const auto& tested) { return std::string(to_string(tested.param)); });
