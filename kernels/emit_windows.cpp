@@ -126,6 +126,7 @@ Value emit_normalize_roughly(const Emitter& e) {
     const auto x = e.remembered(load_windows(rough, 0, p, floats.lanes));
     const Value mean = average(e, floats, x);
     std::vector<Variable> sums;
+    sums.reserve(4);
     for (unsigned k = 0; k < 4; ++k) sums.emplace_back(0, floats);
     e.for_each_term([&](const Term& term) {
       const Variable& sum = sums[term.unrolled % 4];

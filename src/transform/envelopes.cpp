@@ -26,7 +26,7 @@ void for_each_large_run(TransformPlan& plan, const Action& action) {
     const std::span<Panel> run(first, end);
     if (run.size() >= least_panels && first->channels.size() == 1 &&
         first->reals_each <= most_terms &&
-        !(plan.parts.precision == Precision::int16 && plan.groups[first->group].normalized)) {
+        (plan.parts.precision != Precision::int16 || !plan.groups[first->group].normalized)) {
       action(run);
     }
   }
