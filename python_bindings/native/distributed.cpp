@@ -13,7 +13,7 @@ namespace {
 using linalg::In;
 using linalg::Out;
 using ridge::Standardization;
-using PackedBlocks = std::vector<InputArray<float>>;
+using PackedBlocks = std::vector<InputArray<ridge::Level>>;
 /// The centers and the factors.
 using Scaling = std::pair<InputArray<double>, InputArray<double>>;
 
@@ -120,8 +120,8 @@ PackedBlocks pack_features(const Run& run, const StoredModel& draft, std::size_t
 }
 
 ridge::HeldBlocks held_blocks(const PackedBlocks& blocks, std::size_t columns) {
-  std::vector<std::span<const float>> spans(blocks.size());
-  std::ranges::transform(blocks, spans.begin(), values_of<float>);
+  std::vector<std::span<const ridge::Level>> spans(blocks.size());
+  std::ranges::transform(blocks, spans.begin(), values_of<ridge::Level>);
   return {spans, columns};
 }
 

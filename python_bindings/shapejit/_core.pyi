@@ -148,7 +148,7 @@ def make_predictor(
 ) -> Model: ...
 
 # For shapejit.dask. Moments are the number of rows, and the mean and deviation of each column.
-_Blocks: TypeAlias = list[NDArray[np.float32]]
+_Blocks: TypeAlias = list[NDArray[np.int16]]
 _Moments: TypeAlias = tuple[int, _Floats, _Floats]
 _Standardization: TypeAlias = tuple[_Floats, _Floats]
 # Takes a draft, a member and the most rows of a product, and gives that member's features.

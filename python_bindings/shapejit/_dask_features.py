@@ -30,10 +30,10 @@ class WorkerFeatures:
         """A pass has products of at most `width` rows."""
         self._cluster = cluster
         self._columns = draft._model.n_statistics * draft._model.members()[member][2]
-        row_bytes = 4 * self._columns
+        row_bytes = 2 * self._columns
         rows = cluster.rows_per_block(len(series), row_bytes + series.row_bytes)
-        doubles = 2 * row_bytes * min(rows, _core.rows_per_feature_block(self._columns))
-        products = (_FAN_IN + 3) * width * row_bytes
+        doubles = 4 * row_bytes * min(rows, _core.rows_per_feature_block(self._columns))
+        products = (_FAN_IN + 3) * width * 2 * row_bytes
         part_bytes = rows * (row_bytes + 2 * series.row_bytes)
         cluster.require(part_bytes + max(doubles, products), "fitting")
 

@@ -66,7 +66,7 @@ def apply_method(
 
 def pack_features(
     series: NDArray[Any], first: int, draft: Any, member: int
-) -> list[NDArray[np.float32]]:
+) -> list[NDArray[np.int16]]:
     with numbered_as(range(first, first + len(series))):
         return _core.pack_features(make_run(), draft._model, member, draft._batch(series))
 
@@ -77,7 +77,7 @@ def run_pass(name: str, blocks: object, shared: tuple[object, ...], own: object)
     return np.asarray(getattr(_core, name)(blocks, standardization, own, *rest))
 
 
-def measure_blocks(blocks: list[NDArray[np.float32]], columns: int) -> "_core._Moments":
+def measure_blocks(blocks: list[NDArray[np.int16]], columns: int) -> "_core._Moments":
     return _core.block_moments(blocks, columns)
 
 

@@ -11,12 +11,55 @@
 namespace shapejit::linalg {
 namespace {
 
-bool invert_small_factor(Out<double> matrix) {
-  const Eigen::LLT<Mat<double>, Eigen::Upper> factor(matrix);
+template <class T>
+bool invert_small_factor(Out<T> matrix) {
+  const Eigen::LLT<Mat<double>, Eigen::Upper> factor(matrix.template cast<double>());
   if (factor.info() != Eigen::Success) return false;
-  matrix.setIdentity();
-  factor.matrixL().solveInPlace(matrix);
+  Mat<double> inverse = Mat<double>::Identity(matrix.rows(), matrix.rows());
+  factor.matrixL().solveInPlace(inverse);
+  matrix = inverse.cast<T>();
   return matrix.allFinite();
+}
+
+// Block elimination. The same steps turn the identity into W, which grows in the lower triangle as
+// the upper one is used up.
+template <class T>
+bool invert_in_blocks(const Stage& whole, Out<T> matrix) {
+  const Index edge = matrix.rows();
+  if (edge <= 24) return invert_small_factor(matrix);
+  const Index step = edge > 768 ? 192 : edge > 192 ? 48 : 24;
+  matrix.template triangularView<Eigen::StrictlyLower>().setZero();
+  Mat<T> pivot_rows(step, edge);
+  for (Index first = 0; first < edge; first += step) {
+    const Index height = std::min(step, edge - first);
+    const Index end = first + height;
+    const Stage stage = whole.step(first / step, divide_up(edge, step))
+                            .sized_for(static_cast<T>(height * edge * (edge - first)));
+    Out<T> corner = matrix.block(first, first, height, height);
+    if (!invert_in_blocks(stage.part(0, 0).with_at_most(1), corner)) return false;
+    Out<T> pivots = pivot_rows.topRows(height);
+    const Pieces strips(edge, 384);
+    stage.part(0, 0).for_each(strips.count(), [&](Index strip, unsigned) {
+      multiply(corner, strips.columns_of(matrix.middleRows(first, height), strip),
+               strips.columns_of(pivots, strip));
+    });
+    pivots.middleCols(first, height) = corner;
+    matrix.block(first, 0, height, end) = pivots.leftCols(end);
+    matrix.block(first, end, height, edge - end).setZero();
+    const Index band = step * divide_up(192, step);
+    stage.for_each(divide_up(edge - end, band), [&](Index task, unsigned) {
+      const Index row = end + task * band;
+      const Index count = std::min(band, edge - row);
+      const auto factors = pivots.middleCols(row, count).transpose();
+      multiply(factors, pivots.leftCols(end), matrix.block(row, 0, count, end), -1, 1);
+      multiply_upper(factors, pivots.rightCols(edge - row),
+                     matrix.block(row, row, count, edge - row), -1, 1);
+      matrix.block(row, row, count, count)
+          .template triangularView<Eigen::StrictlyLower>()
+          .setZero();
+    });
+  }
+  return true;
 }
 
 }  // namespace
@@ -55,42 +98,12 @@ bool factorize_band(Out<double> band) {
   return true;
 }
 
-// Block elimination. The same steps turn the identity into W, which grows in the lower triangle as
-// the upper one is used up.
-bool invert_factor(const Stage& whole, Out<double> matrix) {
-  const Index edge = matrix.rows();
-  if (edge <= 24) return invert_small_factor(matrix);
-  const Index step = edge > 768 ? 192 : edge > 192 ? 48 : 24;
-  matrix.triangularView<Eigen::StrictlyLower>().setZero();
-  Mat<double> pivot_rows(step, edge);
-  for (Index first = 0; first < edge; first += step) {
-    const Index height = std::min(step, edge - first);
-    const Index end = first + height;
-    const Stage stage = whole.step(first / step, divide_up(edge, step))
-                            .sized_for(static_cast<double>(height * edge * (edge - first)));
-    Out<double> corner = matrix.block(first, first, height, height);
-    if (!invert_factor(stage.part(0, 0).with_at_most(1), corner)) return false;
-    Out<double> pivots = pivot_rows.topRows(height);
-    const Pieces strips(edge, 384);
-    stage.part(0, 0).for_each(strips.count(), [&](Index strip, unsigned) {
-      multiply(corner, strips.columns_of(matrix.middleRows(first, height), strip),
-               strips.columns_of(pivots, strip));
-    });
-    pivots.middleCols(first, height) = corner;
-    matrix.block(first, 0, height, end) = pivots.leftCols(end);
-    matrix.block(first, end, height, edge - end).setZero();
-    const Index band = step * divide_up(192, step);
-    stage.for_each(divide_up(edge - end, band), [&](Index task, unsigned) {
-      const Index row = end + task * band;
-      const Index count = std::min(band, edge - row);
-      const auto factors = pivots.middleCols(row, count).transpose();
-      multiply(factors, pivots.leftCols(end), matrix.block(row, 0, count, end), -1, 1);
-      multiply_upper(factors, pivots.rightCols(edge - row),
-                     matrix.block(row, row, count, edge - row), -1, 1);
-      matrix.block(row, row, count, count).triangularView<Eigen::StrictlyLower>().setZero();
-    });
-  }
-  return true;
+bool invert_factor(const Stage& stage, Out<double> matrix) {
+  return invert_in_blocks(stage, matrix);
+}
+
+bool invert_factor(const Stage& stage, Out<float> matrix) {
+  return invert_in_blocks(stage, matrix);
 }
 
 bool solve_positive_definite(Out<double> matrix, Out<double> sides) {

@@ -17,6 +17,7 @@ bool factorize_band(Out<double> band);
 /// Replaces a symmetric matrix, of which it reads the upper triangle, by the lower triangular W
 /// with matrix⁻¹ = Wᵀ·W. False if it is not positive definite.
 bool invert_factor(const Stage& stage, Out<double> matrix);
+bool invert_factor(const Stage& stage, Out<float> matrix);
 
 /// Replaces each row of `sides` by the x with matrix · x = that row, and destroys the matrix. False
 /// if it is not positive definite.

@@ -211,7 +211,5 @@ inline void multiply_panels(const std::int32_t* one, const std::int32_t* two, Si
   }
 }
 
-constexpr Loops own_loops{multiply_blocks<double>, multiply_blocks<float>, multiply_panels};
-
 }  // namespace
 }  // namespace shapejit::linalg

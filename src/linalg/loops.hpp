@@ -36,6 +36,21 @@ inline constexpr std::ptrdiff_t block_width = 192;
 /// An integer panel has this many rows: pair after pair of 16-bit columns, and in each the rows.
 inline constexpr std::ptrdiff_t integer_rows = 16;
 
+/// A few rows of floats, a large matrix that is read once and where it lies, and what their product
+/// is added to. The values of each row are contiguous.
+template <class Stored>
+struct ThinProduct {
+  const float* few;
+  std::ptrdiff_t few_stride;
+  std::ptrdiff_t few_rows;
+  const Stored* large;
+  std::ptrdiff_t large_stride;
+  std::ptrdiff_t large_rows;
+  std::ptrdiff_t large_columns;
+  float* result;
+  std::ptrdiff_t result_stride;
+};
+
 struct Loops {
   void (*multiply64)(const Product<double>&);
   void (*multiply32)(const Product<float>&);
@@ -43,6 +58,12 @@ struct Loops {
   /// ones.
   void (*multiply_panels)(const std::int32_t* one, const std::int32_t* two, std::ptrdiff_t pairs,
                           std::int32_t* products);
+  /// result += few · large
+  void (*combine32)(const ThinProduct<float>&);
+  void (*combine16)(const ThinProduct<std::int16_t>&);
+  /// result += few · largeᵀ
+  void (*project32)(const ThinProduct<float>&);
+  void (*project16)(const ThinProduct<std::int16_t>&);
 };
 
 extern const Loops baseline_loops, avx2_loops, avx512_loops, vnni_loops;

@@ -27,6 +27,23 @@ void run_product(void (*loop)(const Product<T>&), const Factor<T>& a, const Fact
         scratch.data()});
 }
 
+/// Up to this many rows, a product is faster without copies of its factors.
+constexpr Index most_thin_rows = 32;
+
+/// Takes strips so narrow that the small factor, or the result, stays in the nearest caches.
+template <class Stored>
+void run_thin(void (*loop)(const ThinProduct<Stored>&), bool projects, const In<float>& a,
+              const Stored* b, Index stride, Out<float>& result) {
+  const Index rows = projects ? result.cols() : a.cols();
+  const Index columns = projects ? a.cols() : result.cols();
+  const Index width = a.rows() <= 3 ? 2048 : 1024;
+  for (Index first = 0; first < columns && a.rows() > 0; first += width) {
+    loop({a.data() + (projects ? first : 0), a.rowStride(), a.rows(), b + first, stride, rows,
+          std::min(width, columns - first), result.data() + (projects ? 0 : first),
+          result.rowStride()});
+  }
+}
+
 }  // namespace
 
 const Loops& chosen_loops() {
@@ -45,7 +62,28 @@ void multiply(const Factor<double>& a, const Factor<double>& b, Out<double> resu
 
 void multiply(const Factor<float>& a, const Factor<float>& b, Out<float> result, float scale,
               float keep) {
-  run_product(chosen_loops().multiply32, a, b, result, scale, keep, false);
+  const bool projects = b.rowStride() == 1 && b.rows() > block_width;
+  const bool combines = b.colStride() == 1 && b.cols() > block_width;
+  if (a.rows() > most_thin_rows || projects == combines) {
+    run_product(chosen_loops().multiply32, a, b, result, scale, keep, false);
+    return;
+  }
+  Mat<float> scaled;
+  if (scale != 1 || a.colStride() != 1) scaled = scale * a;
+  using Rows = Eigen::Map<const Mat<float>, 0, Eigen::OuterStride<>>;
+  const In<float> few =
+      scaled.size() > 0 ? In<float>(scaled) : Rows(a.data(), a.rows(), a.cols(), a.rowStride());
+  if (keep != 1) keep == 0 ? result.setZero() : result *= keep;
+  run_thin(projects ? chosen_loops().project32 : chosen_loops().combine32, projects, few, b.data(),
+           projects ? b.colStride() : b.rowStride(), result);
+}
+
+void add_combinations(const In<float>& a, const In<std::int16_t>& b, Out<float> result) {
+  run_thin(chosen_loops().combine16, false, a, b.data(), b.rowStride(), result);
+}
+
+void add_projections(const In<float>& a, const In<std::int16_t>& b, Out<float> result) {
+  run_thin(chosen_loops().project16, true, a, b.data(), b.rowStride(), result);
 }
 
 void multiply_upper(const Factor<double>& a, const Factor<double>& b, Out<double> result,

@@ -17,4 +17,8 @@ void multiply_upper(const Factor<double>& a, const Factor<double>& b, Out<double
 void multiply_upper(const Factor<float>& a, const Factor<float>& b, Out<float> result, float scale,
                     float keep);
 
+/// result += a · b, and result += a · bᵀ, for an `a` of few rows.
+void add_combinations(const In<float>& a, const In<std::int16_t>& b, Out<float> result);
+void add_projections(const In<float>& a, const In<std::int16_t>& b, Out<float> result);
+
 }  // namespace shapejit::linalg

@@ -1,6 +1,7 @@
 #include "ridge/feature_block.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -11,22 +12,34 @@
 namespace shapejit::ridge {
 namespace {
 
-constexpr Index floats_per_double = sizeof(double) / sizeof(float);
-/// A mean and a deviation for each column.
-constexpr Index header_rows = 2 * floats_per_double;
+constexpr Index levels_per_double = sizeof(double) / sizeof(Level);
+enum HeaderField : std::uint8_t { mean_field, deviation_field, step_field, header_fields };
+constexpr Index header_rows = header_fields * levels_per_double;
 
-SHAPEJIT_VECTORIZED void narrow_rows(const In<double>& features, const double* means,
-                                     const double* factors, Out<float> result) {
+SHAPEJIT_VECTORIZED void round_rows(const In<double>& features, const double* means,
+                                    const double* factors, Out<Level> result) {
   for (Index i = 0; i < features.rows(); ++i) {
     const double* row = features.row(i).data();
-    float* narrow = &result(i, 0);
+    Level* levels = &result(i, 0);
     for (Index j = 0; j < features.cols(); ++j) {
-      narrow[j] = static_cast<float>((row[j] - means[j]) * factors[j]);
+      const auto steps = static_cast<float>((row[j] - means[j]) * factors[j]);
+      levels[j] = static_cast<Level>(std::bit_cast<std::int32_t>(steps + 0x1.8p23F));
     }
   }
 }
 
-In<float> rows_in(std::span<const float> block, std::size_t columns) {
+SHAPEJIT_VECTORIZED void add_signed(const Level* levels, const float* slopes, const float* shifts,
+                                    const float* signs, Index count, float* __restrict result) {
+  for (Index j = 0; j < count; ++j)
+    result[j] += signs[j] * (static_cast<float>(levels[j]) * slopes[j] + shifts[j]);
+}
+
+SHAPEJIT_VECTORIZED void add_converted(const float* sums, const float* slopes, const float* shifts,
+                                       float total, Index count, float* __restrict result) {
+  for (Index j = 0; j < count; ++j) result[j] += sums[j] * slopes[j] + total * shifts[j];
+}
+
+In<Level> rows_in(std::span<const Level> block, std::size_t columns) {
   if (columns == 0 || block.size() % columns != 0 || block.size() <= header_rows * columns) {
     reject("{} values are not a block of {} features", block.size(), columns);
   }
@@ -43,7 +56,7 @@ std::size_t feature_block_size(std::size_t rows, std::size_t columns) {
   return (header_rows + rows) * columns;
 }
 
-void pack_feature_block(const Stage& stage, const In<double>& features, std::span<float> block) {
+void pack_feature_block(const Stage& stage, const In<double>& features, std::span<Level> block) {
   const Index columns = features.cols();
   auto values = mapped(&block[header_rows * columns], features.rows(), columns);
   const Pieces strips(columns, 512);
@@ -51,13 +64,17 @@ void pack_feature_block(const Stage& stage, const In<double>& features, std::spa
     const In<double> part = strips.columns_of(features, strip);
     std::vector<double> means(part.cols());
     std::vector<double> deviations(part.cols());
-    measure_columns(part, means.data(), deviations.data());
-    const Index first = strips.first(strip);
-    const Index bytes = part.cols() * sizeof(double);
-    std::memcpy(&block[floats_per_double * first], means.data(), bytes);
-    std::memcpy(&block[floats_per_double * (columns + first)], deviations.data(), bytes);
-    for (double& deviation : deviations) deviation = deviation > 0 ? 1 / deviation : 0;
-    narrow_rows(part, means.data(), deviations.data(), strips.columns_of(values, strip));
+    std::vector<double> steps = measure_columns(part, means.data(), deviations.data());
+    for (double& step : steps) step /= 32'700;
+    const auto store = [&](Index field, const std::vector<double>& own) {
+      std::memcpy(&block[levels_per_double * (field * columns + strips.first(strip))], own.data(),
+                  own.size() * sizeof(double));
+    };
+    store(mean_field, means);
+    store(deviation_field, deviations);
+    store(step_field, steps);
+    for (double& step : steps) step = std::isnormal(step) ? 1 / step : 0;
+    round_rows(part, means.data(), steps.data(), strips.columns_of(values, strip));
   };
   stage.sized_for(20 * static_cast<double>(block.size())).for_each(strips.count(), task);
 }
@@ -89,66 +106,86 @@ Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem
   return standardization;
 }
 
-FeatureBlock::FeatureBlock(std::span<const float> block, std::size_t columns)
-    : header_(block.data()), values_(rows_in(block, columns)) {}
+FeatureBlock::FeatureBlock(std::span<const Level> block, std::size_t columns)
+    : header_(block.data()), levels_(rows_in(block, columns)) {}
+
+std::vector<double> FeatureBlock::header_field(Index field) const {
+  std::vector<double> values(levels_.cols());
+  std::memcpy(values.data(), header_ + field * levels_per_double * levels_.cols(),
+              values.size() * sizeof(double));
+  return values;
+}
 
 ColumnMoments FeatureBlock::moments() const {
-  const Index columns = values_.cols();
-  ColumnMoments moments{rows(), std::vector<double>(columns), std::vector<double>(columns)};
-  const Index bytes = columns * sizeof(double);
-  std::memcpy(moments.means.data(), header_, bytes);
-  std::memcpy(moments.deviations.data(), header_ + floats_per_double * columns, bytes);
-  return moments;
+  return {rows(), header_field(mean_field), header_field(deviation_field)};
 }
 
-FeatureBlock::Conversion FeatureBlock::conversion(const Standardization& standardization) const {
-  const ColumnMoments own = moments();
-  Conversion result{Eigen::RowVectorXf(values_.cols()), Eigen::RowVectorXf(values_.cols())};
-  for (Index j = 0; j < values_.cols(); ++j) {
+StandardizedBlock::StandardizedBlock(const FeatureBlock& block,
+                                     const Standardization& standardization)
+    : levels_(block.levels_), slopes_(levels_.cols()), shifts_(levels_.cols()) {
+  const std::vector<double> means = block.header_field(mean_field);
+  const std::vector<double> steps = block.header_field(step_field);
+  for (Index j = 0; j < levels_.cols(); ++j) {
     const double factor = standardization.factors[j];
-    result.slopes[j] = static_cast<float>(own.deviations[j] * factor);
-    result.shifts[j] = static_cast<float>((own.means[j] - standardization.centers[j]) * factor);
+    slopes_[j] = static_cast<float>(steps[j] * factor);
+    shifts_[j] = static_cast<float>((means[j] - standardization.centers[j]) * factor);
   }
-  return result;
 }
 
-void FeatureBlock::gather(const Standardization& standardization,
-                          std::span<const std::size_t> indices, std::size_t first,
-                          Out<float> result) const {
-  const auto [slopes, shifts] = conversion(standardization);
+void StandardizedBlock::add_row(Index row, Index first, const float* signs,
+                                std::span<float> values) const {
+  add_signed(levels_.row(row).data() + first, &slopes_[first], &shifts_[first], signs,
+             std::ssize(values), values.data());
+}
+
+void StandardizedBlock::add_combinations(const In<float>& coefficients, Index first,
+                                         Out<float> result) const {
+  Mat<float> sums = Mat<float>::Zero(result.rows(), result.cols());
+  linalg::add_combinations(coefficients, levels_.middleCols(first, result.cols()), sums);
+  for (Index k = 0; k < result.rows(); ++k) {
+    add_converted(&sums(k, 0), &slopes_[first], &shifts_[first],
+                  static_cast<float>(coefficients.row(k).cast<double>().sum()), result.cols(),
+                  &result(k, 0));
+  }
+}
+
+void StandardizedBlock::add_projections(const In<float>& directions, Index first,
+                                        Out<float> result) const {
+  const Index width = directions.cols();
+  Mat<float> offsets(directions.rows(), 1);
+  multiply(directions, mapped(&shifts_[first], 1, width).transpose(), offsets);
+  result.colwise() += offsets.col(0);
+  const Mat<float> scaled = directions * slopes_.segment(first, width).asDiagonal();
+  linalg::add_projections(scaled, levels_.middleCols(first, width), result);
+}
+
+void StandardizedBlock::gather(std::span<const std::size_t> indices, std::size_t first,
+                               Out<float> result) const {
+  const std::vector<float> ones(result.cols(), 1);
   for (auto at = std::ranges::lower_bound(indices, first);
        at != indices.end() && *at < first + rows(); ++at) {
-    result.row(at - indices.begin()) = values_.row(*at - first).cwiseProduct(slopes) + shifts;
+    auto row = result.row(at - indices.begin());
+    row.setZero();
+    add_row(*at - first, 0, ones.data(), {row.data(), ones.size()});
   }
 }
 
-void FeatureBlock::combine(const Standardization& standardization, const In<float>& coefficients,
-                           Out<float> result) const {
-  combine(conversion(standardization), coefficients, result);
+void StandardizedBlock::combine(const In<float>& coefficients, Out<float> result) const {
+  const Mat<float> transposed = coefficients.transpose();
+  result.setZero();
+  const Pieces strips(result.cols(), strip_columns);
+  for (std::size_t i = 0; i < strips.count(); ++i)
+    add_combinations(transposed, strips.first(i), strips.columns_of(result, i));
 }
 
-void FeatureBlock::combine(const Conversion& conversion, const In<float>& coefficients,
-                           Out<float> result) const {
-  multiply(coefficients.transpose(), values_, result);
-  for (Index k = 0; k < result.rows(); ++k) {
-    const auto total = static_cast<float>(coefficients.col(k).cast<double>().sum());
-    result.row(k) = result.row(k).cwiseProduct(conversion.slopes) + total * conversion.shifts;
-  }
-}
-
-void FeatureBlock::normal_product(const Standardization& standardization,
-                                  std::span<const double> row_weights, const In<float>& directions,
-                                  Out<float> result) const {
-  const Conversion own = conversion(standardization);
-  Mat<float> offsets(1, directions.rows());
-  multiply(own.shifts, directions.transpose(), offsets);
-  result = directions * own.slopes.asDiagonal();
-  Mat<float> scores(rows(), directions.rows());
-  multiply(values_, result.transpose(), scores);
-  for (Index i = 0; i < scores.rows(); ++i) {
-    scores.row(i) = (scores.row(i) + offsets) * static_cast<float>(row_weights[i]);
-  }
-  combine(own, scores, result);
+void StandardizedBlock::normal_product(std::span<const double> row_weights,
+                                       const In<float>& directions, Out<float> result) const {
+  Mat<float> scores = Mat<float>::Zero(directions.rows(), rows());
+  const Pieces strips(result.cols(), strip_columns);
+  for (std::size_t i = 0; i < strips.count(); ++i)
+    add_projections(strips.columns_of(directions, i), strips.first(i), scores);
+  for (Index i = 0; i < rows(); ++i) scores.col(i) *= static_cast<float>(row_weights[i]);
+  combine(scores.transpose(), result);
 }
 
 }  // namespace shapejit::ridge

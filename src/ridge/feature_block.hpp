@@ -10,22 +10,25 @@
 #include "ridge/ridge.hpp"
 #include "ridge/scaling.hpp"
 
-// The features of some series as the iterative solver stores them, and its arithmetic on one such
-// block. A block is a flat array of floats that describes itself: it can be written to a file, sent
-// to another process or computed again, and it never changes.
+// The features of some series as the rounded and the iterative solver store them, and their
+// arithmetic on one such block. A block is a flat array that describes itself: it can be written to
+// a file, sent to another process or computed again, and it never changes.
 //
-// It holds the mean and the deviation of each column within the block, as doubles, and then the
-// values standardized by those. So float32 loses nothing to the unit or the offset of a feature.
+// It holds the mean, the deviation and a step of each column within the block, as doubles, and then
+// each value's distance from the mean in steps. So nothing is lost to a feature's unit or offset,
+// and rounding moves a value by about 0.00005 deviations.
 namespace shapejit::ridge {
 
-/// The number of series for which a block is efficient: about 32 MB.
+using Level = std::int16_t;
+
+/// The number of series for which a block is efficient: about 16 MB.
 std::size_t rows_per_feature_block(std::size_t columns);
 
-/// In floats.
+/// In levels.
 std::size_t feature_block_size(std::size_t rows, std::size_t columns);
 
-/// Writes feature_block_size() floats. There must be at least one row.
-void pack_feature_block(const Stage& stage, const In<double>& features, std::span<float> block);
+/// Writes feature_block_size() levels. There must be at least one row.
+void pack_feature_block(const Stage& stage, const In<double>& features, std::span<Level> block);
 
 /// The mean and the population deviation of each column of some rows.
 struct ColumnMoments {
@@ -41,42 +44,55 @@ struct ColumnMoments {
 Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
                               LinearModel& linear);
 
-/// A view of a packed block. Below, Z is its standardized features, a row for each series.
+/// A view of a packed block.
 class FeatureBlock {
  public:
   /// Throws InputError if the size is not that of a block with these columns.
-  FeatureBlock(std::span<const float> block, std::size_t columns);
+  FeatureBlock(std::span<const Level> block, std::size_t columns);
 
-  std::size_t rows() const { return values_.rows(); }
+  std::size_t rows() const { return levels_.rows(); }
   ColumnMoments moments() const;
+
+ private:
+  friend class StandardizedBlock;
+  std::vector<double> header_field(Index field) const;
+
+  const Level* header_;
+  In<Level> levels_;
+};
+
+/// A block as Z, the standardized features with a row for each series.
+class StandardizedBlock {
+ public:
+  StandardizedBlock(const FeatureBlock& block, const Standardization& standardization);
+
+  Index rows() const { return levels_.rows(); }
+
+  /// In the next three, Z is as many columns from `first` on as the other arguments have. This many
+  /// keep their intermediate results in the cache.
+  static constexpr std::size_t strip_columns = 2048;
+
+  /// values += signs · that row of Z
+  void add_row(Index row, Index first, const float* signs, std::span<float> values) const;
+  /// result += coefficients · Z
+  void add_combinations(const In<float>& coefficients, Index first, Out<float> result) const;
+  /// result += directions · Zᵀ
+  void add_projections(const In<float>& directions, Index first, Out<float> result) const;
 
   /// Writes those rows of `result` whose ascending indices lie in this block, which starts at
   /// `first`.
-  void gather(const Standardization& standardization, std::span<const std::size_t> indices,
-              std::size_t first, Out<float> result) const;
-
+  void gather(std::span<const std::size_t> indices, std::size_t first, Out<float> result) const;
   /// result = coefficientsᵀ · Z, where `coefficients` has a row for each series.
-  void combine(const Standardization& standardization, const In<float>& coefficients,
-               Out<float> result) const;
-
+  void combine(const In<float>& coefficients, Out<float> result) const;
   /// result = directions · Zᵀ · diag(row_weights) · Z
-  void normal_product(const Standardization& standardization, std::span<const double> row_weights,
-                      const In<float>& directions, Out<float> result) const;
-
-  const float* row(Index index) const { return values_.row(index).data(); }
-  /// Z = values · diag(slopes) + shifts, in each row.
-  struct Conversion {
-    Eigen::RowVectorXf slopes;
-    Eigen::RowVectorXf shifts;
-  };
-  Conversion conversion(const Standardization& standardization) const;
+  void normal_product(std::span<const double> row_weights, const In<float>& directions,
+                      Out<float> result) const;
 
  private:
-  void combine(const Conversion& conversion, const In<float>& coefficients,
-               Out<float> result) const;
-
-  const float* header_;
-  In<float> values_;
+  /// Z = levels · diag(slopes) + shifts, in each row.
+  In<Level> levels_;
+  Eigen::RowVectorXf slopes_;
+  Eigen::RowVectorXf shifts_;
 };
 
 }  // namespace shapejit::ridge

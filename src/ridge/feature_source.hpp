@@ -8,8 +8,8 @@
 namespace shapejit::ridge {
 
 /// The training features, wherever their blocks are held. Each call is one pass: it applies the
-/// function of FeatureBlock with the same name to every block, with that block's part of whatever
-/// has an entry for each series. Products are summed over the blocks.
+/// function of StandardizedBlock with the same name to every block, with that block's part of
+/// whatever has an entry for each series. Products are summed over the blocks.
 class FeatureSource {
  public:
   FeatureSource() = default;

@@ -66,10 +66,10 @@ std::vector<Choice> choices_for(const RidgeShape& shape, Solver solver) {
   const Choice exact{Algorithm::exact, exact_ridge_bytes(rows, columns, targets),
                      n * p * edge / 2 + edge * n * (4 * edge + 20 * k + 2000)};
   const Choice rounded{Algorithm::rounded, rounded_ridge_bytes(rows, columns, targets),
-                       n * n * (p / 8 + n + 12 * k)};
+                       rounded_ridge_cost(rows, columns, targets)};
   const Choice iterative{Algorithm::iterative,
                          iterative_bytes(shape, SolverSizes::within(0, rows, columns, targets), 1),
-                         n * p * (400 + 40 * k) + sample * sample * (p / 4 + 2 * sample)};
+                         1e9 + n * p * (250 + 25 * k) + sample * sample * (p / 4 + 2 * sample)};
   if (solver == Solver::exact) return {exact};
   if (solver == Solver::iterative) return {iterative};
   std::vector choices{exact};

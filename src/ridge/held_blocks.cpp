@@ -5,7 +5,7 @@
 namespace shapejit::ridge {
 
 void pack_blocks(const Stage& stage, std::size_t rows, std::size_t columns, const Producer& produce,
-                 const std::function<float*(std::size_t)>& allocate) {
+                 const std::function<Level*(std::size_t)>& allocate) {
   const Pieces blocks(rows, rows_per_feature_block(columns));
   Mat<double> buffer = large_matrix<double>(blocks.largest(), columns);
   for (std::size_t i = 0; i < blocks.count(); ++i) {
@@ -16,7 +16,7 @@ void pack_blocks(const Stage& stage, std::size_t rows, std::size_t columns, cons
   }
 }
 
-HeldBlocks::HeldBlocks(std::span<const std::span<const float>> blocks, std::size_t columns)
+HeldBlocks::HeldBlocks(std::span<const std::span<const Level>> blocks, std::size_t columns)
     : columns_(columns) {
   for (const auto block : blocks)
     starts_.push_back(starts_.back() + blocks_.emplace_back(block, columns).rows());
@@ -32,16 +32,17 @@ Mat<float> HeldBlocks::gather(const Standardization& standardization,
                               std::span<const std::size_t> indices) const {
   Mat<float> result(indices.size(), columns_);
   for (std::size_t i = 0; i < blocks_.size(); ++i)
-    blocks_[i].gather(standardization, indices, starts_[i], result);
+    StandardizedBlock(blocks_[i], standardization).gather(indices, starts_[i], result);
   return result;
 }
 
 template <class Product>
-Mat<float> HeldBlocks::sum(Index height, const Product& product) const {
+Mat<float> HeldBlocks::sum(const Standardization& standardization, Index height,
+                           const Product& product) const {
   Mat<float> term(height, columns_);
   Mat<float> total = Mat<float>::Zero(height, columns_);
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    product(blocks_[i], starts_[i], term);
+    product(StandardizedBlock(blocks_[i], standardization), starts_[i], term);
     total += term;
   }
   return total;
@@ -51,9 +52,10 @@ Mat<float> HeldBlocks::combine(const Standardization& standardization,
                                const In<float>& coefficients) const {
   if (std::cmp_not_equal(coefficients.rows(), starts_.back()))
     reject("the coefficients do not match the blocks");
-  return sum(coefficients.cols(), [&](const FeatureBlock& block, std::size_t first, auto& term) {
-    block.combine(standardization, coefficients.middleRows(first, block.rows()), term);
-  });
+  return sum(standardization, coefficients.cols(),
+             [&](const auto& block, std::size_t first, auto& term) {
+               block.combine(coefficients.middleRows(first, block.rows()), term);
+             });
 }
 
 Mat<float> HeldBlocks::normal_product(const Standardization& standardization,
@@ -62,10 +64,10 @@ Mat<float> HeldBlocks::normal_product(const Standardization& standardization,
   if (row_weights.size() != starts_.back() || directions.cols() != columns_) {
     reject("the weights or the directions do not match the blocks");
   }
-  return sum(directions.rows(), [&](const FeatureBlock& block, std::size_t first, auto& term) {
-    block.normal_product(standardization, row_weights.subspan(first, block.rows()), directions,
-                         term);
-  });
+  return sum(standardization, directions.rows(),
+             [&](const auto& block, std::size_t first, auto& term) {
+               block.normal_product(row_weights.subspan(first, block.rows()), directions, term);
+             });
 }
 
 }  // namespace shapejit::ridge

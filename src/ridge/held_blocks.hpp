@@ -7,14 +7,14 @@
 // of the iterative solver over them.
 namespace shapejit::ridge {
 
-/// Packs the features of `rows` series into blocks. `allocate` takes a number of floats.
+/// Packs the features of `rows` series into blocks. `allocate` takes a number of levels.
 void pack_blocks(const Stage& stage, std::size_t rows, std::size_t columns, const Producer& produce,
-                 const std::function<float*(std::size_t)>& allocate);
+                 const std::function<Level*(std::size_t)>& allocate);
 
-/// The blocks of consecutive series, as one. Each function is that of FeatureBlock.
+/// The blocks of consecutive series, as one. Each function is that of StandardizedBlock.
 class HeldBlocks {
  public:
-  HeldBlocks(std::span<const std::span<const float>> blocks, std::size_t columns);
+  HeldBlocks(std::span<const std::span<const Level>> blocks, std::size_t columns);
 
   ColumnMoments moments() const;
   Mat<float> gather(const Standardization& standardization,
@@ -25,7 +25,8 @@ class HeldBlocks {
 
  private:
   template <class Product>
-  Mat<float> sum(Index height, const Product& product) const;
+  Mat<float> sum(const Standardization& standardization, Index height,
+                 const Product& product) const;
 
   std::vector<FeatureBlock> blocks_;
   std::vector<std::size_t> starts_{0};  ///< Of each block, and then their end.

@@ -33,12 +33,12 @@ Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample)
 void Preconditioner::apply(const Stage& stage, double shift, Out<float> vectors) const {
   const auto factor = form_.factorize(unresolved_ + shift);
   if (!factor) return;
-  Mat<float> along(sample_.rows(), vectors.rows());
-  tiled_multiply(stage.part(0, 0.5), sample_, vectors.transpose(), along);
-  Mat<double> solved = along.cast<double>();
+  Mat<float> along(vectors.rows(), sample_.rows());
+  tiled_multiply(stage.part(0, 0.5), vectors, sample_.transpose(), along);
+  Mat<double> solved = along.transpose().cast<double>();
   form_.solve(stage.part(0.5, 0.5), *factor, solved);
-  along = solved.cast<float>();
-  tiled_multiply(stage.part(0.5, 1), along.transpose(), sample_, vectors, -1, 1);
+  along = solved.transpose().cast<float>();
+  tiled_multiply(stage.part(0.5, 1), along, sample_, vectors, -1, 1);
 }
 
 }  // namespace shapejit::ridge

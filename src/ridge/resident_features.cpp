@@ -1,7 +1,7 @@
 #include "ridge/resident_features.hpp"
 
-#include "base/vectorized.hpp"
-#include "linalg/multiply.hpp"
+#include "base/random.hpp"
+#include "linalg/integer_gram.hpp"
 
 namespace shapejit::ridge {
 namespace {
@@ -10,9 +10,8 @@ Pieces resident_blocks(std::size_t rows, std::size_t columns) {
   return {rows, std::clamp<std::size_t>((1 << 20) / columns, 64, 1024)};
 }
 
-SHAPEJIT_VECTORIZED void convert(const float* values, const float* slopes, const float* shifts,
-                                 Index count, float* __restrict result) {
-  for (Index j = 0; j < count; ++j) result[j] = values[j] * slopes[j] + shifts[j];
+Pieces resident_strips(std::size_t columns) {
+  return {columns, StandardizedBlock::strip_columns};
 }
 
 }  // namespace
@@ -20,58 +19,87 @@ SHAPEJIT_VECTORIZED void convert(const float* values, const float* slopes, const
 ResidentFeatures::ResidentFeatures(const Stage& stage, std::size_t columns,
                                    const RidgeProblem& problem, const Producer& produce,
                                    LinearModel& linear)
-    : columns_(columns) {
-  const std::size_t rows = problem.targets.rows();
-  const Pieces pieces = resident_blocks(rows, columns);
-  storage_ = large_matrix<float>(pieces.count(), feature_block_size(pieces.largest(), columns));
-  Mat<double> buffer = large_matrix<double>(pieces.largest(), columns);
+    : columns_(columns),
+      pieces_(resident_blocks(problem.targets.rows(), columns)),
+      strips_(resident_strips(columns)),
+      storage_(
+          large_matrix<Level>(pieces_.count(), feature_block_size(pieces_.largest(), columns))) {
+  Mat<double> buffer = large_matrix<double>(pieces_.largest(), columns);
   std::vector<FeatureBlock> blocks;
   ColumnMoments moments;
-  for (std::size_t i = 0; i < pieces.count(); ++i) {
-    const Stage step = stage.step(i, pieces.count());
-    const std::span block(&storage_(i, 0), feature_block_size(pieces.size(i), columns));
-    produce(step.part(0, 0.9), pieces.first(i), pieces.size(i), buffer.data());
-    pack_feature_block(step.part(0.9, 1), buffer.topRows(pieces.size(i)), block);
+  for (std::size_t i = 0; i < pieces_.count(); ++i) {
+    const Stage step = stage.step(i, pieces_.count());
+    const std::span block(&storage_(i, 0), feature_block_size(pieces_.size(i), columns));
+    produce(step.part(0, 0.9), pieces_.first(i), pieces_.size(i), buffer.data());
+    pack_feature_block(step.part(0.9, 1), buffer.topRows(pieces_.size(i)), block);
     moments.merge(blocks.emplace_back(block, columns).moments());
-    for (std::size_t row = 0; row < pieces.size(i); ++row)
-      rows_.emplace_back(blocks[i].row(row), i);
   }
   const Standardization standardization = settle_scales(std::move(moments), problem, linear);
-  conversions_.resize(blocks.size());
-  stage.part(1, 1)
-      .sized_for(static_cast<double>(rows * columns))
-      .for_each(blocks.size(), [&](std::size_t i, unsigned) {
-        conversions_[i] = blocks[i].conversion(standardization);
-      });
+  blocks_.reserve(blocks.size());
+  for (const FeatureBlock& block : blocks) blocks_.emplace_back(block, standardization);
 }
 
-std::uint64_t ResidentFeatures::bytes(std::size_t rows, std::size_t columns) {
+std::uint64_t ResidentFeatures::bytes(std::size_t rows, std::size_t columns, std::size_t width) {
   const Pieces pieces = resident_blocks(rows, columns);
-  return pieces.count() * feature_block_size(pieces.largest() + 2, columns) * sizeof(float) +
-         (pieces.largest() + 8) * columns * sizeof(double);
+  const std::size_t strips = resident_strips(columns).count();
+  return pieces.count() * feature_block_size(pieces.largest() + 4, columns) * sizeof(Level) +
+         (pieces.largest() + 8) * columns * sizeof(double) + integer_gram_bytes(rows) +
+         width * (strips * rows + 3 * columns) * sizeof(float);
 }
 
-void ResidentFeatures::read(Index row, Index first, std::span<float> values) const {
-  const auto [stored, block] = rows_[row];
-  const auto& [slopes, shifts] = conversions_[block];
-  convert(stored + first, &slopes[first], &shifts[first], values.size(), values.data());
+Mat<double> ResidentFeatures::gram(const Stage& stage, Index folded) const {
+  std::vector<float> signs(columns_);
+  Random random(0);
+  for (float& sign : signs) sign = random.bits() % 2 == 0 ? 1 : -1;
+  std::vector<std::size_t> block_of_row;
+  for (std::size_t i = 0; i < pieces_.count(); ++i) block_of_row.resize(pieces_.first(i + 1), i);
+  const RowReader read = [&](Index row, Index first, std::span<float> values) {
+    const std::size_t block = block_of_row[row];
+    std::ranges::fill(values, 0);
+    for (; first < columns_; first += folded) {
+      blocks_[block].add_row(row - pieces_.first(block), first, &signs[first],
+                             values.first(std::min(std::ssize(values), columns_ - first)));
+    }
+  };
+  Mat<double> gram = large_matrix<double>(std::ssize(block_of_row), std::ssize(block_of_row));
+  gram.setZero();
+  add_integer_gram(stage, read, 0, folded, gram);
+  return gram;
+}
+
+void ResidentFeatures::for_each_strip(
+    const Stage& stage, const In<float>& coefficients,
+    const std::function<void(Index, Index, const In<float>&)>& use) const {
+  const Task task = [&](Index strip, unsigned) {
+    Mat<float> part = Mat<float>::Zero(coefficients.rows(), strips_.size(strip));
+    for (std::size_t i = 0; i < blocks_.size(); ++i)
+      blocks_[i].add_combinations(pieces_.columns_of(coefficients, i), strips_.first(strip), part);
+    use(strip, strips_.first(strip), part);
+  };
+  stage.sized_for(8 * static_cast<double>(storage_.size())).for_each(strips_.count(), task);
 }
 
 Mat<float> ResidentFeatures::combine(const Stage& stage, const In<float>& coefficients) const {
   Mat<float> result(coefficients.rows(), columns_);
-  const Pieces strips(columns_, 1536);
-  const Pieces groups(rows_.size(), 64);
-  const Task task = [&](Index strip, unsigned) {
-    Mat<float> part(groups.largest(), strips.size(strip));
-    for (std::size_t group = 0; group < groups.count(); ++group) {
-      for (std::size_t i = 0; i < groups.size(group); ++i)
-        read(groups.first(group) + i, strips.first(strip), {&part(i, 0), strips.size(strip)});
-      multiply(groups.columns_of(coefficients, group), part.topRows(groups.size(group)),
-               strips.columns_of(result, strip), 1, group == 0 ? 0 : 1);
-    }
-  };
-  stage.sized_for(8 * static_cast<double>(rows_.size() * columns_)).for_each(strips.count(), task);
+  for_each_strip(stage, coefficients, [&](Index, Index first, const In<float>& part) {
+    result.middleCols(first, part.cols()) = part;
+  });
   return result;
+}
+
+Mat<double> ResidentFeatures::times_gram(const Stage& stage, const In<float>& coefficients) const {
+  const Index width = coefficients.rows();
+  Mat<float> terms = Mat<float>::Zero(strips_.count() * width, coefficients.cols());
+  for_each_strip(stage, coefficients, [&](Index strip, Index first, const In<float>& part) {
+    // The last blocks are still in the cache.
+    for (std::size_t i = blocks_.size(); i-- > 0;)
+      blocks_[i].add_projections(part, first,
+                                 pieces_.columns_of(terms.middleRows(strip * width, width), i));
+  });
+  Mat<double> sum = Mat<double>::Zero(width, coefficients.cols());
+  for (Index row = 0; row < terms.rows(); row += width)
+    sum += terms.middleRows(row, width).cast<double>();
+  return sum;
 }
 
 }  // namespace shapejit::ridge

@@ -5,7 +5,7 @@
 
 namespace shapejit::ridge {
 
-/// Standardized features in memory, in blocks so small that each is packed while it is in the
+/// Standardized features Z in memory, in blocks so small that each is packed while it is in the
 /// cache.
 class ResidentFeatures {
  public:
@@ -13,18 +13,27 @@ class ResidentFeatures {
   ResidentFeatures(const Stage& stage, std::size_t columns, const RidgeProblem& problem,
                    const Producer& produce, LinearModel& linear);
 
-  static std::uint64_t bytes(std::size_t rows, std::size_t columns);
+  /// With products of `width` rows.
+  static std::uint64_t bytes(std::size_t rows, std::size_t columns, std::size_t width);
 
-  /// Some values of a row, from a column on.
-  void read(Index row, Index first, std::span<float> values) const;
-  /// coefficients · features, where `coefficients` has a column for each series.
+  /// The upper triangle of Z·Zᵀ. With `folded` below the number of features it is an unbiased
+  /// estimate: the features are first added up, with random signs, to that many columns.
+  Mat<double> gram(const Stage& stage, Index folded) const;
+  /// coefficients · Z
   Mat<float> combine(const Stage& stage, const In<float>& coefficients) const;
+  /// coefficients · Z · Zᵀ
+  Mat<double> times_gram(const Stage& stage, const In<float>& coefficients) const;
 
  private:
+  /// Gives `use` the index of each strip, its first column, and that part of coefficients · Z.
+  void for_each_strip(const Stage& stage, const In<float>& coefficients,
+                      const std::function<void(Index, Index, const In<float>&)>& use) const;
+
   Index columns_;
-  Mat<float> storage_;
-  std::vector<FeatureBlock::Conversion> conversions_;       ///< Of each block.
-  std::vector<std::pair<const float*, std::size_t>> rows_;  ///< The values and the block of each.
+  Pieces pieces_;
+  Pieces strips_;
+  Mat<Level> storage_;
+  std::vector<StandardizedBlock> blocks_;
 };
 
 }  // namespace shapejit::ridge

@@ -1,87 +1,43 @@
-// The dual form of exact_ridge.cpp, with one factorization for each alpha that is tried.
 #include "ridge/rounded_ridge.hpp"
 
-#include <limits>
-
 #include "base/fail.hpp"
-#include "linalg/factorizations.hpp"
-#include "linalg/integer_gram.hpp"
-#include "linalg/products.hpp"
+#include "ridge/dual_ridge.hpp"
 #include "ridge/resident_features.hpp"
 
 namespace shapejit::ridge {
 namespace {
 
-/// Up to this many series, trying every alpha costs less than their features did.
-constexpr Index most_for_every_alpha = 160;
+/// Each pass of refining then halves the error, or better.
+constexpr std::size_t folded_for_each_series = 4;
 
-struct DualSolution {
-  double alpha = 0;
-  Mat<double> coefficients;
-  Eigen::VectorXd denominators;
-  double error = std::numeric_limits<double>::infinity();
+struct GramCosts {
+  double whole;
+  double folded;  ///< With the passes that refine the solution.
 };
 
-class DualRidge {
- public:
-  /// `gram` is the upper triangle for unweighted rows; `sides` are the weighted, centered targets.
-  DualRidge(Mat<double> gram, const Eigen::VectorXd& roots, Mat<double> sides)
-      : gram_(std::move(gram)),
-        direction_(roots.normalized()),
-        sides_(std::move(sides)),
-        work_(large_matrix<double>(roots.size(), roots.size())) {
-    const Index rows = roots.size();
-    const auto upper = [&](Index i) { return gram_.row(i).tail(rows - i); };
-    for (Index i = 0; i < rows; ++i)
-      upper(i).array() *= roots[i] * roots.tail(rows - i).transpose().array();
-    // Centering takes the direction of the roots out, and it gets a large eigenvalue in place of 0.
-    lift_ = 1 + gram_.diagonal().mean();
-    Eigen::VectorXd along = gram_.selfadjointView<Eigen::Upper>() * direction_;
-    along -= (along.dot(direction_) + lift_) / 2 * direction_;
-    for (Index i = 0; i < rows; ++i)
-      upper(i) -=
-          (along[i] * direction_.tail(rows - i) + direction_[i] * along.tail(rows - i)).transpose();
-  }
+GramCosts gram_costs(std::size_t rows, std::size_t columns, std::size_t targets) {
+  const auto n = static_cast<double>(rows);
+  const auto p = static_cast<double>(columns);
+  return {n * n * p / 8, n * n * n * folded_for_each_series / 8 +
+                             n * p * (60 + 12 * static_cast<double>(targets))};
+}
 
-  /// From the greatest alpha down, in long steps for as long as the error clearly falls.
-  DualSolution best(Stage stage) {
-    const bool tries_all = gram_.rows() <= most_for_every_alpha;
-    DualSolution best;
-    for (Index a = ridge_alphas.size() - 1; a >= 0;
-         a -= tries_all ? 1 : 2, stage = stage.part(0.3, 1)) {
-      DualSolution next = solve(stage.part(0, 0.3), ridge_alphas[a]);
-      const bool gains = !(next.error > 0.99 * best.error);
-      if (next.error < best.error || best.alpha == 0) best = std::move(next);
-      if (!tries_all && !gains) break;
-    }
-    return best;
+DualSolution solve_dual(const Stage& stage, const ResidentFeatures& features, std::size_t columns,
+                        const Eigen::RowVectorXd& roots, const Mat<double>& sides) {
+  const GramCosts costs = gram_costs(sides.cols(), columns, sides.rows());
+  const bool folds = costs.folded < costs.whole;
+  if (folds) {
+    const Index folded = folded_for_each_series * sides.cols();
+    DualRidge estimate(features.gram(stage.part(0, 0.3), folded), folded, roots, sides);
+    DualSolution solution = estimate.best(stage.part(0.3, 0.6));
+    const auto times_gram = std::bind_front(&ResidentFeatures::times_gram, &features);
+    if (solution.alpha > 0 && estimate.refine(stage.part(0.6, 0.9), times_gram, solution))
+      return solution;
   }
-
- private:
-  DualSolution solve(const Stage& stage, double alpha) {
-    const Index rows = gram_.rows();
-    work_.triangularView<Eigen::Upper>() = gram_;
-    work_.diagonal().array() += alpha;
-    if (!invert_factor(stage, work_)) return {};
-    DualSolution solution{alpha, sides_, direction_.cwiseAbs2() / -(lift_ + alpha)};
-    for (Index i = 0; i < rows; ++i)
-      solution.denominators.head(i + 1) += work_.row(i).head(i + 1).cwiseAbs2();
-    Mat<double> halfway(rows, sides_.cols());
-    Mat<double> transposed(sides_.cols(), rows);
-    tiled_multiply(stage.part(1, 1), work_, sides_, halfway);
-    tiled_multiply(stage.part(1, 1), halfway.transpose(), work_, transposed);
-    solution.coefficients = transposed.transpose();
-    solution.error =
-        (solution.denominators.cwiseInverse().asDiagonal() * solution.coefficients).squaredNorm();
-    return solution;
-  }
-
-  Mat<double> gram_;
-  Eigen::VectorXd direction_;
-  Mat<double> sides_;
-  Mat<double> work_;
-  double lift_;
-};
+  const Stage rest = stage.part(folds ? 0.9 : 0, 1);
+  return DualRidge(features.gram(rest.part(0, 0.6), columns), std::nullopt, roots, sides)
+      .best(rest.part(0.6, 1));
+}
 
 }  // namespace
 
@@ -92,26 +48,20 @@ RidgeFit fit_rounded_ridge(const RunOptions& run, std::size_t columns, const Rid
   const Stage stage(run, "ridge");
   const Index rows = problem.targets.rows();
   const Index targets = problem.targets.columns();
-  Mat<double> gram = large_matrix<double>(rows, rows);
-  gram.setZero();
-  add_integer_gram(stage.part(0, 0.6), std::bind_front(&ResidentFeatures::read, &features), 0,
-                   columns, gram);
-
-  const Eigen::VectorXd weights = mapped(problem.row_weights.data(), rows, 1);
-  const Eigen::VectorXd roots = weights.cwiseSqrt();
+  const Eigen::RowVectorXd weights = mapped(problem.row_weights.data(), 1, rows);
+  const Eigen::RowVectorXd roots = weights.cwiseSqrt();
   const std::vector<double> means = target_means(problem);
   const double unit = target_unit(problem);
   const Mat<double> centered =
-      mapped(problem.targets).rowwise() - mapped(means.data(), 1, targets).row(0);
-  const DualSolution dual = DualRidge(std::move(gram), roots, roots.asDiagonal() * centered / unit)
-                                .best(stage.part(0.6, 0.95));
+      (mapped(problem.targets).rowwise() - mapped(means.data(), 1, targets).row(0)).transpose();
+  const DualSolution dual = solve_dual(stage.part(0, 0.95), features, columns, roots,
+                                       centered * roots.asDiagonal() / unit);
   if (dual.alpha == 0)
     reject("ridge cannot be solved with weights this large; scale the weights down");
 
   // The last row gives the weighted mean of the features, which the intercept makes up for.
   Mat<float> coefficients(targets + 1, rows);
-  coefficients.topRows(targets) =
-      (roots.asDiagonal() * dual.coefficients).transpose().cast<float>();
+  coefficients.topRows(targets) = (dual.coefficients * roots.asDiagonal()).cast<float>();
   coefficients.row(targets) = (weights / weights.sum()).cast<float>();
   const Mat<float> combined = features.combine(stage.part(0.95, 1), coefficients);
   LinearModel& linear = fit.linear;
@@ -129,14 +79,20 @@ RidgeFit fit_rounded_ridge(const RunOptions& run, std::size_t columns, const Rid
   for (Index at = 0; const std::size_t i : fit.held_out_rows) {
     mapped(fit.held_out_scores).row(at++) =
         mapped(problem.targets).row(i) -
-        unit / dual.denominators[i] / roots[i] * dual.coefficients.row(i);
+        unit / dual.denominators[i] / roots[i] * dual.coefficients.col(i).transpose();
   }
   return fit;
 }
 
 std::uint64_t rounded_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets) {
-  return ResidentFeatures::bytes(rows, columns) + integer_gram_bytes(rows) +
-         sizeof(double) * (rows * (2 * rows + 8 * targets + 256) + 2 * columns * (targets + 1));
+  return ResidentFeatures::bytes(rows, columns, targets + 1) + DualRidge::bytes(rows, targets) +
+         sizeof(double) * columns * targets;
+}
+
+double rounded_ridge_cost(std::size_t rows, std::size_t columns, std::size_t targets) {
+  const auto [whole, folded] = gram_costs(rows, columns, targets);
+  const auto n = static_cast<double>(rows);
+  return std::min(whole, folded) + n * n * (0.75 * n + 12 * static_cast<double>(targets));
 }
 
 }  // namespace shapejit::ridge

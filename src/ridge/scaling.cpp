@@ -10,13 +10,15 @@ namespace shapejit::ridge {
 namespace {
 
 SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __restrict sums,
-                                         double* __restrict squares) {
+                                         double* __restrict squares, double* __restrict peaks) {
   for (Index i = 1; i < features.rows(); ++i) {
     const double* row = features.row(i).data();
     for (Index j = 0; j < features.cols(); ++j) {
       const double difference = row[j] - features.data()[j];
       sums[j] += difference;
-      squares[j] += difference * difference;
+      const double square = difference * difference;
+      squares[j] += square;
+      peaks[j] = square > peaks[j] ? square : peaks[j];
     }
   }
 }
@@ -25,16 +27,19 @@ SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __r
 
 // One pass over the differences from the first row. That row is at most √n deviations from the
 // mean, so the cancellation costs no more than a factor of n in relative error.
-void measure_columns(const In<double>& features, double* means, double* deviations) {
+std::vector<double> measure_columns(const In<double>& features, double* means, double* deviations) {
   std::fill_n(means, features.cols(), 0.0);
   std::fill_n(deviations, features.cols(), 0.0);
-  sum_differences(features, means, deviations);
+  std::vector<double> reaches(features.cols());
+  sum_differences(features, means, deviations, reaches.data());
   const auto rows = static_cast<double>(features.rows());
   for (Index j = 0; j < features.cols(); ++j) {
     const double shift = means[j] / rows;
     deviations[j] = std::sqrt(std::max(deviations[j] / rows - shift * shift, 0.0));
     means[j] = features(0, j) + shift;
+    reaches[j] = std::sqrt(reaches[j]) + std::abs(means[j] - features(0, j));
   }
+  return reaches;
 }
 
 double settle_scale(double mean, double& deviation, Index rows, double noise_level) {

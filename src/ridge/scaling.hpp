@@ -13,8 +13,9 @@ struct Standardization {
   std::vector<double> factors;  ///< 1 / scale, or 0 for a constant feature.
 };
 
-/// Writes the mean and the population deviation of each column.
-void measure_columns(const In<double>& features, double* means, double* deviations);
+/// Writes the mean and the population deviation of each column. Returns for each a bound on how far
+/// a value is from the mean.
+std::vector<double> measure_columns(const In<double>& features, double* means, double* deviations);
 
 /// Turns a feature's deviation into its scale, and returns its factor. One that varies by no more
 /// than rounding gets the scale 1 and the factor 0. Standardizing it would blow noise up to the

@@ -11,16 +11,16 @@ Pieces StoredFeatures::blocks_for(std::size_t rows, std::size_t columns) {
 }
 
 std::uint64_t StoredFeatures::block_bytes(std::size_t rows, std::size_t columns) {
-  return feature_block_size(blocks_for(rows, columns).largest(), columns) * sizeof(float);
+  return feature_block_size(blocks_for(rows, columns).largest(), columns) * sizeof(Level);
 }
 
 std::uint64_t StoredFeatures::producing_bytes(std::size_t rows, std::size_t columns) {
-  return 3 * block_bytes(rows, columns);
+  return 5 * block_bytes(rows, columns);
 }
 
 std::uint64_t StoredFeatures::pass_bytes(std::size_t rows, std::size_t columns, std::size_t width,
                                          std::size_t lanes) {
-  return lanes * (block_bytes(rows, columns) + (width + 6) * columns * sizeof(float)) +
+  return lanes * (block_bytes(rows, columns) + (width + 8) * columns * sizeof(float)) +
          (width + 2) * columns * sizeof(double);
 }
 
@@ -31,16 +31,16 @@ StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t
       lanes_(std::min(plan.lanes, blocks_.count())),
       resident_count_(std::min(plan.resident_blocks, blocks_.count())),
       resident_(
-          large_matrix<float>(resident_count_, feature_block_size(blocks_.largest(), columns))) {
+          large_matrix<Level>(resident_count_, feature_block_size(blocks_.largest(), columns))) {
   if (resident_count_ < blocks_.count()) {
     file_.emplace(stage.options(), file_offset(blocks_.count()), plan.spare_memory);
-    staging_ = Mat<float>(lanes_, resident_.cols());
+    staging_ = Mat<Level>(lanes_, resident_.cols());
   }
   Mat<double> buffer = large_matrix<double>(blocks_.largest(), columns);
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
     const Stage step = stage.step(index, blocks_.count());
     Out<double> features = buffer.topRows(blocks_.size(index));
-    const std::span<float> block = place_of(index, 0);
+    const std::span<Level> block = place_of(index, 0);
     produce(step.part(0, 0.9), blocks_.first(index), blocks_.size(index), features.data());
     pack_feature_block(step.part(0.9, 1), features, block);
     moments_.merge(FeatureBlock(block, columns).moments());
@@ -48,31 +48,32 @@ StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t
   }
 }
 
-std::span<float> StoredFeatures::place_of(std::size_t index, std::size_t lane) {
+std::span<Level> StoredFeatures::place_of(std::size_t index, std::size_t lane) {
   return {index < resident_count_ ? &resident_(index, 0) : &staging_(lane, 0),
           feature_block_size(blocks_.size(index), columns_)};
 }
 
 std::uint64_t StoredFeatures::file_offset(std::size_t index) const {
-  return (index - resident_count_) * resident_.cols() * sizeof(float);
+  return (index - resident_count_) * resident_.cols() * sizeof(Level);
 }
 
-std::size_t StoredFeatures::run_wave(const Stage& stage, std::size_t first, const BlockTask& task) {
+std::size_t StoredFeatures::run_wave(const Stage& stage, const Standardization& standardization,
+                                     std::size_t first, const BlockTask& task) {
   const std::size_t count = std::min(lanes_, blocks_.count() - first);
   stage.step(first / lanes_, divide_up(blocks_.count(), lanes_))
       .for_each(count, [&](std::size_t lane, unsigned) {
         const std::size_t index = first + lane;
-        const std::span<float> block = place_of(index, lane);
+        const std::span<Level> block = place_of(index, lane);
         if (index >= resident_count_)
           file_->read(file_offset(index), std::as_writable_bytes(block));
-        task(index, lane, FeatureBlock(block, columns_));
+        task(index, lane, {FeatureBlock(block, columns_), standardization});
       });
   return count;
 }
 
 // The products are added in the order of the blocks, whatever the number of lanes.
-void StoredFeatures::sum_products(const Stage& stage, const BlockProduct& product,
-                                  Out<float> result) {
+void StoredFeatures::sum_products(const Stage& stage, const Standardization& standardization,
+                                  const BlockProduct& product, Out<float> result) {
   Mat<float> products(lanes_ * result.rows(), columns_);
   Mat<double> sum(result.rows(), columns_);
   sum.setZero();
@@ -80,9 +81,10 @@ void StoredFeatures::sum_products(const Stage& stage, const BlockProduct& produc
   const std::size_t waves = divide_up(blocks_.count(), lanes_);
   for (std::size_t wave = 0; wave < waves; ++wave) {
     const std::size_t count =
-        run_wave(stage, wave * lanes_, [&](std::size_t index, std::size_t lane, const auto& block) {
-          product(index, block, products.middleRows(lane * result.rows(), result.rows()));
-        });
+        run_wave(stage, standardization, wave * lanes_,
+                 [&](std::size_t index, std::size_t lane, const auto& block) {
+                   product(index, block, products.middleRows(lane * result.rows(), result.rows()));
+                 });
     const Task add = [&](std::size_t strip, unsigned) {
       for (std::size_t lane = 0; lane < count; ++lane) {
         const auto terms = products.middleRows(lane * result.rows(), result.rows());
@@ -99,27 +101,28 @@ void StoredFeatures::sum_products(const Stage& stage, const BlockProduct& produc
 
 void StoredFeatures::gather(const Stage& stage, const Standardization& standardization,
                             std::span<const std::size_t> indices, Out<float> result) {
-  const BlockTask task = [&](std::size_t index, std::size_t, const FeatureBlock& block) {
-    block.gather(standardization, indices, blocks_.first(index), result);
+  const BlockTask task = [&](std::size_t index, std::size_t, const StandardizedBlock& block) {
+    block.gather(indices, blocks_.first(index), result);
   };
-  for (std::size_t first = 0; first < blocks_.count();) first += run_wave(stage, first, task);
+  for (std::size_t first = 0; first < blocks_.count();)
+    first += run_wave(stage, standardization, first, task);
 }
 
 void StoredFeatures::combine(const Stage& stage, const Standardization& standardization,
                              const In<float>& coefficients, Out<float> result) {
   const BlockProduct product = [&](std::size_t index, const auto& block, Out<float> own) {
-    block.combine(standardization, blocks_.rows_of(coefficients, index), own);
+    block.combine(blocks_.rows_of(coefficients, index), own);
   };
-  sum_products(stage, product, result);
+  sum_products(stage, standardization, product, result);
 }
 
 void StoredFeatures::normal_product(const Stage& stage, const Standardization& standardization,
                                     std::span<const double> row_weights,
                                     const In<float>& directions, Out<float> result) {
   const BlockProduct product = [&](std::size_t index, const auto& block, Out<float> own) {
-    block.normal_product(standardization, blocks_.part_of(row_weights, index), directions, own);
+    block.normal_product(blocks_.part_of(row_weights, index), directions, own);
   };
-  sum_products(stage, product, result);
+  sum_products(stage, standardization, product, result);
 }
 
 }  // namespace shapejit::ridge

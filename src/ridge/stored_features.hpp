@@ -42,21 +42,24 @@ class StoredFeatures : public FeatureSource {
                       Out<float> result) override;
 
  private:
-  using BlockTask = std::function<void(std::size_t index, std::size_t lane, const FeatureBlock&)>;
-  using BlockProduct = std::function<void(std::size_t index, const FeatureBlock&, Out<float>)>;
+  using BlockTask =
+      std::function<void(std::size_t index, std::size_t lane, const StandardizedBlock&)>;
+  using BlockProduct = std::function<void(std::size_t index, const StandardizedBlock&, Out<float>)>;
 
-  std::span<float> place_of(std::size_t index, std::size_t lane);
+  std::span<Level> place_of(std::size_t index, std::size_t lane);
   std::uint64_t file_offset(std::size_t index) const;
   /// Works on the blocks from `first` on, one in each lane. Returns their number.
-  std::size_t run_wave(const Stage& stage, std::size_t first, const BlockTask& task);
-  void sum_products(const Stage& stage, const BlockProduct& product, Out<float> result);
+  std::size_t run_wave(const Stage& stage, const Standardization& standardization,
+                       std::size_t first, const BlockTask& task);
+  void sum_products(const Stage& stage, const Standardization& standardization,
+                    const BlockProduct& product, Out<float> result);
 
   std::size_t columns_;
   Pieces blocks_;
   std::size_t lanes_;
   std::size_t resident_count_;
-  Mat<float> resident_;  ///< A block in each row.
-  Mat<float> staging_;   ///< A block from the file for each lane.
+  Mat<Level> resident_;  ///< A block in each row.
+  Mat<Level> staging_;   ///< A block from the file for each lane.
   std::optional<ScratchFile> file_;
   ColumnMoments moments_;
 };

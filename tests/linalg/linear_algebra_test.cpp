@@ -81,6 +81,58 @@ TEST(Products, EveryInstructionSetAgreesWithEigenAndTheFusedOnesBitForBit) {
   }
 }
 
+/// Whole numbers, so that every order of a sum gives the same result.
+template <class T>
+Mat<T> small_integers(Index rows, Index columns, std::uint64_t seed) {
+  const Matrix values = random_matrix(rows, columns, seed);
+  return (100 * mapped(values)).array().round().cast<T>();
+}
+
+template <class Stored>
+void expect_thin_products(void (*Loops::*combine)(const ThinProduct<Stored>&),
+                          void (*Loops::*project)(const ThinProduct<Stored>&)) {
+  for (const auto [count, rows, columns] :
+       {std::array<Index, 3>{1, 1, 1}, {2, 8, 16}, {5, 19, 45}, {17, 35, 203}}) {
+    const Mat<Stored> large = small_integers<Stored>(rows, columns, 1);
+    for (const bool projects : {false, true}) {
+      const Mat<float> factor = projects ? Mat<float>(large.template cast<float>().transpose())
+                                         : Mat<float>(large.template cast<float>());
+      const auto product = [&](const Loops* loops, const Mat<float>& few) {
+        Mat<float> result = Mat<float>::Ones(count, factor.cols());
+        (loops->*(projects ? project : combine))({few.data(), few.cols(), count, large.data(),
+                                                  columns, rows, columns, result.data(),
+                                                  result.cols()});
+        return result;
+      };
+      const Mat<float> few = small_integers<float>(count, factor.rows(), 2);
+      const Mat<float> expected = few.lazyProduct(factor).array() + 1;
+      for (const Loops* loops : runnable_loops()) {
+        EXPECT_EQ(product(loops, few), expected);
+        if (loops != &baseline_loops) {
+          EXPECT_EQ(product(loops, few / 7), product(runnable_loops().back(), few / 7));
+        }
+      }
+    }
+  }
+}
+
+TEST(Products, ThinOnesAreRightAndTheFusedOnesAgreeBitForBit) {
+  expect_thin_products<float>(&Loops::combine32, &Loops::project32);
+  expect_thin_products<std::int16_t>(&Loops::combine16, &Loops::project16);
+}
+
+TEST(Products, ThinOnesScaleAndKeepAcrossStrips) {
+  const Mat<float> wide = small_integers<float>(9, 2'500, 1);
+  const Mat<float> few = small_integers<float>(9, 4, 2);
+  Mat<float> combined = Mat<float>::Ones(4, 2'500);
+  multiply(few.transpose(), wide, combined, -2, 3);
+  EXPECT_EQ(combined, Mat<float>(3 - 2 * few.transpose().lazyProduct(wide).array()));
+  const Mat<float> signs = combined.array().sign();
+  Mat<float> projected = Mat<float>::Constant(4, 9, NAN);
+  multiply(signs, wide.transpose(), projected);
+  EXPECT_EQ(projected, Mat<float>(signs.lazyProduct(wide.transpose())));
+}
+
 TEST(Products, EveryInstructionSetMultipliesIntegerPanels) {
   constexpr Index pairs = 5;
   Random random(1);
@@ -133,6 +185,9 @@ TEST(Factorizations, InvertTheFactorAtEverySizeOfBlock) {
     multiply(factor, mapped(gram), halfway);
     multiply(halfway, factor.transpose(), rest, 1, -1);
     EXPECT_LT(rest.cwiseAbs().maxCoeff(), 1e-9) << size;
+    Mat<float> narrow = mapped(gram).cast<float>();
+    ASSERT_TRUE(invert_factor({run, "test"}, narrow));
+    EXPECT_LT((narrow.cast<double>() - factor).norm(), 1e-2 * factor.norm()) << size;
     factor = -mapped(gram);
     EXPECT_FALSE(invert_factor({run, "test"}, factor));
   }

@@ -82,3 +82,20 @@ def test_the_solvers_agree(count, class_weight):
         assert_allclose(*scores, atol=0.01)
     threaded = fit(X[:count], y[:count], class_weight=class_weight, n_jobs=3)
     assert_array_equal(threaded.importance(), chosen.importance())
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_thousand_series_get_the_exact_solvers_answers(class_weight):
+    """With so many, the rounded solver works from a folded Gram matrix."""
+    X, y = shapejit.generate_cbf(1300, 32, random_state=1)
+    X += np.random.default_rng(0).normal(scale=2, size=X.shape)
+    y = y == y[0]
+    exact, chosen, threaded = (
+        shapejit.PooledShapeletClassifier(
+            random_state=0, solver=solver, class_weight=class_weight, n_jobs=n_jobs
+        ).fit(X[:1000], y[:1000])
+        for solver, n_jobs in [("exact", 2), ("auto", 1), ("auto", 3)]
+    )
+    assert chosen.alpha_ == exact.alpha_
+    assert_allclose(*(model.predict_proba(X[1000:]) for model in (chosen, exact)), atol=0.05)
+    assert_array_equal(threaded.decision_function(X[1000:]), chosen.decision_function(X[1000:]))
