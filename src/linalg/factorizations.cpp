@@ -50,7 +50,7 @@ bool invert_in_blocks(const Stage& whole, Out<T> matrix) {
     stage.for_each(divide_up(edge - end, band), [&](Index task, unsigned) {
       const Index row = end + task * band;
       const Index count = std::min(band, edge - row);
-      const auto factors = pivots.middleCols(row, count).transpose();
+      const Mat<T> factors = pivots.middleCols(row, count).transpose();
       multiply(factors, pivots.leftCols(end), matrix.block(row, 0, count, end), -1, 1);
       multiply_upper(factors, pivots.rightCols(edge - row),
                      matrix.block(row, row, count, edge - row), -1, 1);

@@ -9,16 +9,29 @@
 namespace shapejit::ridge {
 namespace {
 
+/// Four rows at a time, so that the sums are not what the time goes to. The first row stands in for
+/// those past the end, and adds nothing.
 SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __restrict sums,
                                          double* __restrict squares, double* __restrict peaks) {
-  for (Index i = 1; i < features.rows(); ++i) {
-    const double* row = features.row(i).data();
+  for (Index i = 1; i < features.rows(); i += 4) {
+    const double* rows[4];
+    for (Index k = 0; k < 4; ++k)
+      rows[k] = features.row(i + k < features.rows() ? i + k : 0).data();
     for (Index j = 0; j < features.cols(); ++j) {
-      const double difference = row[j] - features.data()[j];
-      sums[j] += difference;
-      const double square = difference * difference;
-      squares[j] += square;
-      peaks[j] = square > peaks[j] ? square : peaks[j];
+      double sum = sums[j];
+      double square_sum = squares[j];
+      double peak = peaks[j];
+#pragma GCC unroll 4
+      for (const double* row : rows) {
+        const double difference = row[j] - features.data()[j];
+        const double square = difference * difference;
+        sum += difference;
+        square_sum += square;
+        peak = square > peak ? square : peak;
+      }
+      sums[j] = sum;
+      squares[j] = square_sum;
+      peaks[j] = peak;
     }
   }
 }
