@@ -1,6 +1,6 @@
 shapejit_add_layer(kernels
   SOURCES compile.cpp emit_direct.cpp emit_estimate.cpp emit_pool.cpp emit_refine.cpp emit_sift.cpp
-          emit_windows.cpp emitter.cpp identity.cpp ir.cpp
+          emit_windows.cpp emitter.cpp few_estimator.cpp identity.cpp ir.cpp
           pool_reference.cpp signature.cpp target.cpp
   USES base
   LIBRARIES shapejit_llvm)

@@ -42,6 +42,14 @@ inline constexpr Routine<const Terms, const Windows, const Values, const Shapele
 inline constexpr Routine<const Terms, const Windows, const Cells, const Listed, const PanelRows,
                          Estimates>
     estimate_normalized{4}, estimate_raw{5};
+/// The same for the first Lanes::count shapelets of a panel, on a series of one channel. They
+/// prepare each vector of windows as they go, so that it never leaves the nearest cache.
+inline constexpr Routine<const Terms, const Windows, const Series, const Rough, Moments, Normalized,
+                         const PanelRows, const Lanes, FewEstimates>
+    estimate_few_normalized{20};
+inline constexpr Routine<const Terms, const Windows, const Cells, const PanelRows, const Lanes,
+                         FewEstimates>
+    estimate_few_raw{21};
 /// Lists the windows that matter to a panel, given its envelope's rows, and returns their number.
 inline constexpr Routine<const Terms, const Windows, const Cells, const PanelRows, const Estimates,
                          Chosen>
@@ -77,7 +85,7 @@ inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows
 inline constexpr Routine<const Terms, const Windows, const Cells, const PoolRows, Distances> trace{
     15};
 
-inline constexpr unsigned count = 20;
+inline constexpr unsigned count = 22;
 
 }  // namespace routines
 

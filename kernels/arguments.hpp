@@ -167,6 +167,14 @@ struct Pooled {
   void check() const { assert(least && shortfall); }
 };
 
+/// The estimates of all of a panel's shapelets, in the narrow layout.
+struct FewEstimates {
+  std::int16_t* first = nullptr;  ///< As Estimates, for each pair of shapelets.
+  std::int64_t stride = 0;
+  std::uint32_t* pairs = nullptr;  ///< Scratch: for each pair, a cell for each of the panel's rows.
+  void check() const { assert(first && pairs && stride > 0); }
+};
+
 /// What one routine leaves for the next.
 struct Scratch {
   void* first = nullptr;

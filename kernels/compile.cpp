@@ -64,6 +64,10 @@ Definitions definitions_of(const Signature& signature) {
   all.add(sum_windows, "sum_windows", emit_sum_windows);
   if (signature.family == Family::screen16) {
     if (!signature.float32) all.add(normalize_roughly, "normalize_roughly", emit_normalize_roughly);
+    if (!signature.float32 && !signature.multivariate) {
+      all.add(estimate_few_normalized, "estimate_few_normalized", emit_estimate_few_normalized);
+      all.add(estimate_few_raw, "estimate_few_raw", emit_estimate_few_raw);
+    }
     all.add(choose_normalized, "choose_normalized", emit_choose, true);
     all.add(choose_raw, "choose_raw", emit_choose, false);
   }

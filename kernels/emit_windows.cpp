@@ -1,7 +1,7 @@
 // The routines that prepare a tile of windows, with one window in each lane.
 #include <optional>
 
-#include "kernels/emitter.hpp"
+#include "kernels/few_estimator.hpp"
 
 namespace shapejit::kernels {
 namespace {
@@ -60,9 +60,11 @@ Emitter::PerTerm normalized(const Emitter& e, const Emitter::PerTerm& x, Value f
 /// long chains of dependent steps.
 class Normalizer {
  public:
-  explicit Normalizer(const Emitter& e)
+  /// If it is `passing`, each vector of windows takes the place of the one before.
+  explicit Normalizer(const Emitter& e, bool passing = false)
       : lanes(e.vector_of(Scalar::i32).lanes),
         e_(e),
+        passing_(passing),
         on_grid_(e.signature().family != Family::direct),
         series_(e.rows<Series>(e.real())),
         result_(e.array(&Normalized::first, on_grid_ ? Scalar::i32 : e.real())),
@@ -73,8 +75,11 @@ class Normalizer {
   unsigned lanes;
 
   void write(Value p, const Emitter::PerTerm& value) const {
-    e_.for_each_term(
-        [&](const Term& term) { (result_ + p + term.j * stride_).store(value(term)); });
+    e_.for_each_term([&](const Term& term) { place(p, term).store(value(term)); });
+  }
+
+  Emitter::PerTerm written(Value p) const {
+    return [this, p](const Term& term) { return place(p, term).load(lanes); };
   }
 
   void write_exactly(Value p) const {
@@ -83,7 +88,12 @@ class Normalizer {
   }
 
  private:
+  Array place(Value p, const Term& term) const {
+    return passing_ ? result_ + term.j * lanes : result_ + p + term.j * stride_;
+  }
+
   const Emitter& e_;
+  bool passing_;
   bool on_grid_;
   RowsView series_;
   Array result_;
@@ -92,24 +102,9 @@ class Normalizer {
   std::optional<Value> scale_;
 };
 
-/// Takes `run` lanes from each in turn.
-Value interleave(Value a, Value b, unsigned run) {
-  const unsigned lanes = a.type().lanes;
-  return shuffle(a, b, 2 * lanes,
-                 [=](unsigned i) { return i / run % 2 * lanes + i / (2 * run) * run + i % run; });
-}
-
-}  // namespace
-
-Value emit_normalize(const Emitter& e) {
-  const Normalizer normalizer(e);
-  ir::loop(e.integer(&Windows::count), normalizer.lanes,
-           [&](Value p) { normalizer.write_exactly(p); });
-  return 0;
-}
-
-Value emit_normalize_roughly(const Emitter& e) {
-  const Normalizer normalizer(e);
+/// Calls `then` after each vector of windows is written.
+void write_roughly(const Emitter& e, const Normalizer& normalizer,
+                   const std::function<void(Value)>& then) {
   const ir::Type floats = e.vector_of(Scalar::f32);
   const RowsView rough = e.rows<Rough>(Scalar::f32);
   const Value least_deviation = e.real(&Rough::least_deviation, Scalar::f32);
@@ -154,7 +149,55 @@ Value emit_normalize_roughly(const Emitter& e) {
       return to_cells(e, multiply_add(x(term) - mean, factor, rounder(Scalar::f32)));
     });
     ir::when(~equal(mask_of(unfit), 0), [&] { normalizer.write_exactly(p); });
+    then(p);
   });
+}
+
+Value biases_of(const Emitter& e, const Emitter::PerTerm& cells) {
+  const Variable sum(0, e.vector_of(Scalar::i32));
+  e.for_each_term(
+      [&](const Term& term) { sum.set(sum + (cells(term) >> (32 - bits_of(e.level())))); });
+  return to_cells(e, 0 - (sum >> 1));
+}
+
+/// Takes `run` lanes from each in turn.
+Value interleave(Value a, Value b, unsigned run) {
+  const unsigned lanes = a.type().lanes;
+  return shuffle(a, b, 2 * lanes,
+                 [=](unsigned i) { return i / run % 2 * lanes + i / (2 * run) * run + i % run; });
+}
+
+}  // namespace
+
+Value emit_normalize(const Emitter& e) {
+  const Normalizer normalizer(e);
+  ir::loop(e.integer(&Windows::count), normalizer.lanes,
+           [&](Value p) { normalizer.write_exactly(p); });
+  return 0;
+}
+
+Value emit_normalize_roughly(const Emitter& e) {
+  write_roughly(e, Normalizer(e), [](Value) {});
+  return 0;
+}
+
+Value emit_estimate_few_normalized(const Emitter& e) {
+  const Normalizer normalizer(e, true);
+  const FewEstimator estimator(e);
+  write_roughly(e, normalizer, [&](Value p) { estimator.add(p, normalizer.written(p), 0); });
+  estimator.finish();
+  return 0;
+}
+
+Value emit_estimate_few_raw(const Emitter& e) {
+  const unsigned lanes = e.vector_of(Scalar::i32).lanes;
+  const RowsView rows = e.rows<Cells>(Scalar::i32);
+  const FewEstimator estimator(e);
+  ir::loop(e.integer(&Windows::count), lanes, [&](Value p) {
+    const auto cells = e.remembered(load_windows(rows, 0, p, lanes));
+    estimator.add(p, cells, biases_of(e, cells));
+  });
+  estimator.finish();
   return 0;
 }
 
@@ -190,11 +233,7 @@ Value emit_sum_windows(const Emitter& e) {
   const RowsView cells = e.rows<Cells>(Scalar::i32);
   const Array biases = e.array<Biases>(Scalar::i32);
   ir::loop(e.integer(&Windows::count), sums.lanes, [&](Value p) {
-    const Variable sum(0, sums);
-    e.for_each_term([&](const Term& term) {
-      sum.set(sum + ((cells.row(0, term.j) + p).load(sums.lanes) >> (32 - bits_of(e.level()))));
-    });
-    (biases + p).store(to_cells(e, 0 - (sum >> 1)));
+    (biases + p).store(biases_of(e, load_windows(cells, 0, p, sums.lanes)));
   });
   return 0;
 }

@@ -142,6 +142,8 @@ Value emit_lay_out(const Emitter& e, bool normalized);
 Value emit_refine_laid_out(const Emitter& e);
 Value emit_refine_firsts(const Emitter& e);
 Value emit_estimate(const Emitter& e, Layout layout, bool normalized);
+Value emit_estimate_few_normalized(const Emitter& e);
+Value emit_estimate_few_raw(const Emitter& e);
 Value emit_choose(const Emitter& e, bool normalized);
 Value emit_sift(const Emitter& e, Layout layout, bool weighted);
 Value emit_tally(const Emitter& e, Layout layout);

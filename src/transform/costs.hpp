@@ -62,6 +62,12 @@ struct Costs {
            windows * window_bytes <= std::size_t{512} * 1024;
   }
 
+  /// Whether to estimate all of a run's shapelets, in the narrow layout, as its windows are
+  /// prepared.
+  bool one_pass_pays(std::size_t shapelets) const {
+    return windows >= 256 && best_layout<std::int16_t>(shapelets) == Layout::narrow;
+  }
+
   /// Whether to consult a panel's envelope.
   bool choosing_pays() const { return windows >= 48 && !has_merged_windows(); }
 

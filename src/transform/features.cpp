@@ -62,7 +62,8 @@ WorkCounts run_tasks(const Engine& engine, const TransformPlan& plan, SeriesBatc
   const double share = values * points / (threads == 1 ? 1 : threads * tasks_per_thread);
   const double task_terms = std::clamp(share, least_task, greatest_task);
   const double channels = plan.parts.flat_limits.size();
-  const double wanted_values = std::min(slice_values * channels, task_terms / longest);
+  // A slice of few shapelets, as with many channels, would spend its time preparing windows.
+  const double wanted_values = std::min(slice_values * std::sqrt(channels), task_terms / longest);
   const auto slices = slices_of(plan, wanted_values);
 
   std::vector<std::size_t> run_starts{0};

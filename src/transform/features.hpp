@@ -24,6 +24,7 @@ struct WorkCounts {
   std::uint64_t repeated = 0;  ///< Left out of a screen, as copies of an earlier window.
   std::uint64_t skipped = 0;   ///< Left out, as beyond an envelope.
   std::array<std::uint64_t, 2> by_layout{};  ///< Estimated, in each kernels::Layout.
+  std::uint64_t in_one_pass = 0;             ///< Estimated as their windows were prepared.
   std::uint64_t laid_out = 0;  ///< Exact distances to windows that were laid out first.
 
   void operator+=(const WorkCounts& other) {
@@ -32,6 +33,7 @@ struct WorkCounts {
     direct += other.direct;
     repeated += other.repeated;
     skipped += other.skipped;
+    in_one_pass += other.in_one_pass;
     laid_out += other.laid_out;
     for (std::size_t i = 0; i < by_layout.size(); ++i) by_layout[i] += other.by_layout[i];
   }

@@ -98,6 +98,7 @@ void Matcher<Real>::match_run(std::span<const Panel> panels) {
   expected_doubts_ = results_.first_position == 0 ? size : size / 4;
   const std::size_t first = run_->first_slot - first_slot_;
   results_ = {&least_[first], &position_[first], &count_[first], results_.first_position};
+  estimate_few(panels);
   for (const Panel& panel : panels) {
     // The features are written in another order than the slots', which no prefetcher foresees.
     const std::size_t bytes = std::min(unfetched_.size(), 3 * sizeof(double) * panel.size);
@@ -107,6 +108,21 @@ void Matcher<Real>::match_run(std::span<const Panel> panels) {
       exact ? settle(lanes) : approximate(lanes);
     });
   }
+}
+
+template <class Real>
+void Matcher<Real>::estimate_few(std::span<const Panel> panels) {
+  few_ = {};
+  const Panel& panel = panels[0];
+  if (panels.size() > 1 || !costs().one_pass_pays(panel.size)) return;
+  const std::size_t pairs = divide_up(panel.size, 2);
+  const std::size_t stride = 2 * (tile_.windows.stride + kernels::array_padding);
+  kernels::FewEstimates few{few_buffer_.reserve(pairs * stride), static_cast<std::int64_t>(stride),
+                            few_pairs_.reserve(pairs * (kernels::first_term_row + group_->length))};
+  point_at<std::int16_t>({panel, 0, panel.size});
+  if (!tile_.estimate_few(panel, panel_, few)) return;
+  few_ = few;
+  work_.in_one_pass += tile_.windows.count * panel.size;
 }
 
 template <class Real>
@@ -140,10 +156,19 @@ void Matcher<Real>::settle(const Lanes& lanes) {
 template <class Real>
 template <class Level>
 bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
-  if (!tile_.template make_cells<Level>(lanes.panel)) return false;
+  const bool is_estimated = sizeof(Level) == 2 && few_.first != nullptr;
+  if (!is_estimated && !tile_.template make_cells<Level>(lanes.panel)) return false;
+  kernels::Estimates estimates = estimates_;
+  kernels::Listed listed = listed_;
+  if (is_estimated) {
+    estimates.first = few_.first + lanes.first / 2 * few_.stride;
+    point_at<Level>(lanes);
+    recall_least<Level>(lanes, estimates);
+  } else {
+    listed = estimate_what_matters<Level>(lanes);
+  }
   panel_.margin =
       2 * static_cast<std::int64_t>(plan_.screen<Level>().grids[group_->length_index].error) + 1;
-  const kernels::Listed listed = estimate_what_matters<Level>(lanes);
 
   // Any way of settling a shapelet costs about two exact distances.
   doubts_.budget =
@@ -156,7 +181,7 @@ bool Matcher<Real>::screen(const Lanes& lanes, std::size_t fallback_cost) {
   doubts_.lane_bits = std::countr_zero(costs().template width<Level>(lanes.layout));
   const std::int64_t doubts = kernels_.get(*group_, screen_family<Level>)(
       costs().has_merged_windows() ? routines::sift_weighted : routines::sift, lanes.layout,
-      tile_.terms, listed, panel_, in_run(lanes), estimates_, results_, doubts_);
+      tile_.terms, listed, panel_, in_run(lanes), estimates, results_, doubts_);
   if (doubts < 0) {
     // The group's other shapelets meet the same windows, so they are likely to fail too.
     if (sizeof(Level) == 2) coarse_pause_ = 3 * lanes.count;
@@ -177,14 +202,14 @@ kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
   if (sizeof(Level) != 2 || envelope == nullptr || lanes.layout == Layout::narrow ||
       !costs().choosing_pays()) {
     estimate<Level>(lanes, listed_);
-    recall_least<Level>(lanes);
+    recall_least<Level>(lanes, estimates_);
     return listed_;
   }
   // The radii cover the thresholds. Where a shapelet's nearest window is further, they grow.
   for (std::int32_t growth = 0;;) {
     const kernels::Listed chosen = choose(*envelope, growth);
     estimate<Level>(lanes, chosen);
-    recall_least<Level>(lanes);
+    recall_least<Level>(lanes, estimates_);
     const auto* least = static_cast<const Level*>(estimates_.first);
     const std::int16_t* reach = &envelope->reach[lanes.first];
     std::int16_t beyond = 0;
@@ -216,11 +241,11 @@ kernels::Listed Matcher<Real>::choose(const Envelope& envelope, std::int32_t gro
 
 template <class Real>
 template <class Level>
-void Matcher<Real>::recall_least(const Lanes& lanes) {
+void Matcher<Real>::recall_least(const Lanes& lanes, const kernels::Estimates& estimates) {
   if (results_.first_position == 0) return;
   const double scale = plan_.screen<Level>().grids[group_->length_index].scale(group_->normalized);
   const Real* distances = static_cast<const Real*>(results_.least) + in_run(lanes).first;
-  auto* least = static_cast<Level*>(estimates_.first);
+  auto* least = static_cast<Level*>(estimates.first);
   for (std::size_t i = 0; i < lanes.count; ++i) {
     // With the margin, this is above the estimate of any window that is nearer.
     const double level = kernels::Grid<Level>::lowest + 3 + distances[i] * scale / 2;

@@ -51,6 +51,10 @@ class alignas(64) Matcher {
   /// Cuts the shapelets into pieces for a screen, each in the layout that costs least.
   template <class Level, class Action>
   void for_each_piece(const Lanes& lanes, const Action& action);
+  /// Estimates a run of one small panel in one pass, where that pays.
+  void estimate_few(std::span<const Panel> panels);
+  template <class Level>
+  void point_at(const Lanes& lanes);
   void approximate(const Lanes& lanes);
   void settle(const Lanes& lanes);
   /// False, with nothing updated, where the screen does not apply or does not pay.
@@ -64,7 +68,7 @@ class alignas(64) Matcher {
   void estimate(const Lanes& lanes, const kernels::Listed& listed);
   /// Lowers the least estimates to what the earlier tiles have found.
   template <class Level>
-  void recall_least(const Lanes& lanes);
+  void recall_least(const Lanes& lanes, const kernels::Estimates& estimates);
   /// Whether the run's windows are laid out, which is done here once it pays.
   bool lay_out();
   void refine(const Lanes& lanes, const kernels::Listed& listed);
@@ -103,6 +107,8 @@ class alignas(64) Matcher {
   Buffer<Real> distances_;
   Buffer<Real> laid_out_buffer_;
   Buffer<std::byte> estimate_buffer_;
+  Buffer<std::int16_t> few_buffer_;
+  Buffer<std::uint32_t> few_pairs_;
   Buffer<std::uint64_t> words_;
   Buffer<std::uint64_t> doubt_matrix_;
   Buffer<std::uint32_t> chosen_;
@@ -112,6 +118,7 @@ class alignas(64) Matcher {
   kernels::Shapelets shapelets_;
   kernels::PanelRows panel_;
   kernels::Estimates estimates_;
+  kernels::FewEstimates few_;  ///< Null unless they are those of this run.
   kernels::Doubts doubts_;
   kernels::LaidOut laid_out_;
   kernels::Results results_;
@@ -134,9 +141,15 @@ void Matcher<Real>::for_each_piece(const Lanes& lanes, const Action& action) {
 
 template <class Real>
 template <class Level>
-void Matcher<Real>::estimate(const Lanes& lanes, const kernels::Listed& listed) {
+void Matcher<Real>::point_at(const Lanes& lanes) {
   panel_.levels = plan_.screen<Level>().panels.data() + lanes.panel.first_level + lanes.first;
   panel_.stride = static_cast<std::int64_t>(lanes.panel.width());
+}
+
+template <class Real>
+template <class Level>
+void Matcher<Real>::estimate(const Lanes& lanes, const kernels::Listed& listed) {
+  point_at<Level>(lanes);
   kernels_.get(*group_, screen_family<Level>)(
       group_->normalized ? kernels::routines::estimate_normalized : kernels::routines::estimate_raw,
       lanes.layout, tile_.terms, tile_.windows, tile_.cells, listed, panel_, estimates_);

@@ -77,7 +77,47 @@ class Tile {
     return true;
   }
 
+  /// Estimates all of a panel's shapelets on the 16-bit grid, with no cells made. False where that
+  /// cannot be done.
+  bool estimate_few(const Panel& panel, const kernels::PanelRows& panel_rows,
+                    kernels::FewEstimates& estimates) {
+    const GridPlan& grid = plan_.screen<std::int16_t>().grids[group_->length_index];
+    if (!panel.screened || series_.channels() > 1 || grid.scale(group_->normalized) == 0 ||
+        !normalizes_roughly())
+      return false;
+    const kernels::Kernel& kernel = kernels_.get(*group_, kernels::Family::screen16);
+    const kernels::Lanes lanes{0, static_cast<std::int64_t>(panel.size)};
+    if (group_->normalized) {
+      kernels::Normalized passing{passing_.reserve(granule * group_->length),
+                                  plan_.exact<Real>().flat_limits[0], grid.normalized_scale};
+      kernels::Moments moments{moments_.reserve(2 * stride_)};
+      kernel(kernels::routines::estimate_few_normalized, terms, windows, rows, rough_rows(0),
+             moments, passing, panel_rows, lanes, estimates);
+      return true;
+    }
+    const std::uint32_t* raw = std::get<GridForms<std::int16_t>>(grids_).raw.of(series_, grid);
+    if (raw == nullptr) return false;
+    kernel(kernels::routines::estimate_few_raw, terms, windows, {series_rows(raw)}, panel_rows,
+           lanes, estimates);
+    return true;
+  }
+
  private:
+  double greatest_rough_mean() const {
+    return kernels::Grid<std::int16_t>::greatest_rough_mean(group_->length);
+  }
+  bool normalizes_roughly() const {
+    return std::is_same_v<Real, double> && greatest_rough_mean() > 2;
+  }
+  kernels::Rough rough_rows(std::size_t channel) {
+    if constexpr (std::is_same_v<Real, double>) {
+      const auto [floats, least_deviation] =
+          rough_.of(series_, channel, plan_.exact<Real>().flat_limits[channel]);
+      return {series_rows(floats), least_deviation, greatest_rough_mean()};
+    }
+    return {};
+  }
+
   template <class Level>
   bool set_cells(const Panel& panel) {
     const GridPlan& grid = plan_.screen<Level>().grids[group_->length_index];
@@ -135,16 +175,11 @@ class Tile {
       const double flat_limit = plan_.exact<Real>().flat_limits[c];
       const kernels::Series exact{series_rows(series_.channel(c))};
       kernels::Normalized result{first + c * channel_stride, flat_limit, scale};
-      if constexpr (std::is_same_v<Real, double>) {
-        const double greatest_mean =
-            kernels::Grid<std::int16_t>::greatest_rough_mean(group_->length);
-        if (family == kernels::Family::screen16 && greatest_mean > 2) {
-          const auto [floats, least_deviation] = rough_.of(series_, c, flat_limit);
-          kernels::Moments moments{moments_.reserve(2 * stride_)};
-          kernel(kernels::routines::normalize_roughly, terms, windows, exact,
-                 {series_rows(floats), least_deviation, greatest_mean}, moments, result);
-          return;
-        }
+      if (family == kernels::Family::screen16 && normalizes_roughly()) {
+        kernels::Moments moments{moments_.reserve(2 * stride_)};
+        kernel(kernels::routines::normalize_roughly, terms, windows, exact, rough_rows(c), moments,
+               result);
+        return;
       }
       kernel(kernels::routines::normalize, terms, windows, exact, result);
     });
@@ -161,6 +196,7 @@ class Tile {
   std::pair<const std::uint32_t*, std::size_t> cells_set_for_;  ///< Channels and level size.
   RoughSeries rough_;
   Buffer<float> moments_;
+  Buffer<std::uint32_t> passing_;
   Buffer<Real> values_;
   std::tuple<GridForms<std::int16_t>, GridForms<std::int32_t>> grids_;
 };

@@ -353,6 +353,26 @@ TEST(Screen, TakesShapeletsThatShareNoWindows) {
   EXPECT_EQ(work.laid_out, 0U);
 }
 
+TEST(Screen, EstimatesSmallGroupsInOnePass) {
+  for (const Texture texture :
+       {Texture::walk, Texture::noise, Texture::steps, Texture::near_ties}) {
+    // The longer ones take two tiles, and the lengths a looped kernel too.
+    const SeriesRecipe recipe{
+        .count = 2, .least_length = 4'050, .greatest_length = 4'400, .texture = texture};
+    const RandomSeries series(recipe);
+    const auto transform = ShapeletTransform::fit(
+        test::quiet_engine(), series.views, {},
+        {.max_shapelets = 150, .shapelet_lengths = {11, 21}, .proba_normalization = 0.6});
+    const RandomSeries unseen(recipe, 7);
+    Random random(1);
+    const WorkCounts work = expect_reference_bits(
+        with_thresholds_on_edge(transform, unseen.views, random), unseen.views);
+    if (texture == Texture::walk) {
+      EXPECT_GT(work.in_one_pass, work.screened16 / 2);
+    }
+  }
+}
+
 TEST(Screen, LaysOutWindowsThatManyShapeletsShare) {
   EXPECT_GT(work_on(Texture::walk, Precision::float64).laid_out, 0U);
 }
