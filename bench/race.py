@@ -101,6 +101,8 @@ def main() -> None:
     parser.add_argument("--options", default="{}", help="shapejit's keywords, as JSON")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
+    # The cores of a shared machine differ in speed, so all take turns on one.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     processes = [start(contender, arguments) for contender in arguments.contenders]
     table = []
     with tempfile.TemporaryDirectory() as folder:

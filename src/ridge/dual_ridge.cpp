@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/round_up.hpp"
 #include "linalg/factorizations.hpp"
 #include "linalg/products.hpp"
 #include "ridge/ridge.hpp"
@@ -57,18 +58,28 @@ std::uint64_t DualRidge::bytes(std::size_t rows, std::size_t targets) {
   return sizeof(double) * rows * (5 * rows / 2 + 12 * targets + 256);
 }
 
-DualSolution DualRidge::best(Stage stage) {
-  const bool tries_all = gram_.rows() <= most_for_every_alpha;
+DualSolution DualRidge::best(const Stage& stage) {
+  if (gram_.rows() > most_for_every_alpha || folded_) return descend(stage);
+  std::vector<DualSolution> all(ridge_alphas.size());
+  const RunOptions alone{.threads = 1};
+  stage.sized_for(20 * static_cast<double>(gram_.size() * gram_.rows()))
+      .for_each(all.size(), [&](std::size_t i, unsigned) {
+        Mat<double> factor;
+        all[i] = solve({alone, ""}, ridge_alphas[all.size() - 1 - i], factor);
+      });
+  return *std::ranges::min_element(all, {}, &DualSolution::error);
+}
+
+DualSolution DualRidge::descend(Stage stage) {
   // Rounding to float32 cannot move an eigenvalue by more than this.
   const double least_for_float = 0x1p-24 * gram_.trace();
   Mat<float> narrow;
   Mat<double> wide;
   DualSolution best;
-  for (Index a = ridge_alphas.size() - 1; a >= 0;
-       a -= tries_all ? 1 : 2, stage = stage.part(0.3, 1)) {
+  for (Index a = ridge_alphas.size() - 1; a >= 0; a -= 2, stage = stage.part(0.3, 1)) {
     const double alpha = ridge_alphas[a];
     DualSolution next;
-    if (!tries_all && alpha >= least_for_float) next = solve(stage.part(0, 0.15), alpha, narrow);
+    if (alpha >= least_for_float) next = solve(stage.part(0, 0.15), alpha, narrow);
     const bool is_wide = next.alpha == 0;
     if (is_wide) {
       narrow = {};
@@ -80,19 +91,24 @@ DualSolution DualRidge::best(Stage stage) {
       if (folded_ && is_wide) best_factor_ = wide.cast<float>();
       if (folded_ && !is_wide) best_factor_.swap(narrow);
     }
-    if (!tries_all && !gains) break;
+    if (!gains) break;
   }
   return best;
 }
 
 template <class T>
-DualSolution DualRidge::solve(const Stage& stage, double alpha, Mat<T>& factor) {
+DualSolution DualRidge::solve(const Stage& stage, double alpha, Mat<T>& factor) const {
   const Index rows = gram_.rows();
   if (factor.size() == 0) factor = large_matrix<T>(rows, rows);
-  for (Index i = 0; i < rows; ++i) {
-    factor.row(i).tail(rows - i) = gram_.row(i).tail(rows - i).cast<T>();
-    factor(i, i) = static_cast<T>(gram_(i, i) + alpha);
-  }
+  const Pieces bands(rows, 64);
+  stage.part(0, 0)
+      .sized_for(20 * static_cast<double>(gram_.size()))
+      .for_each(bands.count(), [&](Index band, unsigned) {
+        for (Index i = bands.first(band); std::cmp_less(i, bands.first(band + 1)); ++i) {
+          factor.row(i).tail(rows - i) = gram_.row(i).tail(rows - i).cast<T>();
+          factor(i, i) = static_cast<T>(gram_(i, i) + alpha);
+        }
+      });
   if (!invert_factor(stage, factor)) return {};
   DualSolution solution{alpha, times_inverse(stage.part(1, 1), sides_, factor),
                         direction_.cwiseAbs2() / -(lift_ + alpha)};

@@ -28,8 +28,7 @@ class DualRidge {
 
   static std::uint64_t bytes(std::size_t rows, std::size_t targets);
 
-  /// From the greatest alpha down, in long steps for as long as the error clearly falls.
-  DualSolution best(Stage stage);
+  DualSolution best(const Stage& stage);
 
   /// Brings the best solution for an estimate to that for the true Gram matrix, by conjugate
   /// gradients that the estimate preconditions. False if they do not converge soon.
@@ -37,8 +36,10 @@ class DualRidge {
   bool refine(Stage stage, const GramProduct& times_gram, DualSolution& solution) const;
 
  private:
+  /// From the greatest alpha down, in long steps for as long as the error clearly falls.
+  DualSolution descend(Stage stage);
   template <class T>
-  DualSolution solve(const Stage& stage, double alpha, Mat<T>& factor);
+  DualSolution solve(const Stage& stage, double alpha, Mat<T>& factor) const;
   double share_kept(const DualSolution& solution) const;
 
   Mat<double> gram_;

@@ -103,7 +103,7 @@ class IterativeRidge {
     for (std::size_t at = 0; at < rows.size(); ++at) {
       const double weight = problem_.row_weights[rows[at]];
       const auto root = static_cast<float>(std::sqrt(weight));
-      sample.row(at) *= root;
+      if (root != 1) sample.row(at) *= root;
       if (at % 2 != 0) continue;
       fit_.held_out_rows.push_back(rows[at]);
       held_out_share_ += weight / total_weight_;

@@ -9,11 +9,10 @@ namespace shapejit::ridge {
 namespace {
 
 /// The γ that is half the geometric mean of the eigenvalues of S·Sᵀ + γI: about their median.
-double unresolved_eigenvalue(const Stage& stage, const BandForm& form, const In<float>& sample) {
-  const double trace = 1 + sample.cast<double>().squaredNorm();
+double unresolved_eigenvalue(const Stage& stage, const BandForm& form, double trace) {
   // Below this, float32 would lose the difference that the preconditioner takes.
   double low = 1e-6 * trace;
-  double high = std::max(low, 2 * trace / static_cast<double>(sample.rows()));
+  double high = std::max(low, 2 * trace / static_cast<double>(form.size()));
   while (high > 1.2 * low) {
     const double middle = std::sqrt(low * high);
     const auto factor = form.factorize(middle);
@@ -26,9 +25,13 @@ double unresolved_eigenvalue(const Stage& stage, const BandForm& form, const In<
 }  // namespace
 
 Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample)
+    : Preconditioner(stage.part(0.8, 1), sample, gram_matrix(stage.part(0, 0.8), sample)) {}
+
+Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample, Mat<double> gram)
     : sample_(sample),
-      form_(stage.part(0.8, 1), gram_matrix(stage.part(0, 0.8), sample)),
-      unresolved_(unresolved_eigenvalue(stage, form_, sample)) {}
+      trace_(1 + gram.trace()),
+      form_(stage, std::move(gram)),
+      unresolved_(unresolved_eigenvalue(stage, form_, trace_)) {}
 
 void Preconditioner::apply(const Stage& stage, double shift, Out<float> vectors) const {
   const auto factor = form_.factorize(unresolved_ + shift);

@@ -16,7 +16,10 @@ class Preconditioner {
   void apply(const Stage& stage, double shift, Out<float> vectors) const;
 
  private:
+  Preconditioner(const Stage& stage, const In<float>& sample, Mat<double> gram);
+
   In<float> sample_;
+  double trace_;
   BandForm form_;
   double unresolved_;  ///< Below this eigenvalue of S·Sᵀ, the sample says little about the rest.
 };

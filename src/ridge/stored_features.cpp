@@ -7,7 +7,9 @@
 namespace shapejit::ridge {
 
 Pieces StoredFeatures::blocks_for(std::size_t rows, std::size_t columns) {
-  return {rows, rows_per_feature_block(columns)};
+  // Threads take the blocks in waves, and the last one should be full too.
+  const std::size_t count = divide_up(rows, rows_per_feature_block(columns));
+  return {rows, divide_up(rows, count <= 2 ? count : round_up(count, 4))};
 }
 
 std::uint64_t StoredFeatures::block_bytes(std::size_t rows, std::size_t columns) {

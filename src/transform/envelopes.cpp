@@ -16,9 +16,9 @@ using kernels::panel_width;
 constexpr std::size_t least_panels = 3;
 constexpr std::size_t most_terms = 64;
 
-/// Calls `action` with the panels of each run that gets envelopes.
-template <class Action>
-void for_each_large_run(TransformPlan& plan, const Action& action) {
+/// The panels of each run that gets envelopes.
+std::vector<std::span<Panel>> large_runs(TransformPlan& plan) {
+  std::vector<std::span<Panel>> runs;
   for (auto first = plan.panels.begin(), end = first; first != plan.panels.end(); first = end) {
     end = std::find_if(first, plan.panels.end(), [&](const Panel& panel) {
       return panel.channels.data() != first->channels.data();
@@ -27,9 +27,10 @@ void for_each_large_run(TransformPlan& plan, const Action& action) {
     if (run.size() >= least_panels && first->channels.size() == 1 &&
         first->reals_each <= most_terms &&
         (plan.parts.precision != Precision::int16 || !plan.groups[first->group].normalized)) {
-      action(run);
+      runs.push_back(run);
     }
   }
+  return runs;
 }
 
 /// Halves a run along its main axis, again and again. A shapelet's threshold is one more of its
@@ -167,20 +168,26 @@ Envelope envelope_of(const TransformPlan& plan, const Panel& panel) {
 
 }  // namespace
 
-void gather_similar_shapelets(TransformPlan& plan) {
-  for_each_large_run(plan, [&](std::span<const Panel> run) {
-    const std::span slots(plan.order.data() + run[0].first_slot,
-                          plan.order.data() + run.back().first_slot + run.back().size);
+void gather_similar_shapelets(const Stage& stage, TransformPlan& plan) {
+  const auto runs = large_runs(plan);
+  stage.for_each(runs.size(), [&](std::size_t i, unsigned) {
+    const std::span slots(plan.order.data() + runs[i][0].first_slot,
+                          plan.order.data() + runs[i].back().first_slot + runs[i].back().size);
     Splitter(plan, slots).write_order(slots);
   });
 }
 
-void pack_envelopes(TransformPlan& plan) {
-  for_each_large_run(plan, [&](std::span<Panel> run) {
+void pack_envelopes(const Stage& stage, TransformPlan& plan) {
+  std::vector<const Panel*> panels;
+  for (const std::span<Panel> run : large_runs(plan)) {
     for (Panel& panel : run) {
-      if (panel.screened && !panel.is_narrow())
-        panel.envelope = &plan.envelopes.emplace_back(envelope_of(plan, panel));
+      if (!panel.screened || panel.is_narrow()) continue;
+      panel.envelope = &plan.envelopes.emplace_back();
+      panels.push_back(&panel);
     }
+  }
+  stage.for_each(panels.size(), [&](std::size_t i, unsigned) {
+    plan.envelopes[i] = envelope_of(plan, *panels[i]);
   });
 }
 

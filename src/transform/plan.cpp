@@ -73,13 +73,17 @@ void pack_exact(const TransformPlan& plan, Exact<Real>& exact) {
 
 }  // namespace
 
-TransformPlan::TransformPlan(TransformParts valid_parts, Use use) : parts(std::move(valid_parts)) {
+TransformPlan::TransformPlan(TransformParts valid_parts, Use use, unsigned threads)
+    : parts(std::move(valid_parts)) {
+  const RunOptions run{.threads = threads};
+  const Stage stage =
+      Stage(run, "shapelets").sized_for(2e3 * static_cast<double>(parts.shapelets.size()));
   lay_out(*this);
-  if (use == Use::everything) gather_similar_shapelets(*this);
+  if (use == Use::everything) gather_similar_shapelets(stage, *this);
   single() ? pack_exact(*this, std::get<Exact<float>>(exacts))
            : pack_exact(*this, std::get<Exact<double>>(exacts));
-  if (use == Use::everything || parts.precision == Precision::int16) pack_screens(*this);
-  if (use == Use::everything) pack_envelopes(*this);
+  if (use == Use::everything || parts.precision == Precision::int16) pack_screens(stage, *this);
+  if (use == Use::everything) pack_envelopes(stage, *this);
 }
 
 const Panel& TransformPlan::panel_of(std::size_t slot) const {

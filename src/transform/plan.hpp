@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/stage.hpp"
 #include "kernels/abi.hpp"
 #include "shapejit/transform.hpp"
 
@@ -86,7 +87,7 @@ struct TransformPlan {
   enum class Use { profiles, everything };
 
   /// The parts must be valid.
-  explicit TransformPlan(TransformParts parts, Use use = Use::everything);
+  explicit TransformPlan(TransformParts parts, Use use = Use::everything, unsigned threads = 1);
   TransformPlan(const TransformPlan&) = delete;
   TransformPlan& operator=(const TransformPlan&) = delete;
 
@@ -134,8 +135,8 @@ bool is_z_normalized(const Shapelet& shapelet);
 
 // The screens' part of packing, in this order.
 /// Orders the slots of each large run so that the shapelets of a panel are alike.
-void gather_similar_shapelets(TransformPlan& plan);
-void pack_screens(TransformPlan& plan);
-void pack_envelopes(TransformPlan& plan);
+void gather_similar_shapelets(const Stage& stage, TransformPlan& plan);
+void pack_screens(const Stage& stage, TransformPlan& plan);
+void pack_envelopes(const Stage& stage, TransformPlan& plan);
 
 }  // namespace shapejit::detail

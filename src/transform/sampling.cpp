@@ -231,7 +231,8 @@ std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch ser
     draw_thresholds(engine, set, plan);
     parts = std::move(plan.parts);
   }
-  return std::make_shared<TransformPlan>(std::move(parts));
+  return std::make_shared<TransformPlan>(std::move(parts), TransformPlan::Use::everything,
+                                         engine.run_options().threads);
 }
 
 }  // namespace shapejit::detail

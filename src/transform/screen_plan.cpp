@@ -128,8 +128,40 @@ void pack_panel(const TransformPlan& plan, const Panel& panel, Screen<Level>& sc
   }
 }
 
+/// The least whole number of `unit`s that is not below the threshold, in float arithmetic.
+double units_to_reach(float threshold, float unit) {
+  float units = std::clamp(std::floor(threshold / unit) - 2, 0.0F, 65'535.0F);
+  while (units < 65'535 && units * unit < threshold) ++units;
+  return units;
+}
+
 template <class Real, class Level>
-void pack_screen(TransformPlan& plan, const std::vector<Extent>& extents, std::size_t levels) {
+void pack_bounds(const TransformPlan& plan, const Panel& panel, Screen<Level>& screen) {
+  const Group& group = plan.groups[panel.group];
+  const GridPlan& grid = screen.grids[group.length_index];
+  const auto store = [&](std::size_t row, std::size_t lane, double above_lowest) {
+    level_at(screen, panel, row, lane) = static_cast<Level>(
+        std::clamp(Grid<Level>::lowest + above_lowest, Grid<Level>::lowest, Grid<Level>::highest));
+  };
+  for (std::size_t lane = 0; lane < panel.size; ++lane) {
+    const Real threshold = plan.exact<Real>().thresholds[panel.first_slot + lane];
+    double close_end = 0;
+    double far_start = 0;
+    if (const auto scale = static_cast<float>(plan.approximation(group)); scale != 0) {
+      close_end = units_to_reach(static_cast<float>(threshold), 2 / scale);
+    } else if (threshold > 0) {
+      // Estimates start error + 1 above the lowest level, and may be off by the error either way.
+      close_end = std::floor(threshold * grid.scale(group.normalized) / 2);
+      far_start = close_end + 2 * grid.error + 3;
+    }
+    store(kernels::close_row, lane, close_end);
+    store(kernels::far_row, lane, far_start);
+  }
+}
+
+template <class Real, class Level>
+void pack_screen(const Stage& stage, TransformPlan& plan, const std::vector<Extent>& extents,
+                 std::size_t levels) {
   auto& screen = std::get<Screen<Level>>(plan.screens);
   for (std::size_t i = 0; i < extents.size(); ++i) {
     GridPlan& grid =
@@ -147,44 +179,11 @@ void pack_screen(TransformPlan& plan, const std::vector<Extent>& extents, std::s
     if (std::exchange(grid.normalized_scale, scale) != scale) plan.has_usual_grids = false;
   }
   screen.panels.resize(levels + kernels::array_padding);
-  for (const Panel& panel : plan.panels) {
-    if (panel.screened) pack_panel<Real>(plan, panel, screen);
-  }
-}
-
-/// The least whole number of `unit`s that is not below the threshold, in float arithmetic.
-double units_to_reach(float threshold, float unit) {
-  float units = std::clamp(std::floor(threshold / unit) - 2, 0.0F, 65'535.0F);
-  while (units < 65'535 && units * unit < threshold) ++units;
-  return units;
-}
-
-template <class Real, class Level>
-void pack_bounds(TransformPlan& plan) {
-  auto& screen = std::get<Screen<Level>>(plan.screens);
-  for (const Panel& panel : plan.panels) {
-    if (!panel.screened) continue;
-    const Group& group = plan.groups[panel.group];
-    const GridPlan& grid = screen.grids[group.length_index];
-    const auto store = [&](std::size_t row, std::size_t lane, double above_lowest) {
-      level_at(screen, panel, row, lane) = static_cast<Level>(std::clamp(
-          Grid<Level>::lowest + above_lowest, Grid<Level>::lowest, Grid<Level>::highest));
-    };
-    for (std::size_t lane = 0; lane < panel.size; ++lane) {
-      const Real threshold = plan.exact<Real>().thresholds[panel.first_slot + lane];
-      double close_end = 0;
-      double far_start = 0;
-      if (const auto scale = static_cast<float>(plan.approximation(group)); scale != 0) {
-        close_end = units_to_reach(static_cast<float>(threshold), 2 / scale);
-      } else if (threshold > 0) {
-        // Estimates start error + 1 above the lowest level, and may be off by the error either way.
-        close_end = std::floor(threshold * grid.scale(group.normalized) / 2);
-        far_start = close_end + 2 * grid.error + 3;
-      }
-      store(kernels::close_row, lane, close_end);
-      store(kernels::far_row, lane, far_start);
-    }
-  }
+  stage.for_each(plan.panels.size(), [&](std::size_t i, unsigned) {
+    if (!plan.panels[i].screened) return;
+    pack_panel<Real>(plan, plan.panels[i], screen);
+    pack_bounds<Real>(plan, plan.panels[i], screen);
+  });
 }
 
 }  // namespace
@@ -205,30 +204,31 @@ bool is_z_normalized(const Shapelet& shapelet) {
   return true;
 }
 
-void pack_screens(TransformPlan& plan) {
-  std::size_t levels = 0;
-  for (Panel& panel : plan.panels) {
+void pack_screens(const Stage& stage, TransformPlan& plan) {
+  stage.for_each(plan.panels.size(), [&](std::size_t i, unsigned) {
+    Panel& panel = plan.panels[i];
     const Group& group = plan.groups[panel.group];
     panel.screened = true;
     for (std::size_t lane = 0; lane < panel.size && group.normalized && panel.screened; ++lane) {
       panel.screened = is_z_normalized(plan.in_slot(panel.first_slot + lane));
     }
+  });
+  std::size_t levels = 0;
+  for (Panel& panel : plan.panels) {
     if (!panel.screened) continue;
     // Full rows start on a multiple of their width, so that no load of them straddles cache lines.
     panel.first_level = round_up(levels, panel.width());
     levels = panel.first_level +
-             (kernels::first_term_row + panel.channels.size() * group.length) * panel.width();
+             (kernels::first_term_row + panel.channels.size() * plan.groups[panel.group].length) *
+                 panel.width();
   }
   const std::vector<Extent> extents = extents_of(plan);
   if (plan.single()) {
     // A 32-bit screen would have no more lanes than the direct kernel has in float32.
-    pack_screen<float, std::int16_t>(plan, extents, levels);
-    pack_bounds<float, std::int16_t>(plan);
+    pack_screen<float, std::int16_t>(stage, plan, extents, levels);
   } else {
-    pack_screen<double, std::int16_t>(plan, extents, levels);
-    pack_bounds<double, std::int16_t>(plan);
-    pack_screen<double, std::int32_t>(plan, extents, levels);
-    pack_bounds<double, std::int32_t>(plan);
+    pack_screen<double, std::int16_t>(stage, plan, extents, levels);
+    pack_screen<double, std::int32_t>(stage, plan, extents, levels);
   }
 }
 
