@@ -27,9 +27,12 @@ CROSSOVERS = {"RDSTClassifier": [160, 868, 2_535], "PooledShapeletClassifier": [
 
 
 def seconds(work: Work) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    """For each call, over half a second or more, so that two processes overlap."""
+    start, calls = time.perf_counter(), 0
+    while time.perf_counter() - start < 0.5:
+        work()
+        calls += 1
+    return (time.perf_counter() - start) / calls
 
 
 def ratio(first: Work, second: Work, rounds: int = ROUNDS) -> float:

@@ -31,9 +31,9 @@ class PoolSweep {
         held_.push_back(
             e_.remembered([&](const Term& term) { return row(term.j + pool_term_row, v); }));
     }
-    const unsigned together = has_32_registers && vectors_ == 1 ? 4 : 2;
+    const unsigned together = has_32_registers ? 4 : 3;
     const Value count = e_.integer(&Windows::count);
-    const Value whole = count & -static_cast<int>(together);
+    const Value whole = count / together * together;
     when(0 < whole,
          [&] { ir::loop(whole, together, [&](Value p) { measure(p, together, visit); }); });
     when(whole < count,
