@@ -222,7 +222,8 @@ TransformOptions decode_options(ChunkReader in) {
   options.precision = static_cast<Precision>(in.choice(precision_count, "precision"));
   options.seed = in.integer();
   in.finish();
-  return options_from(to_json(options));
+  // Through the text in which they will be saved again, which has no NaN.
+  return options_from(Json::parse(to_json(options).dump()));
 }
 
 Pipeline decode_kind(ChunkReader& in) {

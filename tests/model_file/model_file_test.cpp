@@ -149,6 +149,17 @@ TEST(ModelFile, RefusesAbsurdSizesEvenUnderAGoodChecksum) {
   EXPECT_GT(refused, 500);
 }
 
+TEST(ModelFile, AnOptionThatIsNoNumberIsLoadedAsItWillBeSaved) {
+  const std::string forged = resealed(version_1_file("ensemble"), [](std::string& bytes) {
+    const double proba_normalization = 0.8;
+    put_integer(
+        bytes,
+        bytes.rfind(std::string_view(reinterpret_cast<const char*>(&proba_normalization), 8)),
+        UINT64_MAX);
+  });
+  EXPECT_EQ(deserialize_model(forged).options.value().proba_normalization, 0.8);
+}
+
 TEST(ModelFile, ErrorsNameTheFile) {
   const test::TemporaryDirectory folder;
   EXPECT_INPUT_ERROR(load_model(folder.path() / "none"),
