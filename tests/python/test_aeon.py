@@ -23,6 +23,7 @@ from sklearn.exceptions import NotFittedError
 
 import shapejit
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier, RDSTRegressor
+from shapejit._from_aeon import _part_of
 
 # aeon warns whenever it transforms with a slot that it found no shapelet for.
 pytestmark = pytest.mark.filterwarnings("ignore:Some invalid values")
@@ -93,7 +94,8 @@ def test_a_classifier_predicts_as_it_did_in_aeon(load, tmp_path):
     RDSTClassifier.from_aeon(theirs).save(tmp_path / "model")
     ours = shapejit.load(tmp_path / "model")
     assert_array_equal(ours.predict(X_test), theirs.predict(X_test))
-    scores = theirs._estimator.decision_function(theirs._transformer.transform(X_test))
+    ridge, transformer = (_part_of(theirs, name) for name in ("estimator", "transformer"))
+    scores = ridge.decision_function(transformer.transform(X_test))
     assert_allclose(ours.decision_function(X_test), scores, atol=0.01)
     assert ours.explain(X_test[0]).prediction == theirs.predict(X_test[:1])[0]
     assert RDSTClassifier.from_aeon(theirs).transformed_data_.shape[1] == 3 * ours.n_shapelets_

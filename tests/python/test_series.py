@@ -102,7 +102,7 @@ def test_a_short_series_is_extended_with_a_warning_at_the_callers_line(length):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(
-    "spell", [np.asarray, list, lambda a: a[:, 0], lambda a: pd.DataFrame(a[:, 0])]
+    "spell", [np.asarray, list, lambda a: a[:, 0], lambda a: pd.DataFrame(a[:, 0], copy=False)]
 )
 def test_contiguous_floats_are_not_copied(dtype, spell):
     large = np.random.default_rng(0).random((40, 1, 20_000), dtype=dtype)
