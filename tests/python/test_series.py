@@ -105,7 +105,7 @@ def test_a_short_series_is_extended_with_a_warning_at_the_callers_line(length):
     "spell", [np.asarray, list, lambda a: a[:, 0], lambda a: pd.DataFrame(a[:, 0], copy=False)]
 )
 def test_contiguous_floats_are_not_copied(dtype, spell):
-    large = np.random.default_rng(0).random((40, 1, 20_000), dtype=dtype)
+    large = np.random.default_rng(0).random((200, 1, 4_000), dtype=dtype)
     model, given = RandomDilatedShapeletTransform(2).fit(large), spell(large)
     tracemalloc.start()  # It sees NumPy's allocations.
     model.transform(given)
