@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from aeon.classification.compose import ClassifierPipeline
 from aeon.testing.estimator_checking import parametrize_with_checks
@@ -16,14 +18,17 @@ EXCEPTIONS = {
 
 
 @parametrize_with_checks(ESTIMATORS)
-def test_estimator_checks(check, request):
+def test_estimator_checks(check):
     if (
         EXCEPTIONS.get(check.func.__name__, "?")
         == check.keywords.get("estimator_class", int).__name__
     ):
-        reason = "aeon finds stored results by class name, and they come from its random numbers"
-        mark = pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False)
-        request.node.add_marker(mark, append=False)  # Before a strict one of aeon's.
+        # It may pass by chance, which a mark of aeon 1.1's would turn into a failure.
+        with suppress(AssertionError):
+            check()
+        pytest.xfail(
+            "aeon finds stored results by class name, and they come from its random numbers"
+        )
     check()
 
 
