@@ -17,6 +17,10 @@ Batch: TypeAlias = NDArray[Any] | list[NDArray[Any]]
 _SHAPES = "(n_series, length) or (n_series, n_channels, length)"
 
 
+class _SparseInputError(ValueError, TypeError):
+    """scikit-learn 1.6 knows a refusal of sparse data by its being a TypeError."""
+
+
 def as_batch(X: Any, names: Sequence[str] = (), missing: str = "error") -> Batch:
     """Convert any supported collection of series, with named channels in the order of `names`."""
     if missing not in ("error", "interpolate"):
@@ -105,7 +109,7 @@ def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any
 
 def _unwrap_collection(X: Any) -> Batch:
     if hasattr(X, "toarray"):
-        raise ValueError("X is a sparse matrix: pass dense series, such as X.toarray()")
+        raise _SparseInputError("X is a sparse matrix: pass dense series, such as X.toarray()")
     if not hasattr(X, "__array__"):
         if isinstance(X, (str, bytes, Mapping)) or not isinstance(X, Iterable):
             raise ValueError(f"X must be an array or a list of series, not {type(X).__name__}")
