@@ -89,6 +89,11 @@ int intercept(const char* call, const char* symbol, File file, Rest... rest) {
   return make_call<int>(fault_for(call, path_of(file)), symbol, file, rest...);
 }
 
+template <class File>
+int old_stat(const char* symbol, int version, File file, void* status) {
+  return make_call<int>(fault_for("stat", path_of(file)), symbol, version, file, status);
+}
+
 template <class... Offset>
 ssize_t transfer(const char* call, const char* symbol, int file, const void* bytes, size_t size,
                  Offset... offset) {
@@ -121,6 +126,10 @@ INTERPOSE(int, unlink, (const char* p), intercept("unlink", self, p))
 INTERPOSE(int, stat, (const char* p, void* status), intercept("stat", self, p, status))
 INTERPOSE(int, lstat, (const char* p, void* status), intercept("stat", self, p, status))
 INTERPOSE(int, fstat, (int f, void* status), intercept("stat", self, f, status))
+// What those three are called in a build for a glibc before 2.33.
+INTERPOSE(int, __xstat, (int v, const char* p, void* status), old_stat(self, v, p, status))
+INTERPOSE(int, __lxstat, (int v, const char* p, void* status), old_stat(self, v, p, status))
+INTERPOSE(int, __fxstat, (int v, int f, void* status), old_stat(self, v, f, status))
 INTERPOSE(ssize_t, read, (int f, void* b, size_t n), transfer("read", self, f, b, n))
 INTERPOSE(ssize_t, pread64, (int f, void* b, size_t n, off_t at), transfer("read", self, f, b, n, at))
 INTERPOSE(ssize_t, pwrite, (int f, void* b, size_t n, off_t at), transfer("write", self, f, b, n, at))
