@@ -63,14 +63,14 @@ def main() -> None:
     others = [("RDST", 1, 0.0), ("MiniRocket", arguments.minirocket, rocket)]
     for _, time, gain in others:
         ax.plot(time, gain, "o", color="#0072b2")
-    for name, time, gain in others:
+    for name, time, gain in points[-1:] + others:
         ax.annotate(name, (time, gain), (6, 5), textcoords="offset points")
-    for name, time, gain in points:
-        ax.annotate(name, (time, gain), (-6, 6), textcoords="offset points", ha="right")
+    for name, time, gain in points[:-1]:
+        ax.annotate(name, (time, gain), (-10, -4), textcoords="offset points", ha="right")
     for (peer, name), side in zip(LINES.items(), ("top", "bottom"), strict=True):
         ax.axhline(gain_of(peer), color="#8c959f", linestyle="--", linewidth=0.8)
         ax.text(3.9, gain_of(peer), f"{name}, published", ha="right", va=side, color="#59636e")
-    ax.set(xscale="log", xlim=(0.05, 4), ylabel="gain in accuracy over RDST")
+    ax.set(xscale="log", xlim=(0.09, 4), ylabel="gain in accuracy over RDST")
     ax.set_xlabel("time to fit and predict, as a multiple of shapejit's RDST")
     ax.set_xticks([0.1, 0.25, 0.5, 1, 2], ["0.1", "0.25", "0.5", "1", "2"])
     ax.xaxis.set_minor_formatter(NullFormatter())
