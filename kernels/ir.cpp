@@ -239,14 +239,15 @@ Array Array::operator+(Value index) const {
 
 Value Array::load(unsigned lanes) const {
   const Type type{element_, lanes};
-  return {builder->CreateAlignedLoad(to_llvm(type), address_, llvm::Align(bits_of(element_) / 8)),
-          type};
+  return {
+      builder->CreateAlignedLoad(to_llvm(type), address_, llvm::Align((bits_of(element_) + 7) / 8)),
+      type};
 }
 
 void Array::store(Value value) const {
   if (!writable_) fail("internal error: a routine writes to an argument that it may only read");
   builder->CreateAlignedStore(value.as({element_, value.type().lanes}), address_,
-                              llvm::Align(bits_of(element_) / 8));
+                              llvm::Align((bits_of(element_) + 7) / 8));
 }
 
 Variable::Variable(Value initial, Type type) : type_(type), slot_(allocate(type), type.scalar) {
