@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "datasets/cells.hpp"
+#include "datasets/times.hpp"
 
 namespace shapejit::datasets {
 namespace {
@@ -28,7 +29,8 @@ char recognize_delimiter(const std::vector<std::string>& records) {
       const Cells cells = splitter.split(record.substr(0, bytes_of_each));
       for (const std::string_view cell : cells) {
         const CellKind kind = kind_of_cell(cell);
-        if (kind == CellKind::text) --score.second;
+        // Spaces would cut "1 Mar 2026" into values.
+        if (kind == CellKind::text && !is_time(cell)) --score.second;
         const bool is_value = kind == CellKind::number || kind == CellKind::missing;
         if (is_value && cells.size() > 1) ++score.first;
       }

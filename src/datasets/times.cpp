@@ -12,6 +12,23 @@
 namespace shapejit::datasets {
 namespace {
 
+constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
+                                                  "may",       "june",     "july",     "august",
+                                                  "september", "october",  "november", "december"};
+constexpr std::array<std::string_view, 7> weekdays{"monday", "tuesday",  "wednesday", "thursday",
+                                                   "friday", "saturday", "sunday"};
+
+/// Two digits are a year from 1969 to 2068, as in POSIX.
+std::optional<double> midnight_of(int year, std::size_t year_digits, int month, int day) {
+  if (year < 0 || (year_digits != 2 && year_digits != 4) || month < 1 || month > 12 || day < 1 ||
+      day > 31)
+    return std::nullopt;
+  const int century = year_digits == 4 ? 0 : year < 69 ? 2000 : 1900;
+  const std::chrono::year_month_day date = std::chrono::year(century + year) / month / day;
+  if (!date.ok()) return std::nullopt;
+  return 86'400.0 * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+}
+
 /// By hand, since strptime knows no fractions of a second and would take most of a log's time.
 struct TimeScanner {
   std::string_view rest;
@@ -35,25 +52,45 @@ struct TimeScanner {
     return sign;
   }
 
-  std::optional<double> date(int first, DayOrder order) {
+  void skip_gap() {
+    for (int i = 0; i < 3; ++i) skip(" -/.,");
+  }
+
+  /// The number, from 1, of the name that three letters or more begin; or 0.
+  int name(std::span<const std::string_view> names) {
+    const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    const std::string word = lowered({rest.begin(), std::ranges::find_if_not(rest, is_letter)});
+    const auto found =
+        std::ranges::find_if(names, [&](auto name) { return name.starts_with(word); });
+    if (word.size() < 3 || found == names.end()) return 0;
+    rest.remove_prefix(word.size());
+    skip_gap();
+    return static_cast<int>(found - names.begin()) + 1;
+  }
+
+  /// "1 Mar 2026", "March 1, 2026" or "2026-Mar-01", perhaps after a weekday.
+  std::optional<double> date_in_words() {
+    name(weekdays);
+    int month = name(months);
+    const int first = number();
+    const bool year_first = digits == 4;
+    skip_gap();
+    if (month == 0) month = name(months);
+    const int last = number();
+    return year_first ? midnight_of(first, 4, month, last)
+                      : midnight_of(last, digits, month, first);
+  }
+
+  std::optional<double> date_in_digits(int first, DayOrder order) {
     const bool year_first = digits == 4;
     const char sign = skip("-/.");
     const int second = number();
-    if (sign == 0 || skip({&sign, 1}) == 0) return std::nullopt;
+    if (sign == 0 || second < 1 || second > 31 || skip({&sign, 1}) == 0) return std::nullopt;
     const int third = number();
-    if (second < 1 || second > 31 || third < 0 || (year_first ? third > 31 : first > 31))
-      return std::nullopt;
-    if (!year_first && digits != 4 && (digits != 2 || sign == '-')) return std::nullopt;
-    if (!year_first && sign != '.' && order == DayOrder::unknown) return INFINITY;
-    const bool day_first = !year_first && (sign == '.' || order == DayOrder::first);
-    const std::chrono::year_month_day day =
-        std::chrono::year(year_first ? first : third + (digits == 2 ? 2000 : 0)) /
-        (year_first || day_first ? second : first) /
-        (year_first  ? third
-         : day_first ? first
-                     : second);
-    if (!day.ok()) return std::nullopt;
-    return 86'400.0 * static_cast<double>(std::chrono::sys_days(day).time_since_epoch().count());
+    if (year_first) return midnight_of(first, 4, second, third);
+    if (first > 31 || (digits != 4 && (digits != 2 || sign == '-'))) return std::nullopt;
+    if (sign == '.' || order == DayOrder::first) return midnight_of(third, digits, second, first);
+    return order == DayOrder::unknown ? INFINITY : midnight_of(third, digits, first, second);
   }
 
   std::optional<double> clock(int hour) {
@@ -69,7 +106,7 @@ struct TimeScanner {
     skip(" ");
     if (const char half = skip("APap"); half != 0 && skip("Mm") != 0)
       hour = hour % 12 + (half == 'P' || half == 'p' ? 12 : 0);
-    if (rest == "Z" || rest == "UTC") rest = {};
+    if (rest == "Z" || rest == "UTC" || rest == "GMT") rest = {};
     int zone = 0;
     if (const char sign = skip("+-")) {
       zone = number();
@@ -86,10 +123,12 @@ struct TimeScanner {
 std::optional<double> parse_time(std::string_view text, DayOrder order) {
   TimeScanner scanner{text};
   const int first = scanner.number();
-  if (first < 0) return std::nullopt;
-  const bool has_date = !scanner.rest.starts_with(':');
-  std::optional<double> seconds = has_date ? scanner.date(first, order) : scanner.clock(first);
-  if (seconds && has_date && scanner.skip("T _") != 0) {
+  const bool has_date = first < 0 || !scanner.rest.starts_with(':');
+  std::optional<double> seconds;
+  if (first >= 0) seconds = has_date ? scanner.date_in_digits(first, order) : scanner.clock(first);
+  if (!seconds && has_date) seconds = (scanner = {text}).date_in_words();
+  if (seconds && has_date && scanner.skip("T _:,") != 0) {
+    scanner.skip(" ");
     const auto clock = scanner.clock(scanner.number());
     seconds = clock ? std::optional(*seconds + *clock) : std::nullopt;
   }

@@ -33,15 +33,28 @@ TEST(Recordings, RowsArePutInTimeOrderForEachId) {
 }
 
 TEST(Recordings, DatesInManySpellingsAreOrdered) {
-  for (const auto& [early, late] : {std::pair{"2026-01-09 23:59:59", "2026-01-10 00:00:00"},
-                                    {"2026-01-01T10:00:00+02:00", "2026-01-01T09:00:00Z"},
-                                    {"31.01.2026 08:00", "01.02.2026 07:00"},
-                                    {"1/31/2026 9:00 AM", "1/31/2026 1:00 PM"},
-                                    {"08:00:00.25", "08:00:00.5"}}) {
+  for (const auto& [early, late] :
+       {std::pair{"2026-01-09 23:59:59", "2026-01-10 00:00:00"},
+        {"2026-01-01T10:00:00+02:00", "2026-01-01T09:00:00Z"},
+        {"31.01.2026 08:00", "01.02.2026 07:00"},
+        {"1/31/2026 9:00 AM", "1/31/2026 1:00 PM"},
+        {"31.12.99 23:00", "01.01.00 01:00"},
+        {"31-Mar-26 23:00", "01-APR-26 01:00"},
+        {"9 December 2026", "10 Jan 2027"},
+        {"\"Sept. 30, 2026, 9:00 PM\"", "\"October 1, 2026 8:00 AM\""},
+        {"\"Sun, 01 Mar 2026 08:00:00 GMT\"", "\"Mon, 02 Mar 2026 07:00:00 GMT\""},
+        {"31/Jul/2026:08:00:00 +0200", "01AUG2026:07:00:00"},
+        {"2026-Jan-31", "2026-Feb-01"},
+        {"08:00:00.25", "08:00:00.5"}}) {
     EXPECT_EQ(
         read_text(fmt::format("date,x\n{},2\n{},1\n", late, early), {.layout = long_form}).values,
         (Values{1, 2}))
         << early;
+  }
+  for (const char* wrong : {"30 Feb 2026", "1 Mai 2026", "1 Ma 2026", "March 2026", "1 Mar 202"}) {
+    EXPECT_INPUT_ERROR(
+        read_text(fmt::format("date,x\n1 Jan 2026,1\n{},2\n", wrong), {.layout = long_form}),
+        "is no time that is understood");
   }
   EXPECT_INPUT_ERROR(read_text("date,x\n02/03/2026,1\n03/02/2026,2\n", {.layout = long_form}),
                      "day or with the month");
