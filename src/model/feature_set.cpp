@@ -5,9 +5,10 @@
 
 namespace shapejit::model {
 
-void check_view(View view, SeriesBatch seen, Precision precision) {
+void check_view(View view, SeriesBatch seen, Precision precision,
+                std::span<const std::uint32_t> only) {
   try {
-    if (view != View::raw && !seen.empty()) check_values(seen, seen[0].channels(), precision);
+    if (view != View::raw && !seen.empty()) check_values(seen, seen[0].channels(), precision, only);
   } catch (const InputError& error) {
     reject("in the {} view: {}", to_string(view), error.diagnostic());
   }
@@ -39,15 +40,12 @@ std::uint64_t FeatureSet::bytes() const {
 
 template <class Visit>
 void FeatureSet::for_each_block(const Stage& stage, SeriesBatch series, const Visit& visit) const {
-  std::optional<views::ViewedSeries> seen;
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     const auto& [view, block] = blocks_[i];
     const Stage step = stage.step(i, blocks_.size());
-    if (i == 0 || view != blocks_[i - 1].view) {
-      check_view(view.kind, seen.emplace(step.part(0, 0), view, series).series(),
-                 block->precision());
-    }
-    visit(*block, seen->series(), step);
+    const views::ViewedSeries seen(step.part(0, 0), view, series, block->channels_read());
+    check_view(view.kind, seen.series(), block->precision(), block->channels_read());
+    visit(*block, seen.series(), step);
   }
 }
 

@@ -53,6 +53,7 @@ class FeatureSet {
 };
 
 /// Throws InputError, naming the view, if it has made values too large for the precision.
-void check_view(View view, SeriesBatch seen, Precision precision);
+void check_view(View view, SeriesBatch seen, Precision precision,
+                std::span<const std::uint32_t> only = {});
 
 }  // namespace shapejit::model

@@ -1,6 +1,7 @@
 #include "pooled/features.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "base/round_up.hpp"
 #include "base/stage.hpp"
@@ -109,7 +110,6 @@ void pool_group(Sweep& sweep, const Plan& plan, std::size_t group, std::size_t p
   });
   for (std::size_t i = first; i < end; ++i) {
     const Panel& panel = plan.parts.panels[i];
-
     finish(sweep.totals[i - first], panel.size(), level_size(panel),
            1 / static_cast<double>(panel.window_count(points)), features,
            row * features.stride + 2 * plan.starts[i]);
@@ -122,13 +122,16 @@ Plan::Plan(Parts given) : parts(std::move(given)) {
   check_parts(parts);
   // A group's totals stay in the first-level cache.
   constexpr std::size_t most_in_group = 16;
+  std::set<std::uint32_t> used;
   for (std::size_t i = 0; const Panel& panel : parts.panels) {
     if (i == 0 || !share_windows(panel, parts.panels[i - 1]) || i - groups.back() == most_in_group)
       groups.push_back(i);
     packed.emplace_back(panel);
     starts.push_back(starts[i++] + panel.size());
     margin = std::max(margin, panel.span() / 2);
+    used.insert(panel.channels.begin(), panel.channels.end());
   }
+  channels.assign(used.begin(), used.end());
   groups.push_back(parts.panels.size());
 }
 

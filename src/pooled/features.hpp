@@ -13,7 +13,8 @@ struct Plan {
   std::vector<std::size_t> starts{0};  ///< The first shapelet of each panel, and then their end.
   /// The first panel of each run that has the same windows on the same grid, and then their end.
   std::vector<std::size_t> groups;
-  std::size_t margin = 0;  ///< Half of the greatest span.
+  std::vector<std::uint32_t> channels;  ///< Of all panels, in ascending order.
+  std::size_t margin = 0;               ///< Half of the greatest span.
 };
 
 /// The Manhattan distance that one level of a panel stands for.

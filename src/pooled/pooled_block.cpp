@@ -14,6 +14,7 @@ class PooledBlock : public detail::Block {
   const Parts& parts() const { return plan_.parts; }
   std::size_t size() const override { return plan_.starts.back(); }
   std::size_t channels() const override { return parts().scales.size(); }
+  std::span<const std::uint32_t> channels_read() const override { return plan_.channels; }
   std::size_t min_length() const override { return 1; }
   Precision precision() const override { return Precision::float64; }
   std::string_view arithmetic() const override { return "int8"; }

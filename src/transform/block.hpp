@@ -45,6 +45,8 @@ class Block {
   virtual Shapelet shapelet(std::size_t index) const = 0;
   virtual std::span<const Statistic* const> statistics() const = 0;
   virtual std::size_t channels() const = 0;
+  /// Those that it reads of a series, in ascending order, or none if it reads all.
+  virtual std::span<const std::uint32_t> channels_read() const { return {}; }
   /// A shorter series is extended, and that deserves a warning.
   virtual std::size_t min_length() const = 0;
   /// It bounds the values that a series may have.

@@ -10,8 +10,10 @@
 namespace shapejit {
 
 /// Throws InputError, naming the series, for a wrong channel count, an empty series, or a value
-/// that is not finite or too large for `precision`.
-void check_values(SeriesBatch series, std::size_t channels, Precision precision);
+/// that is not finite or too large for `precision`. If some channels are named, only their values
+/// count.
+void check_values(SeriesBatch series, std::size_t channels, Precision precision,
+                  std::span<const std::uint32_t> only = {});
 
 /// Gives the one warning that counts the series shorter than `min_length`, if there are any.
 void warn_of_short_series(const Engine& engine, SeriesBatch series, std::size_t min_length);

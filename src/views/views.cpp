@@ -29,9 +29,11 @@ namespace {
 constexpr std::size_t max_segment_length = 1 << 20;
 
 void write_difference(const SeriesView& series, std::size_t channel, std::span<double> result) {
-  for (std::size_t t = 0; t + 1 < series.length(); ++t) {
-    result[t] = series(channel, t + 1) - series(channel, t);
-  }
+  result[0] = 0;
+  series.visit(channel, [&](auto values) {
+    for (std::size_t t = 0; t + 1 < values.size(); ++t)
+      result[t] = static_cast<double>(values[t + 1]) - values[t];
+  });
 }
 
 void write_centered(const SeriesView& series, std::size_t channel, double unit,
@@ -50,6 +52,7 @@ void write_periodogram(const SeriesView& series, std::size_t channel, const Peri
   std::vector<double> centered(series.length());
   write_centered(series, channel, scale.unit, centered);
 
+  std::ranges::fill(result, 0);
   const std::size_t segment = scale.segment_length;
   for (std::size_t first = 0; first < centered.size(); first += segment) {
     spectrum.add(std::span(centered).subspan(first, std::min(segment, centered.size() - first)),
@@ -114,7 +117,8 @@ void FittedView::trace_back(const Matrix& seen, Matrix& series) const {
   }
 }
 
-ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBatch series)
+ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBatch series,
+                           std::span<const std::uint32_t> only)
     : series_(series.begin(), series.end()) {
   if (view.kind == View::raw || series.empty()) return;
   std::vector<std::size_t> offsets{0};
@@ -123,7 +127,7 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
   }
   const std::size_t points = offsets.back();
   require_memory(stage.options(), series, points * sizeof(double), "a view of the series");
-  values_.resize(points);
+  double* const values = values_.reserve(points);
 
   std::optional<PowerSpectrum> spectrum;
   if (view.kind == View::periodogram) spectrum.emplace(view.periodogram.segment_length);
@@ -133,11 +137,14 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
     hilberts.try_emplace(size, size);
   }
   const std::size_t channels = series[0].channels();
+  for (std::size_t i = 0; i < series.size(); ++i)
+    series_[i] = SeriesView(values + offsets[i], channels, view.length_of(series[i].length()));
+  const std::size_t made = only.empty() ? channels : only.size();
   const Task task = [&](std::size_t index, unsigned) {
-    const std::size_t i = index / channels;
-    const std::size_t channel = index % channels;
-    const std::size_t length = view.length_of(series[i].length());
-    const std::span result(&values_[offsets[i] + channel * length], length);
+    const std::size_t i = index / made;
+    const std::size_t channel = only.empty() ? index % made : only[index % made];
+    const std::size_t length = series_[i].length();
+    const std::span result(values + offsets[i] + channel * length, length);
     if (spectrum) {
       write_periodogram(series[i], channel, view.periodogram, *spectrum, result);
     } else if (view.kind == View::hilbert) {
@@ -146,10 +153,9 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
     } else {
       write_difference(series[i], channel, result);
     }
-    if (channel == 0) series_[i] = SeriesView(result.data(), channels, length);
   };
-  stage.sized_for((view.kind == View::difference ? 10 : 1000) * static_cast<double>(points))
-      .for_each(series.size() * channels, task);
+  const std::size_t cost = (view.kind == View::difference ? 10 : 1000) * (points / channels) * made;
+  stage.sized_for(static_cast<double>(cost)).for_each(series.size() * made, task);
 }
 
 }  // namespace shapejit::views

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "base/stage.hpp"
 #include "shapejit/matrix.hpp"
 #include "shapejit/series.hpp"
@@ -33,14 +34,16 @@ inline constexpr std::size_t view_count = 4;
 /// Series as a view shows them. The raw view copies nothing.
 class ViewedSeries {
  public:
-  ViewedSeries(const Stage& stage, const FittedView& view, SeriesBatch series);
+  /// If some channels are named, the others' values are undefined.
+  ViewedSeries(const Stage& stage, const FittedView& view, SeriesBatch series,
+               std::span<const std::uint32_t> only = {});
   ViewedSeries(const ViewedSeries&) = delete;
   ViewedSeries& operator=(const ViewedSeries&) = delete;
 
   SeriesBatch series() const { return series_; }
 
  private:
-  std::vector<double> values_;
+  Buffer<double> values_;
   std::vector<SeriesView> series_;
 };
 

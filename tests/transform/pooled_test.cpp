@@ -98,6 +98,18 @@ TEST(Pooled, UnitsAndOffsetsChangeNothing) {
   EXPECT_GT(same, plain.values().size() * 99 / 100);
 }
 
+TEST(Pooled, FeaturesOfManyChannelsAreThoseOfTheWholeViews) {
+  const test::RandomSeries data({.count = 2, .channels = 200});
+  const Engine engine = test::quiet_engine();
+  const auto model = PooledShapeletTransform::fit(engine, data.views, {}, {.max_shapelets = 60});
+  const Matrix features = model.transform(engine, data.views);
+  for (std::size_t i = 0; i < 60; ++i) {
+    EXPECT_EQ(features(1, 2 * i),
+              std::ranges::min(model.distance_profile(engine, i, data.views[1])))
+        << i;
+  }
+}
+
 TEST(Pooled, SumsDoNotOverflowOnMillionsOfPoints) {
   pooled::Parts parts{{{}}};
   for (const bool normalized : {true, false}) {
