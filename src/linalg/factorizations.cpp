@@ -34,7 +34,7 @@ bool invert_in_blocks(const Stage& whole, Out<T> matrix) {
     const Index height = std::min(step, edge - first);
     const Index end = first + height;
     const Stage stage = whole.step(first / step, divide_up(edge, step))
-                            .sized_for(static_cast<T>(height * edge * (edge - first)));
+                            .sized_for(static_cast<double>(height * edge * (edge - first)));
     Out<T> corner = matrix.block(first, first, height, height);
     if (!invert_in_blocks(stage.part(0, 0).with_at_most(1), corner)) return false;
     Out<T> pivots = pivot_rows.topRows(height);

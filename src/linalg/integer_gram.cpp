@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/round_up.hpp"
+#include "base/rounding.hpp"
 #include "base/vectorized.hpp"
 #include "linalg/loops.hpp"
 
@@ -34,9 +35,7 @@ SHAPEJIT_VECTORIZED float round_row(const float* values, Index count, std::int16
   const float step =
       std::max({std::sqrt(total) / 46'000, std::sqrt(std::ranges::max(peaks)) / 32'000, 1e-18F});
   const float inverse = 1 / step;
-  for (Index j = 0; j < count; ++j)
-    levels[j] =
-        static_cast<std::int16_t>(std::bit_cast<std::int32_t>(values[j] * inverse + 0x1.8p23F));
+  for (Index j = 0; j < count; ++j) levels[j] = nearest_short_level(values[j] * inverse);
   return step;
 }
 
@@ -74,11 +73,10 @@ SHAPEJIT_VECTORIZED void add_scaled(const std::int32_t* products, const double* 
 
 }  // namespace
 
-void add_integer_gram(const Stage& whole, const RowReader& read, Index first, Index end,
-                      Out<double> gram) {
+void add_integer_gram(const Stage& whole, const RowReader& read, Index columns, Out<double> gram) {
   const Index rows = gram.rows();
   const Index padded_rows = round_up(rows, tile_columns);
-  const Pieces slabs(end - first, slab_columns);
+  const Pieces slabs(columns, slab_columns);
   Mat<std::int32_t> storage =
       large_matrix<std::int32_t>(padded_rows, round_up(slabs.largest(), 32) / 2);
   std::vector<double> steps(padded_rows);
@@ -91,7 +89,7 @@ void add_integer_gram(const Stage& whole, const RowReader& read, Index first, In
       std::array<float, slab_columns> values{};
       Mat<std::int16_t> levels(integer_rows, 2 * pairs);
       for (Index i = 0, row = task * integer_rows; i < integer_rows; ++i, ++row) {
-        if (row < rows) read(row, first + slabs.first(slab), {values.data(), slabs.size(slab)});
+        if (row < rows) read(row, slabs.first(slab), {values.data(), slabs.size(slab)});
         steps[row] = round_row(values.data(), 2 * pairs, &levels(i, 0));
       }
       interleave(levels.data(), pairs, panel(task * integer_rows));

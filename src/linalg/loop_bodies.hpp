@@ -123,7 +123,8 @@ void multiply_blocks(const Product<T>& p) {
   constexpr Size lanes = Lanes<T>::count;
   constexpr Size tile_width = 3 * lanes;
   // With few rows, copying b would cost more than the product. A few of its rows stream at a time.
-  const bool in_place = p.rows <= 32 && p.b.column_stride == 1 && p.columns > block_width;
+  const bool in_place =
+      p.rows <= most_thin_rows && p.b.column_stride == 1 && p.columns > block_width;
   const Size depth_step = in_place ? 16 : block_depth;
   for (Size k = 0; k < p.depth; k += depth_step) {
     const Size depth = lesser(depth_step, p.depth - k);

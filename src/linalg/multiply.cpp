@@ -27,9 +27,6 @@ void run_product(void (*loop)(const Product<T>&), const Factor<T>& a, const Fact
         scratch.data()});
 }
 
-/// Up to this many rows, a product is faster without copies of its factors.
-constexpr Index most_thin_rows = 32;
-
 /// Takes strips so narrow that the small factor, or the result, stays in the nearest caches.
 template <class Stored>
 void run_thin(void (*loop)(const ThinProduct<Stored>&), bool projects, const In<float>& a,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/round_up.hpp"
+#include "linalg/loops.hpp"
 
 namespace shapejit::linalg {
 namespace {
@@ -93,7 +94,7 @@ void multiply_in_tiles(const Stage& stage, const Factor<T>& a, const Factor<T>& 
   const double operations = 2 * width(result.rows()) * width(result.cols()) * width(a.cols());
   const bool deep = static_cast<std::size_t>(a.cols()) > gram_tile_depth;
   const Pieces rows(result.rows(), deep ? 128 : 512);
-  const Pieces columns(result.cols(), deep ? 128 : result.rows() <= 32 ? 512 : 1024);
+  const Pieces columns(result.cols(), deep ? 128 : result.rows() <= most_thin_rows ? 512 : 1024);
   const Task task = [&](std::size_t tile, unsigned) {
     const std::size_t i = tile / columns.count();
     const std::size_t j = tile % columns.count();

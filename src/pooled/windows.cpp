@@ -1,7 +1,6 @@
 #include "pooled/windows.hpp"
 
-#include <bit>
-
+#include "base/rounding.hpp"
 #include "base/vectorized.hpp"
 
 namespace shapejit::pooled {
@@ -12,8 +11,9 @@ SHAPEJIT_VECTORIZED void round_to_cells(const float* values, std::size_t count, 
   for (std::size_t i = 0; i < count; ++i) {
     const float scaled = (values[i] + offset) * steps;
     const float above = scaled > -limit ? scaled : -limit;
-    const auto level = std::bit_cast<std::uint32_t>((above < limit ? above : limit) + 0x1.8p23F);
-    cells[i] = (level << 16) | (level & 0xffff);
+    const std::uint32_t level =
+        static_cast<std::uint16_t>(nearest_short_level(above < limit ? above : limit));
+    cells[i] = level << 16 | level;
   }
 }
 

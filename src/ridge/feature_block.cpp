@@ -1,11 +1,11 @@
 #include "ridge/feature_block.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "base/rounding.hpp"
 #include "base/vectorized.hpp"
 #include "linalg/multiply.hpp"
 
@@ -21,10 +21,8 @@ SHAPEJIT_VECTORIZED void round_rows(const In<double>& features, const double* me
   for (Index i = 0; i < features.rows(); ++i) {
     const double* row = features.row(i).data();
     Level* levels = &result(i, 0);
-    for (Index j = 0; j < features.cols(); ++j) {
-      const auto steps = static_cast<float>((row[j] - means[j]) * factors[j]);
-      levels[j] = static_cast<Level>(std::bit_cast<std::int32_t>(steps + 0x1.8p23F));
-    }
+    for (Index j = 0; j < features.cols(); ++j)
+      levels[j] = nearest_short_level(static_cast<float>((row[j] - means[j]) * factors[j]));
   }
 }
 
@@ -161,12 +159,10 @@ void StandardizedBlock::add_projections(const In<float>& directions, Index first
 
 void StandardizedBlock::gather(std::span<const std::size_t> indices, std::size_t first,
                                Out<float> result) const {
-  const std::vector<float> ones(result.cols(), 1);
   for (auto at = std::ranges::lower_bound(indices, first);
        at != indices.end() && *at < first + rows(); ++at) {
-    auto row = result.row(at - indices.begin());
-    row.setZero();
-    add_row(*at - first, 0, ones.data(), {row.data(), ones.size()});
+    result.row(at - indices.begin()) =
+        levels_.row(*at - first).cast<float>().cwiseProduct(slopes_) + shifts_;
   }
 }
 

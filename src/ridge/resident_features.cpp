@@ -63,7 +63,7 @@ Mat<double> ResidentFeatures::gram(const Stage& stage, Index folded) const {
   };
   Mat<double> gram = large_matrix<double>(std::ssize(block_of_row), std::ssize(block_of_row));
   gram.setZero();
-  add_integer_gram(stage, read, 0, folded, gram);
+  add_integer_gram(stage, read, folded, gram);
   return gram;
 }
 

@@ -19,14 +19,11 @@ constexpr std::size_t most_terms = 64;
 /// The panels of each run that gets envelopes.
 std::vector<std::span<Panel>> large_runs(TransformPlan& plan) {
   std::vector<std::span<Panel>> runs;
-  for (auto first = plan.panels.begin(), end = first; first != plan.panels.end(); first = end) {
-    end = std::find_if(first, plan.panels.end(), [&](const Panel& panel) {
-      return panel.channels.data() != first->channels.data();
-    });
-    const std::span<Panel> run(first, end);
-    if (run.size() >= least_panels && first->channels.size() == 1 &&
-        first->reals_each <= most_terms &&
-        (plan.parts.precision != Precision::int16 || !plan.groups[first->group].normalized)) {
+  for (std::span<Panel> rest = plan.panels; !rest.empty();) {
+    const std::span<Panel> run = take_run(rest);
+    if (run.size() >= least_panels && run[0].channels.size() == 1 &&
+        run[0].reals_each <= most_terms &&
+        (plan.parts.precision != Precision::int16 || !plan.groups[run[0].group].normalized)) {
       runs.push_back(run);
     }
   }
@@ -171,8 +168,7 @@ Envelope envelope_of(const TransformPlan& plan, const Panel& panel) {
 void gather_similar_shapelets(const Stage& stage, TransformPlan& plan) {
   const auto runs = large_runs(plan);
   stage.for_each(runs.size(), [&](std::size_t i, unsigned) {
-    const std::span slots(plan.order.data() + runs[i][0].first_slot,
-                          plan.order.data() + runs[i].back().first_slot + runs[i].back().size);
+    const std::span slots(&plan.order[runs[i][0].first_slot], slots_in(runs[i]));
     Splitter(plan, slots).write_order(slots);
   });
 }

@@ -110,18 +110,16 @@ void locate_in(const Engine& engine, const TransformPlan& plan, std::span<const 
   const std::size_t length = std::max(map.series().length(), plan.parts.min_length);
   std::vector<double> weights;
   std::vector<float> sums;
-  for (auto first = plan.panels.begin(), end = first; first != plan.panels.end(); first = end) {
-    end = std::find_if(first, plan.panels.end(), [&](const Panel& panel) {
-      return panel.channels.data() != first->channels.data();
-    });
-    const detail::Group& group = plan.groups[first->group];
+  for (std::span<const Panel> rest = plan.panels; !rest.empty();) {
+    const std::span<const Panel> run = take_run(rest);
+    const detail::Group& group = plan.groups[run[0].group];
     const bool wraps = plan.parts.phase_invariance;
-    const detail::Footprint footprint{first->channels, group.length, group.dilation, 0,
+    const detail::Footprint footprint{run[0].channels, group.length, group.dilation, 0,
                                       wraps ? length : SIZE_MAX};
     sums.assign(wraps ? length : length - group.span() + 1, 0);
     const double unit = plan.parts.normalize_output ? static_cast<double>(sums.size()) : 1;
     weights.clear();
-    for (std::size_t slot = first->first_slot; slot < end[-1].first_slot + end[-1].size; ++slot) {
+    for (std::size_t slot = run[0].first_slot; slot < run[0].first_slot + slots_in(run); ++slot) {
       const std::size_t j = ShapeletTransform::features_per_shapelet * plan.order[slot];
       weights.push_back(amounts[j + 2] / std::max(features[j + 2] * unit, 1.0));
       const auto position = static_cast<std::size_t>(features[j + 1] * unit + 0.25);
@@ -131,7 +129,7 @@ void locate_in(const Engine& engine, const TransformPlan& plan, std::span<const 
         map.add_match(footprint, position, plan.in_slot(slot).values.data(), amounts[j]);
       }
     }
-    matcher.weigh({first, end}, weights, sums);
+    matcher.weigh(run, weights, sums);
     map.add_windows(footprint, 0, sums);
   }
 }

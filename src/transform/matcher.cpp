@@ -44,7 +44,7 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
     panels = {end, panels.end()};
 
     first_slot_ = of_group.front().first_slot;
-    const std::size_t size = of_group.back().first_slot + of_group.back().size - first_slot_;
+    const std::size_t size = slots_in(of_group);
     least_.assign(size + kernels::panel_width, std::numeric_limits<Real>::infinity());
     position_.resize(size + kernels::panel_width);
     count_.assign(size + kernels::panel_width, 0);
@@ -78,13 +78,7 @@ void Matcher<Real>::match_group(std::span<const Panel> panels) {
       const kernels::Listed distinct = repeats_.distinct_windows(group, first, count);
       if (distinct.count > 0) listed_ = distinct;
     }
-    for (auto run = panels.begin(); run != panels.end();) {
-      const auto end = std::find_if(run, panels.end(), [&](const Panel& panel) {
-        return panel.channels.data() != run->channels.data();
-      });
-      match_run({run, end});
-      run = end;
-    }
+    for (auto rest = panels; !rest.empty();) match_run(take_run(rest));
     first += count;
   }
 }
@@ -94,7 +88,7 @@ void Matcher<Real>::match_run(std::span<const Panel> panels) {
   const bool exact = plan_.approximation(*group_) == 0;
   enter_run(panels[0]);
   laid_out_ = {};
-  const std::size_t size = panels.back().first_slot + panels.back().size - run_->first_slot;
+  const std::size_t size = slots_in(panels);
   expected_doubts_ = results_.first_position == 0 ? size : size / 4;
   const std::size_t first = run_->first_slot - first_slot_;
   results_ = {&least_[first], &position_[first], &count_[first], results_.first_position};

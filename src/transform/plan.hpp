@@ -4,6 +4,7 @@
 #include <deque>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -46,6 +47,19 @@ struct Panel {
     return is_narrow() ? kernels::narrow_panel_width : kernels::panel_width;
   }
 };
+
+/// Takes the first run off some panels.
+template <class P>
+std::span<P> take_run(std::span<P>& panels) {
+  std::size_t count = 1;
+  while (count < panels.size() && panels[count].channels.data() == panels[0].channels.data())
+    ++count;
+  return std::exchange(panels, panels.subspan(count)).first(count);
+}
+
+inline std::size_t slots_in(std::span<const Panel> consecutive) {
+  return consecutive.back().first_slot + consecutive.back().size - consecutive[0].first_slot;
+}
 
 template <class Real>
 struct Exact {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "base/rounding.hpp"
 #include "transform/loaded_series.hpp"
-#include "transform/rounding.hpp"
 
 namespace shapejit::detail {
 

@@ -7,10 +7,10 @@
 
 #include "base/fail.hpp"
 #include "base/round_up.hpp"
+#include "base/rounding.hpp"
 #include "kernels/abi.hpp"
 #include "kernels/grid.hpp"
 #include "transform/plan.hpp"
-#include "transform/rounding.hpp"
 
 namespace shapejit::detail {
 namespace {

@@ -166,7 +166,7 @@ TEST(Products, IntegerGramIsNearTheTrueOneWhateverARowsSize) {
   const auto read = [&](Index row, Index first, std::span<float> values) {
     std::copy_n(&a(row, first), values.size(), values.begin());
   };
-  add_integer_gram({run, "test"}, read, 0, 4'500, gram);
+  add_integer_gram({run, "test"}, read, 4'500, gram);
   const Matrix expected = times_own_transpose(a);
   for (Index i = 0; i < 70; ++i) {
     for (Index j = i; j < 70; ++j)
