@@ -100,7 +100,7 @@ TEST(Pooled, UnitsAndOffsetsChangeNothing) {
 
 TEST(Pooled, FeaturesOfManyChannelsAreThoseOfTheWholeViews) {
   const test::RandomSeries data({.count = 2, .channels = 200});
-  const Engine engine = test::quiet_engine();
+  const Engine& engine = test::quiet_engine();
   const auto model = PooledShapeletTransform::fit(engine, data.views, {}, {.max_shapelets = 60});
   const Matrix features = model.transform(engine, data.views);
   for (std::size_t i = 0; i < 60; ++i) {
