@@ -36,7 +36,8 @@ class Estimator {
     const auto add_to_each = [&](Array row, const std::function<Value(Value)>& term_of) {
       for (std::size_t k = 0; k < windows.size(); ++k) {
         const Value cells = (row + windows[k]).load(lanes_.windows);
-        sums[k].set(sums[k] + term_of(lanes_.broadcast(cells)));
+        const Value sum = sums[k] + term_of(lanes_.broadcast(cells));
+        sums[k].set(windows.size() > 4 ? fenced(sum) : sum);
       }
     };
     e_.for_each_channel([&](const Channel& channel) {
@@ -112,7 +113,7 @@ Value emit_estimate(const Emitter& e, Layout layout, bool normalized) {
   const bool resident = is_short(e) && !two_vectors;
   // Shapelets that do not stay in registers are loaded once for several windows.
   const ScreenLanes lanes(e, layout, vectors_of_windows);
-  const unsigned together = resident ? 1 : two_vectors ? 3 : 4;
+  const unsigned together = resident ? 1 : two_vectors ? 5 : 4;
   const Estimator estimator(e, lanes, normalized, resident);
   lanes.set_least(layout == Layout::narrow ? estimate_consecutive(e, lanes, estimator)
                                            : estimate_listed(e, lanes, estimator, together));

@@ -34,6 +34,30 @@ Value keep_words_with_doubts(const Emitter& e, Value word_count) {
   return doubts;
 }
 
+/// How sifting holds its conditions. AVX-512 has registers for them. Elsewhere they are lanes of
+/// ones, and those of two vectors are packed into the bytes of one.
+struct Conditions {
+  Conditions(const Emitter& e, Layout layout, bool weighted)
+      : has_masks(e.vector_bits() == 512),
+        in_bytes(!weighted && takes_two_vectors(layout, e.vector_bits(), bits_of(e.level()))),
+        counter(in_bytes ? Scalar::i8 : e.level()) {}
+
+  Value of(Value comparison) const {
+    return has_masks ? comparison : reordered(convert(comparison, counter));
+  }
+
+  /// To or from the order that AVX2's packing leaves: the middle quarters change places.
+  Value reordered(Value lanes) const {
+    if (!in_bytes || lanes.type().lanes != 32) return lanes;
+    return shuffle(lanes, lanes, 32,
+                   [](unsigned i) { return (i & 7) | (i & 8) * 2 | (i & 16) / 2; });
+  }
+
+  bool has_masks;
+  bool in_bytes;
+  Scalar counter;
+};
+
 }  // namespace
 
 // From low to high, a lane's estimates are: perhaps the nearest, surely close, perhaps close, and
@@ -52,40 +76,46 @@ Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
   const Value shift = lanes.lowest - near_end;
   const Value shifted_close_end = close_end + shift;
 
-  // AVX-512 has registers for conditions. Elsewhere they are best kept as whole lanes of ones.
-  const bool has_masks = e.vector_bits() == 512;
-  const auto as_mask = [&](Value condition) {
-    return has_masks ? condition : convert(condition, e.level());
-  };
-  // Counting down from all saves it a comparison.
+  const Conditions conditions(e, layout, weighted);
   const Value words =
       (e.integer(&Listed::count) + (windows_in_word - 1)) >> std::countr_zero(windows_in_word);
-  const Value steps = words * (windows_in_word / lanes.windows);
-  const Variable close(has_masks && !weighted ? convert(steps, e.level()) : 0, lanes.levels);
   const Array matrix = e.array(&Doubts::matrix, Scalar::i64);
   const bool finds_firsts = layout == Layout::wide && e.level() == Scalar::i16 && !weighted;
-  const Variable awaited(
-      as_mask(lane_indices(lanes.levels) < convert(e.integer(&Doubts::first_count), e.level())));
+  const Variable awaited(conditions.of(lane_indices(lanes.levels) <
+                                       convert(e.integer(&Doubts::first_count), e.level())));
+  const Variable close(0, lanes.levels);
   const Variable firsts(0, lanes.levels);
-  ir::loop(words, 1, [&](Value word) {
-    const Value i = word * windows_in_word;
-    std::vector<Value> in_doubt;
-    for (unsigned k = 0; k < windows_in_word; k += lanes.windows) {
-      const Value estimate = lanes.estimates_from(i + k).load(lanes.levels.lanes);
-      const Value sure = as_mask(estimate + shift < shifted_close_end);
-      if (weighted)
-        close.set(close + (convert(sure, e.level()) & lanes.broadcast(weights[i + k])));
-      else
-        close.set(has_masks ? select(~sure, close - 1, close) : close - sure);
-      const Value doubt = as_mask(estimate < far_start) & ~sure;
-      in_doubt.push_back(finds_firsts ? doubt & ~awaited : doubt);
-      if (!finds_firsts) continue;
-      firsts.set(has_masks ? select(awaited, firsts + 1, firsts) : firsts - awaited);
-      awaited.set(awaited & ~doubt);
-    }
-    const Value bits =
-        mask_of(has_masks ? ir::concatenate(in_doubt) : ir::concatenate(in_doubt) < 0);
-    (matrix + word).store(bits);
+  // A stretch is as long as its counters allow.
+  const unsigned stretch = conditions.in_bytes ? UINT8_MAX / windows_in_word : max_tile_windows;
+  ir::loop(words, stretch, [&](Value first_word) {
+    const Value own_words = min(words - first_word, stretch);
+    // Counting down from all saves AVX-512 a comparison.
+    const bool counts_down = conditions.has_masks && !weighted;
+    const Value steps = own_words * (windows_in_word / lanes.windows);
+    const ir::Type counters{conditions.counter, lanes.levels.lanes};
+    const Variable own_close(counts_down ? convert(steps, e.level()) : 0, counters);
+    const Variable waited(0, counters);
+    ir::loop(own_words, 1, [&](Value word) {
+      const Value i = (first_word + word) * windows_in_word;
+      std::vector<Value> in_doubt;
+      for (unsigned k = 0; k < windows_in_word; k += lanes.windows) {
+        const Value estimate = lanes.estimates_from(i + k).load(lanes.levels.lanes);
+        const Value sure = conditions.of(estimate + shift < shifted_close_end);
+        if (weighted)
+          own_close.set(own_close + (convert(sure, e.level()) & lanes.broadcast(weights[i + k])));
+        else
+          own_close.set(counts_down ? select(~sure, own_close - 1, own_close) : own_close - sure);
+        const Value doubt = conditions.of(estimate < far_start) & ~sure;
+        in_doubt.push_back(conditions.reordered(finds_firsts ? doubt & ~awaited : doubt));
+        if (!finds_firsts) continue;
+        waited.set(conditions.has_masks ? select(awaited, waited + 1, waited) : waited - awaited);
+        awaited.set(awaited & ~doubt);
+      }
+      const Value all = ir::concatenate(in_doubt);
+      (matrix + first_word + word).store(mask_of(conditions.has_masks ? all : all < 0));
+    });
+    close.set(close + widen_unsigned(conditions.reordered(own_close), e.level()));
+    firsts.set(firsts + widen_unsigned(conditions.reordered(waited), e.level()));
   });
   const Value doubts = keep_words_with_doubts(e, words);
 

@@ -184,6 +184,14 @@ Value reinterpret(Value a, Scalar to) {
   return {builder->CreateBitCast(a.get(), to_llvm(type)), type};
 }
 
+Value fenced(Value a) {
+  // LLVM has a fence for reals only.
+  const Value reals = reinterpret(a, Scalar::f32);
+  return reinterpret(
+      {builder->CreateArithmeticFence(reals.get(), reals.get()->getType()), reals.type()},
+      a.type().scalar);
+}
+
 Value mask_of(Value conditions) {
   llvm::Value* bits =
       builder->CreateBitCast(conditions.get(), builder->getIntNTy(conditions.type().lanes));

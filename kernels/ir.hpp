@@ -71,6 +71,9 @@ Value lowest_set_bit(Value a);
 /// Never becomes a branch.
 Value select(Value condition, Value yes, Value no);
 
+/// Keeps a vector from being regrouped with the sums around it, which takes more registers.
+Value fenced(Value a);
+
 /// Gives a number a type, or broadcasts a scalar.
 Value typed(Value a, Type type);
 /// Converts each lane. True becomes -1.

@@ -238,6 +238,26 @@ TEST_P(Exactness, DistancesAtBothEndsOfTheGrid) {
   expect_reference_bits(transform, series);
 }
 
+TEST_P(Exactness, CountsAndPositionsPastAByte) {
+  // Every window is close, and the shapelets come from the series' end.
+  const RandomSeries whole(
+      {.count = 1, .least_length = 900, .greatest_length = 900, .texture = Texture::noise});
+  TransformParts parts = ShapeletTransform::fit(test::quiet_engine(), whole.views, {},
+                                                {.max_shapelets = 1, .precision = GetParam()})
+                             .parts();
+  parts.shapelets.clear();
+  for (std::size_t start = 600; start < 856; ++start) {
+    Shapelet& shapelet = parts.shapelets.emplace_back();
+    for (std::size_t j = 0; j < 11; ++j)
+      shapelet.values.push_back(static_cast<float>(whole.views[0](0, start + j)));
+    shapelet.channels = {0};
+    shapelet.dilation = 1;
+    shapelet.normalized = false;
+    shapelet.threshold = 1e6;
+  }
+  EXPECT_GT(expect_reference_bits(ShapeletTransform(parts), whole.views).screened16, 0U);
+}
+
 TEST_P(Exactness, MoreThan65536Points) {
   for (const Texture texture : {Texture::walk, Texture::steps}) {
     const RandomSeries train(
