@@ -102,54 +102,75 @@ class Normalizer {
   std::optional<Value> scale_;
 };
 
-/// Calls `then` after each vector of windows is written.
-void write_roughly(const Emitter& e, const Normalizer& normalizer,
-                   const std::function<void(Value)>& then) {
+Value multiply_add(const Emitter& e, Value a, Value b, Value c) {
+  return e.vector_bits() > 128 ? ir::multiply_add(a, b, c) : a * b + c;
+}
+
+/// Fills Moments: for each vector of windows, their means and then their factors. A factor is
+/// negative where floats are not close enough.
+void measure_roughly(const Emitter& e) {
   const ir::Type floats = e.vector_of(Scalar::f32);
   const RowsView rough = e.rows<Rough>(Scalar::f32);
+  const Array moments = e.array<Moments>(Scalar::f32);
   const Value least_deviation = e.real(&Rough::least_deviation, Scalar::f32);
   const Value per_mean = 1 / e.real(&Rough::greatest_mean, Scalar::f32);
   const Value scale = e.real(&Normalized::scale, Scalar::f32);
-  const auto multiply_add = [&](Value a, Value b, Value c) {
-    return e.vector_bits() > 128 ? ir::multiply_add(a, b, c) : a * b + c;
+  const Value share = 1 / convert(e.length(), Scalar::f32);
+  // The factors lag a step behind. The whole chain would be too long for the CPU to overlap.
+  const Variable last(0, {});
+  const Variable mean(0, floats);
+  const Variable squares(1, floats);
+  const auto finish_last = [&] {
+    const Value deviation = sqrt(squares * share);
+    const Value unfit = deviation < max(least_deviation, abs(mean) * per_mean);
+    (moments + 2 * last).store(mean);
+    (moments + 2 * last + floats.lanes).store(select(unfit, -1, scale / deviation));
   };
-  const Array moments = e.array<Moments>(Scalar::f32);
-  const Value count = e.integer(&Windows::count);
-  // In one loop, the chain from the values to their factor would be too long for the CPU to
-  // overlap.
-  ir::loop(count, floats.lanes, [&](Value p) {
+  ir::loop(e.integer(&Windows::count), floats.lanes, [&](Value p) {
     const auto x = e.remembered(load_windows(rough, 0, p, floats.lanes));
-    const Value mean = average(e, floats, x);
+    finish_last();
+    last.set(p);
+    mean.set(average(e, floats, x));
     std::vector<Variable> sums;
     sums.reserve(4);
     for (unsigned k = 0; k < 4; ++k) sums.emplace_back(0, floats);
     e.for_each_term([&](const Term& term) {
       const Variable& sum = sums[term.unrolled % 4];
       const Value centered = x(term) - mean;
-      sum.set(multiply_add(centered, centered, sum));
+      sum.set(multiply_add(e, centered, centered, sum));
     });
-    (moments + 2 * p).store(mean);
-    (moments + 2 * p + floats.lanes).store((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    squares.set((sums[0] + sums[1]) + (sums[2] + sums[3]));
   });
-  const Value share = 1 / convert(e.length(), Scalar::f32);
-  const auto deviation_at = [&](Value p) {
-    return sqrt((moments + 2 * p + floats.lanes).load(floats.lanes) * share);
-  };
-  const Variable next_deviation(deviation_at(0));
-  const Variable next_factor(scale / next_deviation);
-  ir::loop(count, floats.lanes, [&](Value p) {
-    const Value mean = (moments + 2 * p).load(floats.lanes);
-    const Value factor = next_factor;
-    const Value unfit = next_deviation < max(least_deviation, abs(mean) * per_mean);
-    next_deviation.set(
-        deviation_at(min(p + floats.lanes, (count - 1) & -static_cast<int>(floats.lanes))));
-    next_factor.set(scale / next_deviation);
-    const auto x = load_windows(rough, 0, p, floats.lanes);
-    normalizer.write(p, [&](const Term& term) {
-      return to_cells(e, multiply_add(x(term) - mean, factor, rounder(Scalar::f32)));
+  finish_last();
+}
+
+/// Gives the cells of each vector of windows to `roughly`, or else its place to `exactly`. Those
+/// have a loop of their own, which leaves the registers to the first.
+void for_each_rough_vector(const Emitter& e,
+                           const std::function<void(Value, const Emitter::PerTerm&)>& roughly,
+                           const std::function<void(Value)>& exactly) {
+  measure_roughly(e);
+  const unsigned lanes = e.vector_of(Scalar::f32).lanes;
+  const RowsView rough = e.rows<Rough>(Scalar::f32);
+  const Array moments = e.array<Moments>(Scalar::f32);
+  const Value count = e.integer(&Windows::count);
+  const auto factor_at = [&](Value p) { return (moments + 2 * p + lanes).load(lanes); };
+  const Variable any_unfit(0, {});
+  ir::loop(count, lanes, [&](Value p) {
+    const Value factor = factor_at(p);
+    const Value unfit = mask_of(factor < 0);
+    any_unfit.set(any_unfit | unfit);
+    ir::when(equal(unfit, 0), [&] {
+      const Value mean = (moments + 2 * p).load(lanes);
+      const auto x = load_windows(rough, 0, p, lanes);
+      roughly(p, e.remembered([&](const Term& term) {
+        return to_cells(e, multiply_add(e, x(term) - mean, factor, rounder(Scalar::f32)));
+      }));
     });
-    ir::when(~equal(mask_of(unfit), 0), [&] { normalizer.write_exactly(p); });
-    then(p);
+  });
+  ir::when(0 < any_unfit, [&] {
+    ir::loop(count, lanes,
+             [&](Value p) { ir::when(0 < mask_of(factor_at(p) < 0), [&] { exactly(p); }); });
   });
 }
 
@@ -177,14 +198,26 @@ Value emit_normalize(const Emitter& e) {
 }
 
 Value emit_normalize_roughly(const Emitter& e) {
-  write_roughly(e, Normalizer(e), [](Value) {});
+  const Normalizer normalizer(e);
+  for_each_rough_vector(e, std::bind_front(&Normalizer::write, &normalizer),
+                        std::bind_front(&Normalizer::write_exactly, &normalizer));
   return 0;
 }
 
 Value emit_estimate_few_normalized(const Emitter& e) {
   const Normalizer normalizer(e, true);
   const FewEstimator estimator(e);
-  write_roughly(e, normalizer, [&](Value p) { estimator.add(p, normalizer.written(p), 0); });
+  for_each_rough_vector(
+      e,
+      [&](Value p, const Emitter::PerTerm& cells) {
+        // Only terms that are written out can stay in registers.
+        if (e.signature().looped) normalizer.write(p, cells);
+        estimator.add(p, e.signature().looped ? normalizer.written(p) : cells, 0);
+      },
+      [&](Value p) {
+        normalizer.write_exactly(p);
+        estimator.add(p, normalizer.written(p), 0);
+      });
   estimator.finish();
   return 0;
 }
