@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "linalg/factorizations.hpp"
 #include "linalg/products.hpp"
 
 namespace shapejit::ridge {
