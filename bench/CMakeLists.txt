@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(kernels_benchmark kernels_benchmark.cpp)
-shapejit_use_layers(kernels_benchmark base kernels transform)
+shapejit_use_layers(kernels_benchmark base kernels rdst)
 target_link_libraries(kernels_benchmark PRIVATE shapejit_layers benchmark::benchmark)
 
 add_executable(readers_benchmark readers_benchmark.cpp)

@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include "kernels/target.hpp"
+#include "rdst/features.hpp"
+#include "rdst/tile.hpp"
 #include "shapejit/dataset.hpp"
 #include "shapejit/warmup.hpp"
-#include "transform/features.hpp"
-#include "transform/tile.hpp"
 
 namespace shapejit {
 namespace {

@@ -14,7 +14,7 @@ pybind11_add_module(shapejit_python MODULE NO_EXTRAS
   native/arrays.cpp native/data.cpp native/deploying.cpp native/distributed.cpp native/explanations.cpp
   native/fitting.cpp native/model.cpp native/module.cpp native/options.cpp native/run.cpp
   native/runtime.cpp $<TARGET_OBJECTS:shapejit_cli>)
-shapejit_use_layers(shapejit_python base options linalg ridge views transform model prune c_export
+shapejit_use_layers(shapejit_python base options linalg ridge views rdst model prune c_export
   datasets model_file scan cli)
 # OpenMP is linked only to read the limit that threadpoolctl sets.
 target_link_libraries(shapejit_python PRIVATE shapejit_layers OpenMP::OpenMP_CXX)

@@ -3,7 +3,7 @@ shapejit_add_layer(cli SHELL
           experiment_summary.cpp explain.cpp export.cpp fit.cpp flags.cpp generate.cpp info.cpp
           inspect.cpp output.cpp predict.cpp program.cpp scan.cpp streaming.cpp summary.cpp
           transform.cpp warmup.cpp
-  USES base options views transform model c_export datasets model_file scan experiment
+  USES base options views rdst model c_export datasets model_file scan experiment
   LIBRARIES CLI11::CLI11)
 # The program spends its time in the layers below.
 target_compile_options(shapejit_cli PRIVATE -O1)

@@ -5,7 +5,7 @@
 #include "base/fail.hpp"
 #include "model/pipeline.hpp"
 #include "model/probabilities.hpp"
-#include "transform/features.hpp"
+#include "rdst/features.hpp"
 
 namespace shapejit::model {
 namespace {

@@ -1,7 +1,7 @@
 #include "model/feature_set.hpp"
 
 #include "base/fail.hpp"
-#include "transform/features.hpp"
+#include "rdst/features.hpp"
 
 namespace shapejit::model {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/stage.hpp"
-#include "transform/block.hpp"
+#include "rdst/block.hpp"
 #include "views/views.hpp"
 
 namespace shapejit::model {

@@ -9,8 +9,8 @@
 #include "base/round_up.hpp"
 #include "model/fit.hpp"
 #include "pooled/parts.hpp"
+#include "rdst/features.hpp"
 #include "shapejit/limits.hpp"
-#include "transform/features.hpp"
 
 namespace shapejit::model {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/fail.hpp"
 #include "model/probabilities.hpp"
 #include "model/typicality.hpp"
-#include "transform/features.hpp"
+#include "rdst/features.hpp"
 
 namespace shapejit::model {
 namespace {

@@ -4,10 +4,10 @@
 #include <bit>
 
 #include "jit/kernel_store.hpp"
+#include "rdst/features.hpp"
+#include "rdst/oracle.hpp"
 #include "support/engines.hpp"
 #include "support/random_series.hpp"
-#include "transform/features.hpp"
-#include "transform/oracle.hpp"
 
 namespace shapejit {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/reference.hpp"
-#include "transform/plan.hpp"
+#include "rdst/plan.hpp"
 
 // The transform by its definition, on the scalar reference and none of the code that drives
 // kernels.

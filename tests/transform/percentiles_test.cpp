@@ -1,4 +1,4 @@
-#include "transform/percentiles.hpp"
+#include "rdst/percentiles.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,11 +3,11 @@
 #include <map>
 #include <set>
 
+#include "rdst/lengths.hpp"
+#include "rdst/oracle.hpp"
 #include "support/engines.hpp"
 #include "support/input_error.hpp"
 #include "support/random_series.hpp"
-#include "transform/lengths.hpp"
-#include "transform/oracle.hpp"
 
 namespace shapejit {
 namespace {

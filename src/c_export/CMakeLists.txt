@@ -1,3 +1,0 @@
-shapejit_add_layer(c_export
-  SOURCES c_export.cpp
-  USES base options kernels views transform pooled model)

@@ -1,4 +1,0 @@
-shapejit_add_layer(pooled
-  SOURCES features.cpp locate.cpp panels.cpp pooled_block.cpp sampling.cpp windows.cpp
-  USES base kernels jit transform
-  LIBRARIES shapejit_vectorized)

@@ -1,4 +1,0 @@
-shapejit_add_layer(prune
-  SOURCES prune.cpp selection.cpp variations.cpp
-  USES base options linalg ridge views transform model
-  LIBRARIES shapejit_vectorized)

@@ -1,3 +1,0 @@
-shapejit_add_layer(scan
-  SOURCES remembered.cpp scan.cpp smoother.cpp
-  USES base options views transform model model_file datasets)
