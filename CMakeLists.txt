@@ -33,7 +33,7 @@ set_target_properties(shapejit PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-foreach(folder src/base src/options kernels cache src/jit src/linalg src/heads/ridge
+foreach(folder src/base src/options src/series kernels cache src/jit src/linalg src/heads/ridge
                src/features/views src/features/rdst src/features/pooled src/model src/datasets
                src/model_file src/tools/prune src/tools/c_export src/tools/scan src/api
                src/tools/experiment src/cli)

@@ -25,8 +25,8 @@ function(shapejit_add_test name)
                ENVIRONMENT SHAPEJIT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
-foreach(folder api base kernels cache faults jit linalg ridge transform model datasets model_file
-               experiment cli)
+foreach(folder api base kernels cache faults jit linalg series ridge transform model datasets
+               model_file experiment cli)
   add_subdirectory(${folder})
 endforeach()
 if(SHAPEJIT_BUILD_PYTHON)

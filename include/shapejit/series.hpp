@@ -6,6 +6,8 @@
 
 namespace shapejit {
 
+struct Schema;
+
 /// One series in the caller's memory, channel after channel. It copies and owns nothing.
 class SeriesView {
  public:
@@ -22,6 +24,15 @@ class SeriesView {
   std::size_t channels() const { return channels_; }
   std::size_t length() const { return length_; }
   bool is_float32() const { return is_float32_; }
+
+  /// The same series, with the names of its channels and so on. The schema must outlive the view.
+  SeriesView described_by(const Schema* schema) const {
+    SeriesView view = *this;
+    view.schema_ = schema;
+    return view;
+  }
+  /// Null if nothing is known: a model then takes channels and points by position.
+  const Schema* schema() const { return schema_; }
 
   /// Calls `visitor` with the channel's values, as a span of const float or of const double.
   template <class Visitor>
@@ -40,6 +51,7 @@ class SeriesView {
   std::size_t channels_;
   std::size_t length_;
   bool is_float32_;
+  const Schema* schema_ = nullptr;
 };
 
 /// The series that a call works on. Their lengths may differ; their channel counts may not.

@@ -1,10 +1,9 @@
-#include "datasets/folds.hpp"
-
 #include <algorithm>
 #include <numeric>
 
 #include "base/fail.hpp"
 #include "base/random.hpp"
+#include "shapejit/evaluation.hpp"
 #include "shapejit/labels.hpp"
 
 namespace shapejit {
@@ -101,27 +100,6 @@ std::vector<Fold> make_folds(const Dataset& data, std::size_t count, std::uint64
     }
   }
   return folds;
-}
-
-Dataset datasets::select_series(const Dataset& data, SeriesBatch views,
-                                std::span<const std::size_t> indices) {
-  Dataset chosen{.name = data.name,
-                 .channels = data.channels,
-                 .source = data.source,
-                 .channel_names = data.channel_names,
-                 .reading = data.reading};
-  for (const std::size_t i : indices) {
-    for (std::size_t c = 0; c < data.channels; ++c)
-      views[i].visit(c, [&](auto values) {
-        chosen.values.insert(chosen.values.end(), values.begin(), values.end());
-      });
-    const auto copy = [&](auto... fields) {
-      (((data.*fields).empty() ? void() : (chosen.*fields).push_back((data.*fields)[i])), ...);
-    };
-    copy(&Dataset::lengths, &Dataset::labels, &Dataset::targets, &Dataset::lines, &Dataset::groups,
-         &Dataset::recordings, &Dataset::starts);
-  }
-  return chosen;
 }
 
 }  // namespace shapejit
