@@ -121,8 +121,8 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const Target& target) {
   std::string problem;
   const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(triple_of(target), problem);
   if (backend == nullptr) fail("LLVM cannot compile for {}: {}", target.triple, problem);
-  llvm::TargetOptions options;
-  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // By default LLVM fuses a product with a sum only where the IR allows it, and ours never does.
+  const llvm::TargetOptions options;
   return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
       triple_of(target), target.level, "", options, llvm::Reloc::PIC_));
 }
