@@ -8,6 +8,7 @@ dependencies:
   - sysroot_linux-64 2.28
   - cmake
   - ninja
+  # Libraries. scripts/build-wheel finds their licence notices by itself.
   - llvmdev >=19
   - zlib
   - zstd
@@ -18,8 +19,7 @@ dependencies:
   - eigen
   - nlohmann_json
   - xxhash
+  # For the tests and the Python package.
   - gtest
-  - benchmark
-  - strace
   - python >=3.11,<3.14
   - pip
