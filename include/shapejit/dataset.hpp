@@ -3,13 +3,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <map>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "shapejit/engine.hpp"
 #include "shapejit/run_options.hpp"
+#include "shapejit/schema.hpp"
 #include "shapejit/series.hpp"
 
 namespace shapejit {
@@ -28,29 +32,32 @@ struct Dataset {
   /// For messages: the file that the series were read from, and the line of each.
   std::string source;
   std::vector<std::size_t> lines;  ///< Empty where the series are not on lines of one file.
-  // Each of the next four is empty where the data has no such thing.
-  std::vector<std::string> channel_names = {};
+  // Each of the next three is empty where the data has no such thing.
   /// One for each series: what must not lie on both sides of a split, such as a person.
   std::vector<std::string> groups = {};
   /// One for each series: the id or the file of its recording, and its first row there, from 0.
   std::vector<std::string> recordings = {};
   std::vector<std::size_t> starts = {};
-  /// How it was read: the layout, the label's column and so on, by the names of the options.
-  std::map<std::string, std::string> reading = {};
+  /// The channels' names, the time step and how the data was read. A reader never leaves it null.
+  std::shared_ptr<const Schema> schema = {};
 
   std::size_t size() const { return lengths.size(); }
-  /// Valid while `values` is unchanged.
+  /// Described by the schema. Valid while that and `values` are unchanged.
   std::vector<SeriesView> series() const;
+  /// Some of the series, with their labels and places.
+  Dataset select(std::span<const std::size_t> indices) const;
+  /// For messages: "FILE:LINE", or else the file and the recording or the series' number from 1.
+  std::string place_of(std::size_t series) const;
+  /// Calls `work` on the series. Its errors and its engine's warnings name places in the file.
+  void use(const Engine& engine, const std::function<void(const Engine&, SeriesBatch)>& work) const;
 };
 
-/// What a model knows of its training data. It tells whether a table to predict has labels.
+/// What a model knows of its training data. Readers take channels by its names, bring recordings to
+/// its time step, fill in the options that it remembers, and tell by it whether a table has labels.
 struct TrainingHints {
   std::vector<std::string> class_names;  ///< Empty for regression.
-  std::size_t length = 0;                ///< Of every training series, or 0 if they differed.
-  std::string label_column;              ///< As in ReadOptions.
-  std::size_t channels = 0;              ///< 0 if unknown.
-  std::map<std::string, std::string> reading =
-      {};  ///< As in Dataset. It stands in for options that are not given.
+  Schema schema = {};
+  bool keeps_labels = false;  ///< For data that the model is scored on.
 };
 
 /// docs/formats.md says what is recognized where an option is left as it is.
@@ -72,7 +79,8 @@ struct ReadOptions {
   std::vector<std::string> ignore_columns;
   Header header = Header::automatic;
   Decimal decimal = Decimal::automatic;
-  /// Set for data to predict. Its labels may be there or not, and are left out of the result.
+  /// Set for data to predict. Its labels may be there or not, and are left out unless it keeps
+  /// them.
   std::optional<TrainingHints> to_predict;
 
   Layout layout = Layout::automatic;
@@ -99,6 +107,31 @@ struct ReadOptions {
   std::function<void(const Warning&)> on_warning = {};
 };
 
+/// An option of reading, as flags, Python's keywords and a schema spell it.
+struct ReadOption {
+  std::string_view name;
+  std::string_view placeholder;
+  std::string_view help;
+  void (*set)(ReadOptions& options, const std::string& text);
+};
+
+std::span<const ReadOption> read_option_table();
+/// Throws InputError for bad text. A name that is not in the table is passed over.
+void set_read_option(ReadOptions& options, std::string_view name, const std::string& text);
+
+/// Every file that reading the path with these options opens, those inside a folder too.
+std::vector<std::filesystem::path> files_read(const std::filesystem::path& path,
+                                              const ReadOptions& options = {});
+
+/// The values, channel after channel, as a file gives them with Missing::interpolate: NaN at the
+/// end is padding and is dropped, and any other is filled.
+std::vector<double> without_gaps(const SeriesView& series);
+
+/// Whether series of this shape more likely have their axes the other way round.
+inline bool has_time_in_channels(std::size_t channels, std::size_t length) {
+  return length <= 16 && channels >= 20 && channels >= 3 * length;
+}
+
 /// Reads a .ts, .arff, .npy or table file, whose format is recognized by content, or a folder of
 /// recordings. "-" is standard input.
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {});
@@ -114,7 +147,8 @@ class DatasetReader {
 
   /// The next series, until there are `max_series` of them or they hold at least `max_values`
   /// values; none at the end of the file. `targets` is filled only if the file declares targets.
-  /// From a pipe, data to predict is returned as soon as it pauses.
+  /// From a pipe, data to predict is returned as soon as it pauses. The series before a bad row are
+  /// returned, and the next call throws.
   Dataset read(std::size_t max_series, std::size_t max_values = SIZE_MAX);
 
   /// The share of the file that has been read, unless it is a pipe.

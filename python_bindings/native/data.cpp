@@ -1,9 +1,8 @@
 // Data sets, read from files or generated.
+#include <fmt/format.h>
+
 #include "arrays.hpp"
 #include "base/labels.hpp"
-#include "datasets/npy.hpp"
-#include "datasets/read_options.hpp"
-#include "datasets/row.hpp"
 #include "model/metrics.hpp"
 #include "options.hpp"
 #include "run.hpp"
@@ -12,11 +11,18 @@
 namespace shapejit::python {
 namespace {
 
+std::string channel_key(std::size_t channel) {
+  return fmt::format("channel{:06}", channel);
+}
+
 /// Hands the data set over without copying its values.
 py::tuple to_fields(Dataset data) {
   Labels labels = data.targets.empty() ? Labels::from_text(data.labels) : Labels();
   py::dict reading;
-  for (const auto& [name, text] : data.reading) reading[to_text(name)] = to_text(text);
+  for (const auto& [name, text] : data.schema->reading) reading[to_text(name)] = to_text(text);
+  const auto& names = data.schema->channel_names;
+  for (std::size_t c = 0; c < names.size(); ++c)
+    reading[to_text(channel_key(c))] = to_text(names[c]);
   return py::make_tuple(to_array(std::move(data.values)), data.channels,
                         to_array(std::move(data.lengths)), to_texts(labels.names),
                         to_array(std::move(labels.classes)), to_array(std::move(data.targets)),
@@ -30,18 +36,6 @@ py::tuple read_file(const Run& run, const std::filesystem::path& path,
   }));
 }
 
-/// As in files: NaN at the end is padding, and others are filled.
-py::array without_gaps(py::handle array) {
-  const SeriesView series = view_one(array);
-  datasets::Row row{{}, series.channels()};
-  for (std::size_t c = 0; c < row.channels; ++c)
-    series.visit(
-        c, [&](auto values) { row.values.insert(row.values.end(), values.begin(), values.end()); });
-  std::vector<double> values;
-  row.append_to(values, ReadOptions::Missing::interpolate);
-  return to_array(std::move(values));
-}
-
 }  // namespace
 
 void bind_data(py::module_& module) {
@@ -50,9 +44,10 @@ void bind_data(py::module_& module) {
              [](std::size_t count, std::size_t length, std::size_t channels, std::uint64_t seed) {
                return to_fields(generate_cbf(count, length, channels, seed));
              });
-  module.def("without_gaps", &without_gaps);
-  module.def("has_time_in_channels", &datasets::has_time_in_channels);
-  module.def("channel_key", &datasets::channel_key);
+  module.def("without_gaps",
+             [](py::handle array) { return to_array(without_gaps(view_one(array))); });
+  module.def("has_time_in_channels", &has_time_in_channels);
+  module.def("channel_key", &channel_key);
   module.def("classes_among",
              [](const std::vector<std::string>& names, const std::vector<std::string>& labels) {
                return model::classes_among(names, labels);

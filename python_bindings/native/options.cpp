@@ -1,6 +1,5 @@
 #include "options.hpp"
 
-#include "datasets/read_options.hpp"
 #include "options/options.hpp"
 
 namespace shapejit::python {
@@ -13,7 +12,7 @@ ReadOptions read_options_of(const ReadSettings& settings, const RunOptions& run)
   ReadOptions options{.memory_limit = run.memory_limit, .on_warning = run.on_warning};
   for (const auto& [name, text] : settings) {
     if (name == "source_name") options.source_name = text;
-    datasets::set_read_option(options, name, text);
+    set_read_option(options, name, text);
   }
   return options;
 }

@@ -5,7 +5,6 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
-#include "datasets/read_options.hpp"
 #include "shapejit/cache.hpp"
 #include "shapejit/limits.hpp"
 
@@ -93,7 +92,7 @@ experiment::FitSettings FitFlags::settings() const {
 void add_read_flags(Command& command, ReadOptions& options) {
   options.on_warning = show_warning;
   command.group = "Reading";
-  for (const datasets::ReadOption& option : datasets::read_option_table()) {
+  for (const ReadOption& option : read_option_table()) {
     const bool is_list = option.placeholder.ends_with("...");
     const auto assign = [&options, &option, is_list](const std::string& value) {
       if (value.empty()) reject("the value is empty");

@@ -18,23 +18,23 @@ void Summary::add_data(std::string title, const std::string& key, const Dataset&
 
 void Summary::add_reading(const Dataset& data) {
   const auto found = [&](const char* key) {
-    return data.reading.contains(key) ? Json(data.reading.at(key)) : Json();
+    return data.schema->reading.contains(key) ? Json(data.schema->reading.at(key)) : Json();
   };
-  std::string text = data.reading.at("layout");
+  std::string text = data.schema->reading.at("layout");
   for (const auto& [key, words] : {std::pair{"label_column", "labels in column"},
                                    {"time_column", "times in column"},
                                    {"id_column", "ids in column"},
                                    {"window", "windows of"},
                                    {"step", "a step of"}}) {
     if (found(key).is_string() && found(key) != "none")
-      text += fmt::format(", {} {}", words, data.reading.at(key));
+      text += fmt::format(", {} {}", words, data.schema->reading.at(key));
   }
   lines.push_back({"Layout", text});
-  if (!data.channel_names.empty() && data.channel_names.size() <= 12)
-    lines.push_back({"Channels", fmt::format("{}", fmt::join(data.channel_names, ", "))});
+  if (!data.schema->channel_names.empty() && data.schema->channel_names.size() <= 12)
+    lines.push_back({"Channels", fmt::format("{}", fmt::join(data.schema->channel_names, ", "))});
   json["layout"] = found("layout");
   json["label_column"] = found("label_column");
-  json["channel_names"] = data.channel_names;
+  json["channel_names"] = data.schema->channel_names;
 }
 
 void Summary::add_model(const model::Pipeline& model) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <exception>
 #include <new>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "datasets/read_options.hpp"
 #include "datasets/room.hpp"
 #include "datasets/row_parser.hpp"
 
@@ -28,15 +30,33 @@ class BlockReader {
         lines_(*owned_lines_),
         room_(options),
         missing_(options.missing),
-        keeps_labels_(!options.to_predict) {
+        keeps_labels_(wants_labels(options)) {
     at_place(lines_, [&] { parser_ = open_parser(format, lines_, options); });
   }
 
   Dataset read(std::size_t max_series, std::size_t max_values) {
-    Dataset block{.name = to_utf8(parser_->problem_name()),
-                  .source = file().name(),
-                  .channel_names = parser_->channel_names()};
-    if (!parser_->label_column().empty()) block.reading["label_column"] = parser_->label_column();
+    if (error_) std::rethrow_exception(error_);
+    Dataset block{.name = to_utf8(parser_->problem_name()), .source = file().name()};
+    try {
+      read_into(block, max_series, max_values);
+    } catch (const InputError&) {
+      if (block.size() == 0 || (max_series == SIZE_MAX && max_values == SIZE_MAX)) throw;
+      error_ = std::current_exception();
+      block.values.resize(whole_values_);
+    }
+    if (channels_ == 0 && max_series > 0) reject("{}: the file has no series", block.source);
+    block.channels = channels_;
+    Schema schema{channels_, parser_->channel_names(), parser_->point_names()};
+    if (!parser_->label_column().empty()) schema.reading["label_column"] = parser_->label_column();
+    block.schema = std::make_shared<Schema>(std::move(schema));
+    return block;
+  }
+
+  RowParser::LabelKind label_kind() const { return parser_->label_kind(); }
+  const InputFile& file() const { return lines_.file(); }
+
+ private:
+  void read_into(Dataset& block, std::size_t max_series, std::size_t max_values) {
     Deadline deadline;
     at_place(lines_, [&] {
       while (block.size() < max_series && (block.size() == 0 || block.values.size() < max_values)) {
@@ -52,18 +72,10 @@ class BlockReader {
         add_row(block);
       }
     });
-    if (channels_ == 0 && max_series > 0) reject("{}: the file has no series", block.source);
-    block.channels = channels_;
-    return block;
   }
 
-  RowParser::LabelKind label_kind() const { return parser_->label_kind(); }
-  const InputFile& file() const { return lines_.file(); }
-
- private:
   void add_row(Dataset& block) {
-    block.lengths.push_back(row_.append_to(block.values, missing_));
-    block.lines.push_back(lines_.number());
+    const std::size_t length = row_.append_to(block.values, missing_);
     const bool has_label = is_label(row_.label);
     if (channels_ == 0) {
       channels_ = row_.channels;
@@ -72,21 +84,25 @@ class BlockReader {
     if (row_.channels != channels_) {
       reject("the series has {} channel(s), but the first has {}", row_.channels, channels_);
     }
-    if (!keeps_labels_) return;
-    if (has_label != has_labels_) {
+    if (keeps_labels_ && has_label != has_labels_) {
       reject("the series has {} label, but the first has {}", has_label ? "a" : "no",
              has_label ? "none" : "one");
     }
-    if (has_label) add_label(block);
+    if (keeps_labels_ && has_label) add_label(block);
+    block.lengths.push_back(length);
+    block.lines.push_back(lines_.number());
+    whole_values_ = block.values.size();
   }
 
   void add_label(Dataset& block) const {
     const std::string& label = row_.label;
-    block.labels.push_back(checked_label(label));
-    if (label_kind() != RowParser::LabelKind::targets) return;
-    const auto target = parse_finite(label);
-    if (!target) reject("the target {} is not a finite number", excerpt(label));
-    block.targets.push_back(*target);
+    std::string checked = checked_label(label);
+    if (label_kind() == RowParser::LabelKind::targets) {
+      const auto target = parse_finite(label);
+      if (!target) reject("the target {} is not a finite number", excerpt(label));
+      block.targets.push_back(*target);
+    }
+    block.labels.push_back(std::move(checked));
   }
 
   std::unique_ptr<LineReader> owned_lines_;
@@ -98,6 +114,8 @@ class BlockReader {
   Row row_;
   std::size_t channels_ = 0;  ///< 0 before the first series.
   bool has_labels_ = false;
+  std::size_t whole_values_ = 0;
+  std::exception_ptr error_;
 };
 
 }  // namespace shapejit::datasets

@@ -63,6 +63,7 @@ Dataset generate_cbf(std::size_t count, std::size_t length, std::size_t channels
     }
     data.labels.emplace_back(cbf_labels[shape]);
   }
+  data.schema = std::make_shared<Schema>(channels);
   return data;
 }
 

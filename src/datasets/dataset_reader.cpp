@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "datasets/block_reader.hpp"
 #include "datasets/doubts.hpp"
-#include "datasets/folds.hpp"
 #include "datasets/npy.hpp"
 #include "datasets/read_options.hpp"
 #include "datasets/recordings.hpp"
@@ -65,6 +64,7 @@ class AnyReader {
       block = take_block(max_series, max_values);
     }
     if (block.name.empty()) block.name = name_;
+    if (!is_whole_) describe_reading(block);
     return block;
   }
 
@@ -72,7 +72,7 @@ class AnyReader {
     Dataset data = rows_ ? rows_->read(SIZE_MAX, SIZE_MAX) : std::move(whole_);
     const std::string name = data.name.empty() ? name_ : data.name;
     const auto kind = rows_ ? rows_->label_kind() : RowParser::LabelKind::undeclared;
-    if (!options_.labels.empty() && !options_.to_predict) attach_labels(data);
+    if (!options_.labels.empty() && wants_labels(options_)) attach_labels(data);
     const bool is_undeclared = kind <= RowParser::LabelKind::undeclared;
     if (is_undeclared) find_targets(data);
     if (rows_ && !options_.to_predict) {
@@ -118,7 +118,7 @@ class AnyReader {
         options_.label_column = "none";
       rows_.emplace(std::move(lines), format, options_);
     } else if (options_.layout == Layout::long_form && in_blocks_ && options_.to_predict &&
-               options_.window > 0) {
+               !wants_labels(options_) && options_.window > 0) {
       stream_.emplace(open_steps(path, std::move(lines), options_), options_);
     } else {
       ReadOptions own = options_;
@@ -139,8 +139,9 @@ class AnyReader {
 
   /// Under the name "target", whole numbers that seldom repeat are targets too.
   static void find_targets(Dataset& data) {
-    const auto column = data.reading.find("label_column");
-    const bool is_named = column != data.reading.end() && lowered(column->second) == "target";
+    const auto column = data.schema->reading.find("label_column");
+    const bool is_named =
+        column != data.schema->reading.end() && lowered(column->second) == "target";
     if (judge_labels(data.labels) <
         (is_named ? LabelUse::perhaps_targets : LabelUse::likely_targets))
       return;
@@ -148,18 +149,18 @@ class AnyReader {
   }
 
   void describe_reading(Dataset& data) const {
-    auto& reading = data.reading;
+    Schema schema = *data.schema;
+    auto& reading = schema.reading;
     reading["layout"] =
         std::array{"rows", "rows", "long", "columns"}[static_cast<int>(options_.layout)];
     if (options_.window > 0) reading["window"] = std::to_string(options_.window);
     if (options_.step > 0) reading["step"] = std::to_string(options_.step);
     if (options_.max_gap > 0) reading["max_gap"] = fmt::format("{}", options_.max_gap);
     if (options_.missing == ReadOptions::Missing::interpolate) reading["missing"] = "interpolate";
-    const bool by_name = !data.channel_names.empty() && has_distinct_names(data.channel_names);
-    for (std::size_t c = 0; by_name && c < data.channels; ++c)
-      reading[channel_key(c)] = data.channel_names[c];
+    const bool by_name = !schema.channel_names.empty() && has_distinct_names(schema.channel_names);
     for (std::size_t i = 0; !by_name && i < options_.ignore_columns.size(); ++i)
       reading[fmt::format("ignore_columns{}", i)] = options_.ignore_columns[i];
+    data.schema = std::make_shared<Schema>(std::move(schema));
   }
 
   Dataset take_block(std::size_t max_series, std::size_t max_values) {
@@ -169,8 +170,7 @@ class AnyReader {
       values += whole_.lengths[end++] * whole_.channels;
     std::vector<std::size_t> indices(end - taken_);
     std::iota(indices.begin(), indices.end(), std::exchange(taken_, end));
-    if (views_.empty()) views_ = whole_.series();
-    return select_series(whole_, views_, indices);
+    return whole_.select(indices);
   }
 
   bool in_blocks_;
@@ -181,7 +181,6 @@ class AnyReader {
   Dataset whole_;
   bool is_cut_ = false;
   bool is_whole_ = false;
-  std::vector<SeriesView> views_;
   std::size_t taken_ = 0;
 };
 
@@ -204,6 +203,17 @@ Dataset DatasetReader::read(std::size_t max_series, std::size_t max_values) {
 
 std::optional<double> DatasetReader::fraction_read() const {
   return state_->fraction_read();
+}
+
+std::vector<std::filesystem::path> files_read(const std::filesystem::path& path,
+                                              const ReadOptions& options) {
+  std::error_code error;
+  std::vector<std::filesystem::path> files;
+  if (path != "-")
+    files =
+        std::filesystem::is_directory(path, error) ? datasets::files_in(path) : std::vector{path};
+  if (!options.labels.empty()) files.push_back(options.labels);
+  return files;
 }
 
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options) {

@@ -55,7 +55,7 @@ void doubt_numbers(const Dataset& data, const std::vector<double>& labels,
       are_whole(labels) ? distinct <= 2 || 4 * distinct <= labels.size() || !are_whole(data.values)
                         : data.targets.empty();
   if (are_classes) return;
-  const std::string column = data.reading.at("label_column");
+  const std::string column = data.schema->reading.at("label_column");
   const Diagnostic as_it_is = option_named("label_column", column);
   const std::size_t last_count = distinct_count(lasts);
   if (are_whole(lasts) && last_count >= 2 && 2 * last_count <= distinct &&
@@ -106,7 +106,8 @@ void doubt_guessed_labels(const Dataset& data, const ReadOptions& options) {
     if (const auto number = parse_finite(label)) numbers.push_back(*number);
   }
   // A name such as "price" beside t1, t2, … is no value.
-  const bool is_named = !parse_finite(data.reading.at("label_column")) && data.lengths[0] > 12;
+  const bool is_named =
+      !parse_finite(data.schema->reading.at("label_column")) && data.lengths[0] > 12;
   if (numbers.size() == data.size() && !is_named) doubt_numbers(data, numbers, options);
 
   const Labels labels = Labels::from_text(data.labels);
@@ -116,8 +117,9 @@ void doubt_guessed_labels(const Dataset& data, const ReadOptions& options) {
     warn(options,
          compose("{}: {} series have {} classes, so column {} may hold names and not labels; {} "
                  "and {} say which is which",
-                 data.source, data.size(), sizes.size(), excerpt(data.reading.at("label_column")),
-                 option_named("label_column"), option_named("ignore_columns")));
+                 data.source, data.size(), sizes.size(),
+                 excerpt(data.schema->reading.at("label_column")), option_named("label_column"),
+                 option_named("ignore_columns")));
   }
   const bool others_are_large =
       std::ranges::count_if(sizes, [](std::size_t size) { return size < 3; }) == 1;

@@ -54,7 +54,7 @@ std::optional<bool> weigh_label_evidence(std::span<const TextRow> rows, const Co
   for (const std::string& name : training.class_names) {
     if (const auto number = parse_finite(name)) classes.insert(*number);
   }
-  const Evidence found = gather_evidence(rows, columns, column, classes, training.length);
+  const Evidence found = gather_evidence(rows, columns, column, classes, training.schema.length());
   const std::size_t all = rows.size();
   // One word among numbers may be a typing error, which the parser reports as such.
   if (found.numbers == 0 || found.words > found.numbers) return true;

@@ -94,9 +94,9 @@ void LongTable::find_roles(std::span<const TextRow> rows, const ReadOptions& opt
       if (column == Columns::last) column = width_ - 1;
       if (column >= width_) reject("there is no column {}: the rows have {}", *column + 1, width_);
       if (!column) reading[option] = "none";
-    } else if (options.to_predict && options.to_predict->reading.contains(option)) {
+    } else if (options.to_predict && options.to_predict->schema.reading.contains(option)) {
       // What a model remembers may be absent from new data.
-      const std::string& remembered = options.to_predict->reading.at(option);
+      const std::string& remembered = options.to_predict->schema.reading.at(option);
       const auto number = parse_unsigned(remembered);
       column = names_.empty() && number > 0 && number <= width_ ? std::optional(*number - 1)
                                                                 : find_name(names_, remembered);

@@ -127,7 +127,7 @@ Dataset series_of(const NpyArray& array, const ReadOptions& options) {
   };
   if (extent(1) > limits::max_channels)
     reject("the series have more than the limit of {} channels", limits::max_channels);
-  Dataset data{.channels = extent(1)};
+  Dataset data{.channels = extent(1), .schema = std::make_shared<Schema>(extent(1))};
   Room(options).require(array.bytes() + 8 * (extent(0) + 2) * extent(1) * extent(2));
   data.values.reserve(extent(0) * extent(1) * extent(2));
   std::array<std::size_t, 3> at{};

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/report.hpp"
 #include "base/text.hpp"
+#include "datasets/columns.hpp"
 #include "datasets/times.hpp"
 #include "shapejit/limits.hpp"
 
@@ -71,11 +72,16 @@ constexpr auto read_table = std::to_array<ReadOption>({
 
 }  // namespace
 
+}  // namespace shapejit::datasets
+
+namespace shapejit {
+
 std::span<const ReadOption> read_option_table() {
-  return read_table;
+  return datasets::read_table;
 }
 
 void set_read_option(ReadOptions& options, std::string_view name, const std::string& text) {
+  using datasets::read_table;
   const auto* const option = std::ranges::find(read_table, name, &ReadOption::name);
   try {
     if (option != read_table.end()) option->set(options, text);
@@ -84,17 +90,23 @@ void set_read_option(ReadOptions& options, std::string_view name, const std::str
   }
 }
 
-std::string channel_key(std::size_t channel) {
-  return fmt::format("channel{:06}", channel);
+}  // namespace shapejit
+
+namespace shapejit::datasets {
+
+std::string remembered(const ReadOptions& options, const std::string& name) {
+  if (!options.to_predict) return "";
+  const auto& reading = options.to_predict->schema.reading;
+  return reading.contains(name) ? reading.at(name) : "";
 }
 
 ReadOptions with_remembered(ReadOptions options) {
   if (!options.to_predict) return options;
   ReadOptions remembered;
-  for (const auto& [name, text] : options.to_predict->reading) {
+  const Schema& schema = options.to_predict->schema;
+  for (const auto& [name, text] : schema.reading)
     set_read_option(remembered, name.starts_with("ignore_columns") ? "ignore_columns" : name, text);
-    if (name.starts_with("channel")) remembered.channel_names.push_back(text);
-  }
+  if (has_distinct_names(schema.channel_names)) remembered.channel_names = schema.channel_names;
   const auto fill = [&](auto... fields) {
     ((options.*fields =
           options.*fields == ReadOptions().*fields ? remembered.*fields : options.*fields),

@@ -5,21 +5,15 @@
 // The options of reading, by name. Flags, Python's keywords and what a model remembers are text.
 namespace shapejit::datasets {
 
-struct ReadOption {
-  std::string_view name;
-  std::string_view placeholder;
-  std::string_view help;
-  /// Throws InputError for bad text.
-  void (*set)(ReadOptions& options, const std::string& text);
-};
-
-std::span<const ReadOption> read_option_table();
-void set_read_option(ReadOptions& options, std::string_view name, const std::string& text);
-
 /// The options, with what a model remembers in place of those that are not given.
 ReadOptions with_remembered(ReadOptions options);
-/// The key of Dataset::reading under which a channel's name is kept.
-std::string channel_key(std::size_t channel);
+
+inline bool wants_labels(const ReadOptions& options) {
+  return !options.to_predict || options.to_predict->keeps_labels;
+}
+
+/// What the model remembers of an option, or nothing.
+std::string remembered(const ReadOptions& options, const std::string& name);
 
 void warn(const ReadOptions& options, Diagnostic message);
 

@@ -11,6 +11,7 @@ Dataset read_long(StepSource& steps, const ReadOptions& options);
 Dataset read_columns(StepSource& steps, const ReadOptions& options);
 /// A subfolder for each class, or none, and a long table for each recording.
 Dataset read_folder(const std::filesystem::path& folder, const ReadOptions& options);
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
 /// Cuts whole series into the options' windows.
 Dataset cut_windows(const Dataset& whole, const ReadOptions& options);

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "datasets/encoding.hpp"
+#include "series/windower.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::datasets {
@@ -16,18 +17,6 @@ bool is_gap(double value) {
 }
 
 }  // namespace
-
-void interpolate_gaps(std::span<double> values) {
-  auto gap = std::ranges::find_if(values, is_gap);
-  while (gap != values.end()) {
-    const auto after = std::find_if_not(gap, values.end(), is_gap);
-    const double left = gap == values.begin() ? *after : gap[-1];
-    const double right = after == values.end() ? left : *after;
-    const auto steps = static_cast<double>(after - gap + 1);
-    for (double step = 1; gap != after; ++gap, ++step) *gap = std::lerp(left, right, step / steps);
-    gap = std::find_if(after, values.end(), is_gap);
-  }
-}
 
 std::string checked_label(std::string_view text) {
   if (text.size() > limits::max_label_bytes) {
@@ -85,7 +74,7 @@ std::size_t Row::append_to(std::vector<double>& output, ReadOptions::Missing mis
       reject("value {} of {} is missing; {} fills such gaps", gap - channel.begin() + 1, name_of(i),
              option_named("missing", "interpolate"));
     }
-    interpolate_gaps(std::span(output).last(size));
+    series::interpolate_gaps(std::span(output).last(size));
   }
   return size;
 }

@@ -8,10 +8,6 @@
 
 namespace shapejit::datasets {
 
-/// Fills NaNs along the line between their neighbours, or with the nearest value at either end.
-/// There must be a value.
-void interpolate_gaps(std::span<double> values);
-
 /// "NA" and "None" are missing as values, but are good names for classes.
 inline bool is_label(std::string_view text) {
   return !text.empty() && text != "?" && text != "NaN";

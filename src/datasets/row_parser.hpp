@@ -28,10 +28,12 @@ class RowParser {
   LabelKind label_kind() const { return label_kind_; }
   const std::string& label_column() const { return label_column_; }
   const std::vector<std::string>& channel_names() const { return channel_names_; }
+  const std::vector<std::string>& point_names() const { return point_names_; }
 
  protected:
   std::string label_column_;
   std::vector<std::string> channel_names_;
+  std::vector<std::string> point_names_;
   std::string problem_name_;
   LabelKind label_kind_ = LabelKind::undeclared;
 };

@@ -1,8 +1,10 @@
 #include "datasets/sorted_steps.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "datasets/read_options.hpp"
 #include "datasets/room.hpp"
 #include "datasets/row.hpp"
@@ -82,6 +84,34 @@ void SortedSteps::measure_steps(bool was_sorted, const ReadOptions& options) {
   const auto median = steps.begin() + (std::ssize(steps) - 1) / 2;
   std::ranges::nth_element(steps, median);
   median_step_ = *median;
+}
+
+double SortedSteps::time_step(std::size_t first, std::size_t end, double near) const {
+  std::vector<double> steps;
+  for (std::size_t i = first + 1; i < end && median_step_ > 0; ++i)
+    steps.push_back(rows_[i].time - rows_[i - 1].time);
+  return time_step_of(std::move(steps), near);
+}
+
+double time_step_of(std::vector<double> steps, double near) {
+  const auto repeats = std::erase(steps, 0);
+  if (steps.empty()) return 0;
+  const auto middle = steps.begin() + (std::ssize(steps) - 1) / 2;
+  std::ranges::nth_element(steps, middle);
+  const double median = *middle;
+  auto count = static_cast<double>(repeats);
+  double sum = 0;
+  double spread = 0;
+  for (const double step : steps) {
+    spread += std::min(std::abs(step - median), median);
+    if (step > 1.75 * median) continue;
+    sum += step;
+    ++count;
+  }
+  const double mean = sum / count;
+  const double error = spread / median / std::pow(static_cast<double>(steps.size()), 1.5);
+  if (near > 0 && std::abs(mean / near - 1) <= 5 * error) return near;
+  return parse_finite(fmt::format("{:.6g}", mean)).value_or(0);
 }
 
 Step SortedSteps::operator[](std::size_t index) const {

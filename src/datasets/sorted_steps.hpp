@@ -20,6 +20,7 @@ class SortedSteps : public StepSource {
   Step operator[](std::size_t index) const;
   /// The index after the last row of the recording that has this one.
   std::size_t end_of_recording(std::size_t index) const;
+  double time_step(std::size_t first, std::size_t end, double near = 0) const;
   /// Between different times of one recording; 0 if there are none.
   double median_step() const { return median_step_; }
 
@@ -43,6 +44,11 @@ class SortedSteps : public StepSource {
   double median_step_ = 0;
   std::size_t next_ = 0;
 };
+
+/// The time step that these steps between rows show: their mean without pauses, which neither
+/// jitter nor rounded times move as they do the median. It is `near` if they are too uneven to show
+/// another.
+double time_step_of(std::vector<double> steps, double near = 0);
 
 /// A longer step in time is a gap.
 inline double gap_limit(const ReadOptions& options, double median_step) {

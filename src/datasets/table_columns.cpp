@@ -27,8 +27,8 @@ class ColumnFinder {
   Columns find() {
     const bool is_chosen = !options_.label_column.empty();
     if (is_chosen) columns_.label = find_column(names_, options_.label_column);
-    if (!is_chosen && options_.to_predict && !parse_finite(options_.to_predict->label_column)) {
-      const std::string& name = options_.to_predict->label_column;
+    if (!is_chosen && options_.to_predict && !parse_finite(remembered(options_, "label_column"))) {
+      const std::string name = remembered(options_, "label_column");
       if (!name.empty()) columns_.label = find_name(names_, name);
     }
     ignore_unused_columns();
@@ -108,7 +108,7 @@ class ColumnFinder {
 
   /// Names of several stems, each numbered alike from 0 or 1.
   void find_channels() {
-    if (options_.to_predict && options_.to_predict->channels == 1) return;
+    if (options_.to_predict && options_.to_predict->schema.channels == 1) return;
     TextRow stems;
     std::vector<std::size_t> channel_of;
     std::map<std::size_t, std::size_t> counts;
@@ -177,10 +177,11 @@ class ColumnFinder {
         (stem_of(names_[first]) == stem_of(names_[first + 1]) ||
          (names_.size() > 5 && std::ranges::count(names_, stem_of(names_[first]), stem_of) > 2));
     if (options_.to_predict) {
-      const std::string& trained = options_.to_predict->label_column;
+      const std::string trained = remembered(options_, "label_column");
       const bool is_position = trained == "last" || parse_unsigned(trained).value_or(0) > 0;
       const std::size_t column = is_position ? *find_column({}, trained) : first;
       const auto holds_labels = weigh_label_evidence(rows_, columns_, column, *options_.to_predict);
+      if (!holds_labels && wants_labels(options_)) return column;
       if (!holds_labels && !is_named_as_value) {
         reject("cannot tell whether {} holds labels or values; use {} or {}",
                column == Columns::last ? "the last column" : fmt::format("column {}", column + 1),

@@ -34,9 +34,14 @@ class TableParser : public RowParser {
         if (i != label_in(row.size()) && !is_ignored(i, row.size())) reader_.preview(row[i]);
       }
     }
+    for (std::size_t i = 0, width = header_.names.size(); i < width; ++i) {
+      if (channel_names_.empty() && i != label_in(width) && !is_ignored(i, width))
+        point_names_.push_back(header_.names[i]);
+    }
     if (!columns_.label) return;
-    const bool is_named =
-        *columns_.label < header_.names.size() && !header_.names[*columns_.label].empty();
+    const bool is_named = *columns_.label < header_.names.size() &&
+                          !header_.names[*columns_.label].empty() &&
+                          !parse_finite(header_.names[*columns_.label]);
     label_column_ = is_named                           ? header_.names[*columns_.label]
                     : *columns_.label == Columns::last ? "last"
                                                        : std::to_string(*columns_.label + 1);

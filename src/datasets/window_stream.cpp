@@ -15,21 +15,30 @@ WindowStream::WindowStream(std::unique_ptr<StepSource> steps, ReadOptions option
 }
 
 Dataset WindowStream::read(std::size_t most, std::vector<Claim>& claims) {
+  if (error_) std::rethrow_exception(error_);
   Dataset windows{.channels = steps_->channels, .source = steps_->source};
   claims.clear();
   Deadline deadline;
   for (Step step;
        !is_over_ && claims.size() < most && (claims.empty() || steps_->arrives_by(deadline));) {
     const bool had_none = claims.empty();
-    is_over_ = !steps_->next(step);
-    if (!is_over_) add(step, windows, claims);
+    try {
+      is_over_ = !steps_->next(step);
+      if (!is_over_) add(step, windows, claims);
+    } catch (const InputError&) {
+      error_ = std::current_exception();
+      is_over_ = true;
+    }
     if (had_none && !claims.empty())
       deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
   }
+  for (std::size_t i = 0; is_over_ && i < tracks_.size(); ++i) close(i, windows, claims);
+  if (error_ && claims.empty()) std::rethrow_exception(error_);
   if (is_over_ && !any_windows_)
     reject("{}: no recording has the {} rows of a window without a gap", steps_->source,
            options_.window);
-  for (std::size_t i = 0; is_over_ && i < tracks_.size(); ++i) close(i, claims);
+  windows.schema = std::make_shared<Schema>(
+      Schema{steps_->channels, steps_->channel_names, {}, time_step_, 0, 0, steps_->reading});
   return windows;
 }
 
@@ -40,26 +49,41 @@ void WindowStream::add(const Step& step, Dataset& windows, std::vector<Claim>& c
     tracks_.push_back({to_utf8(step.id)});
   }
   Track& track = tracks_[found->second];
-  const std::size_t ring = options_.window + 1;
-  if (track.rows > 0 && !step.time_text.empty() &&
-      is_gap(step.time - track.moments[(track.rows - 1) % ring].time, step.line))
-    close(found->second, claims);
-  const std::size_t slot = track.rows++ % ring;
-  if (slot == track.moments.size()) {
-    track.moments.emplace_back();
-    track.values.resize(track.moments.size() * step.values.size());
-  }
-  Moment& moment = track.moments[slot];
-  moment.text = step.time_text;
-  moment.row = rows_++;
-  moment.time = step.time;
-  std::ranges::copy(step.values, &track.values[slot * step.values.size()]);
   if (options_.missing == ReadOptions::Missing::error &&
       std::ranges::any_of(step.values, [](double x) { return std::isnan(x); }))
     reject("{}:{}: a value is missing; {} fills such gaps", steps_->source, step.line,
            option_named("missing", "interpolate"));
-  if (track.rows >= options_.window && (track.rows - options_.window) % options_.step == 0)
-    cut(found->second, step.line, windows, claims);
+  if (!track.moments.empty() && !step.time_text.empty() &&
+      is_gap(step.time - track.moments.back().time, step.line))
+    close(found->second, windows, claims);
+  track.moments.push_back({std::string(step.time_text), rows_++, step.time, step.line});
+  if (track.windower) {
+    track.windower->add(step.values);
+  } else {
+    track.early.insert(track.early.end(), step.values.begin(), step.values.end());
+    if (track.moments.size() < options_.window) return;
+    begin(track);
+  }
+  cut(found->second, windows, claims);
+}
+
+void WindowStream::begin(Track& track) {
+  const std::vector<double> early = std::exchange(track.early, {});
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < track.moments.size(); ++i)
+    steps.push_back(track.moments[i].time - track.moments[i - 1].time);
+  const double wanted = options_.to_predict->schema.time_step;
+  const double own = time_step_of(std::move(steps), wanted);
+  if (own > 0) time_step_ = wanted > 0 ? wanted : own;
+  try {
+    track.windower.emplace(steps_->channels,
+                           series::Windower::Shape{options_.window, options_.step},
+                           series::rows_per_step(own, wanted));
+  } catch (const InputError& error) {
+    reject("{}:{}: {}", steps_->source, track.moments[0].line, error.diagnostic());
+  }
+  for (std::size_t i = 0; i < early.size(); i += steps_->channels)
+    track.windower->add(std::span(early).subspan(i, steps_->channels));
 }
 
 bool WindowStream::is_gap(double step, std::size_t line) {
@@ -80,42 +104,29 @@ bool WindowStream::is_gap(double step, std::size_t line) {
   return true;
 }
 
-void WindowStream::cut(std::size_t recording, std::size_t line, Dataset& windows,
-                       std::vector<Claim>& claims) {
+void WindowStream::cut(std::size_t recording, Dataset& windows, std::vector<Claim>& claims) {
   Track& track = tracks_[recording];
-  const std::size_t length = options_.window;
-  const std::size_t first = track.rows - length;
-  const std::size_t before = windows.values.size();
-  for (std::size_t c = 0; c < windows.channels; ++c) {
-    for (std::size_t t = first; t < track.rows; ++t)
-      windows.values.push_back(track.values[t % (length + 1) * windows.channels + c]);
-    const auto channel = std::span(windows.values).last(length);
-    if (std::ranges::all_of(channel, [](double x) { return std::isnan(x); })) {
-      warn_once(
-          warned_[3], line,
-          compose(
-              "a channel has no value in the window that ends here; such windows are left out"));
-      windows.values.resize(before);
-      return;
-    }
-    interpolate_gaps(channel);
+  const auto moment = [&](std::size_t row) { return track.moments[row - track.dropped]; };
+  while (const auto window = track.windower->next(windows.values)) {
+    windows.lengths.push_back(window->length);
+    windows.lines.push_back(moment(window->end - 1).line);
+    claims.push_back({recording, false, moment(std::max<std::size_t>(window->claim, 1) - 1),
+                      moment(window->claim)});
+    track.has_windows = any_windows_ = true;
   }
-  windows.lengths.push_back(length);
-  windows.lines.push_back(line);
-  const std::size_t claimed =
-      first + (track.has_windows ? (length - std::min(options_.step, length)) / 2 : 0);
-  claims.push_back({recording, false,
-                    track.moments[(std::max<std::size_t>(claimed, 1) - 1) % (length + 1)],
-                    track.moments[claimed % (length + 1)]});
-  track.has_windows = any_windows_ = true;
+  for (; track.dropped + 1 < track.windower->first_needed(); ++track.dropped)
+    track.moments.pop_front();
 }
 
-void WindowStream::close(std::size_t recording, std::vector<Claim>& claims) {
+void WindowStream::close(std::size_t recording, Dataset& windows, std::vector<Claim>& claims) {
   Track& track = tracks_[recording];
-  if (track.has_windows)
-    claims.push_back({recording, true, track.moments[(track.rows - 1) % (options_.window + 1)]});
-  track.rows = 0;
-  track.has_windows = false;
+  if (track.windower && track.windower->close()) {
+    warn_once(warned_[3], track.moments.back().line,
+              compose("a channel has no value up to here, and those rows are left out"));
+  }
+  if (track.windower) cut(recording, windows, claims);
+  if (track.has_windows) claims.push_back({recording, true, track.moments.back()});
+  track = {std::move(track.id)};
 }
 
 void WindowStream::warn_once(bool& warned, std::size_t line, const Diagnostic& message) const {
@@ -131,7 +142,15 @@ std::unique_ptr<StepSource> open_steps(const std::filesystem::path& path,
   if (!can_reread || !table->reading.contains("time_column")) return table;
   LongTable ahead(std::make_unique<LineReader>(path, options), options);
   std::map<std::string, double, std::less<>> latest;
-  for (Step step; ahead.next(step);) {
+  // A bad row is reported when its turn comes.
+  const auto next = [&](Step& step) {
+    try {
+      return ahead.next(step);
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  for (Step step; next(step);) {
     auto found = latest.find(step.id);
     if (found == latest.end()) found = latest.emplace(step.id, step.time).first;
     if (step.time < std::exchange(found->second, step.time))

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <deque>
+#include <exception>
 
 #include "datasets/sorted_steps.hpp"
+#include "series/windower.hpp"
 
 namespace shapejit::datasets {
 
@@ -11,6 +14,7 @@ struct Moment {
   std::string text;     ///< Its time as the file spells it, if it has one.
   std::size_t row = 0;  ///< Its number among all, from 0.
   double time = 0;
+  std::size_t line = 0;
 };
 
 /// The rows that a window speaks for: those around its middle, and all up to a recording's ends.
@@ -28,26 +32,29 @@ class WindowStream {
   WindowStream(std::unique_ptr<StepSource> steps, ReadOptions options);
 
   /// The next windows, until there are `most` or a pipe pauses. `claims` gets one for each, with
-  /// the ends among them. Both are empty at the end.
+  /// the ends among them. Both are empty at the end. A bad row ends all recordings, and the
+  /// call after that throws.
   Dataset read(std::size_t most, std::vector<Claim>& claims);
 
   const StepSource& steps() const { return *steps_; }
   const std::string& id_of(std::size_t recording) const { return tracks_[recording].id; }
 
  private:
-  /// The last rows of one recording since a gap, in rings of one more than the window.
+  /// One recording since a gap.
   struct Track {
     std::string id;
-    std::vector<double> values;
-    std::vector<Moment> moments;
-    std::size_t rows = 0;
+    std::vector<double> early;  ///< The rows that show the time step.
+    std::optional<series::Windower> windower;
+    std::deque<Moment> moments;  ///< From row `dropped` on.
+    std::size_t dropped = 0;
     bool has_windows = false;
   };
 
   void add(const Step& step, Dataset& windows, std::vector<Claim>& claims);
   bool is_gap(double step, std::size_t line);
-  void cut(std::size_t recording, std::size_t line, Dataset& windows, std::vector<Claim>& claims);
-  void close(std::size_t recording, std::vector<Claim>& claims);
+  void begin(Track& track);
+  void cut(std::size_t recording, Dataset& windows, std::vector<Claim>& claims);
+  void close(std::size_t recording, Dataset& windows, std::vector<Claim>& claims);
   void warn_once(bool& warned, std::size_t line, const Diagnostic& message) const;
 
   std::unique_ptr<StepSource> steps_;
@@ -56,6 +63,8 @@ class WindowStream {
   std::map<std::string, std::size_t, std::less<>> by_id_;
   std::vector<double> first_steps_;  ///< Sorted. Their median stands for that of all.
   std::size_t rows_ = 0;
+  double time_step_ = 0;
+  std::exception_ptr error_;
   bool is_over_ = false;
   bool any_windows_ = false;
   std::array<bool, 4> warned_{};

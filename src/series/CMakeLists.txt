@@ -1,5 +1,5 @@
 shapejit_add_layer(series
   SOURCES folds.cpp
-          resampler.cpp
+          resampler.cpp windower.cpp
   USES base
   LIBRARIES shapejit_vectorized)

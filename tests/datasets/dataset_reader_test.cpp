@@ -145,6 +145,7 @@ TEST(DatasetReader, ReadsInBlocks) {
   EXPECT_EQ(first.lines, (Sizes{2, 3}));
   EXPECT_EQ(reader.read(100, 5).lines, (Sizes{4, 5, 6}));
   EXPECT_EQ(reader.fraction_read(), 1.0);
+  EXPECT_EQ(reader.read(100).values, (Values{1, 2}));
   EXPECT_INPUT_ERROR(reader.read(100), "Beans_TEST.csv:8: column 3");
 }
 

@@ -29,7 +29,7 @@ TEST(Recordings, RowsArePutInTimeOrderForEachId) {
   EXPECT_EQ(data.values, (Values{1, 3, 2, 10, 30, 20, 4, 5, 40, 50}));
   EXPECT_EQ(data.labels, (Texts{"q", "p"}));
   EXPECT_EQ(data.recordings, (Texts{"B", "A"}));
-  EXPECT_EQ(data.channel_names, (Texts{"x", "y"}));
+  EXPECT_EQ(data.schema->channel_names, (Texts{"x", "y"}));
 }
 
 TEST(Recordings, DatesInManySpellingsAreOrdered) {

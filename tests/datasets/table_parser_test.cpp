@@ -118,7 +118,12 @@ TEST(TableParser, NamesTheLineAndCauseOfErrors) {
 /// The values that a table to predict gives, for a model of the classes 1 and 2.
 Values values_to_predict(const std::string& text, std::size_t length,
                          const Texts& classes = {"1", "2"}, const std::string& label_column = "") {
-  return read_text(text, {.to_predict = TrainingHints{classes, length, label_column}}).values;
+  return read_text(text,
+                   {.to_predict = TrainingHints{classes,
+                                                {.shortest = length,
+                                                 .longest = length,
+                                                 .reading = {{"label_column", label_column}}}}})
+      .values;
 }
 
 TEST(TableToPredict, TheTrainingLengthTellsLabelsFromValues) {

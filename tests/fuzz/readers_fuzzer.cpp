@@ -27,7 +27,10 @@ ReadOptions options_from(unsigned layout_byte, unsigned byte) {
   const unsigned bits = byte ^ '\n';
   ReadOptions options{.label_column = label_columns[bits & 3]};
   if (bits & 4) options.missing = ReadOptions::Missing::interpolate;
-  if (bits & 8) options.to_predict = {{"1", "2"}, 3, bits & 16 ? "last" : ""};
+  if (bits & 8)
+    options.to_predict = {
+        {"1", "2"},
+        {.shortest = 3, .longest = 3, .reading = {{"label_column", bits & 16 ? "last" : ""}}}};
   if (bits & 16) options.ignore_columns = {"2"};
   if (bits & 32) options.decimal = ReadOptions::Decimal::comma;
   options.header = static_cast<ReadOptions::Header>((bits >> 6) % 3);

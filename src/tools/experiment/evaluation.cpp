@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/memory_budget.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/folds.hpp"
 #include "datasets/places.hpp"
 #include "model/metrics.hpp"
 #include "shapejit/labels.hpp"
@@ -72,14 +70,13 @@ Evaluation cross_validate(const Engine& engine, const Dataset& data, std::size_t
   require_memory(run, views, data.values.size() * sizeof(double), "cross-validation");
   if (run.memory_limit != 0) run.memory_limit -= data.values.size() * sizeof(double);
   for (const auto& [train, test] : make_folds(data, folds, settings.recipe.options.seed))
-    add_split(engine.with(run), datasets::select_series(data, views, train),
-              datasets::select_series(data, views, test), settings, result);
+    add_split(engine.with(run), data.select(train), data.select(test), settings, result);
   return result;
 }
 
 ReadOptions options_like(const Dataset& train, ReadOptions options) {
-  if (datasets::has_distinct_names(train.channel_names))
-    options.channel_names = train.channel_names;
+  options.to_predict = {Labels::from_text(train.labels).names, *train.schema, true};
+  if (!train.targets.empty()) options.to_predict->class_names.clear();
   if (options.memory_limit != 0) options.memory_limit -= train.values.size() * sizeof(double);
   return options;
 }

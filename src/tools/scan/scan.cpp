@@ -23,7 +23,7 @@ ReadOptions reading_for(const model_file::StoredModel& saved, ReadOptions given)
   given.layout = ReadOptions::Layout::long_form;
   given.to_predict = hints_of(saved);
   ReadOptions read = datasets::with_remembered(given);
-  if (read.window == 0) read.window = read.to_predict->length;
+  if (read.window == 0) read.window = read.to_predict->schema.length();
   if (read.window < 2)
     reject("the model's training series differ in length, so a scan needs {}",
            option_named("window"));
