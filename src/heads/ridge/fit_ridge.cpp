@@ -73,9 +73,7 @@ std::vector<Choice> choices_for(const RidgeShape& shape, Solver solver) {
   if (solver == Solver::exact) return {exact};
   if (solver == Solver::iterative) return {iterative};
   std::vector choices{exact};
-  if (solver == Solver::by_size && edge > 4096) return {iterative};
   if (rows >= least_for_iterative_ridge) choices.push_back(iterative);
-  if (solver == Solver::by_size) return choices;
   // Rounding would hide the smallest directions, which matter once the features are fewer than the
   // rows.
   if (rows <= columns) choices.push_back(rounded);
