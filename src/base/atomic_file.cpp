@@ -2,30 +2,24 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <random>
 #include <system_error>
 #include <utility>
 
 #include "base/size_limit_guard.hpp"
+#include "base/temporary_names.hpp"
 
 namespace shapejit {
 namespace {
 
-/// The name is random because process ids and host names repeat across a cluster.
-std::filesystem::path temporary_beside(const std::filesystem::path& path) {
-  std::random_device entropy;
-  // The limit on a name counts bytes, and some file systems refuse half a character.
-  const std::string name = path.filename().string();
-  std::size_t kept = std::min<std::size_t>(name.size(), 128);
-  while (kept > 0 && (name[kept] & 0xc0) == 0x80) --kept;
-  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}{:08x}{:08x}.tmp", name.substr(0, kept),
-                                          entropy(), entropy(), entropy(), entropy());
+int open_for_writing(const std::filesystem::path& path, int flags, mode_t mode) {
+  return static_cast<int>(
+      TEMP_FAILURE_RETRY(::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode)));
 }
 
 mode_t mode_until_replaced(const std::filesystem::path& path) {
@@ -60,15 +54,35 @@ AtomicFile::AtomicFile(const std::filesystem::path& path)
 
 AtomicFile::AtomicFile(std::filesystem::path path, mode_t mode)
     : path_(std::move(path)), temporary_(temporary_beside(path_)) {
-  descriptor_ = static_cast<int>(TEMP_FAILURE_RETRY(
-      ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)));
-  if (descriptor_ < 0) fail_with_errno();
+  // Only through /proc can a file without a name be given one.
+  if (::access("/proc/self/fd", X_OK) == 0)
+    descriptor_ = open_for_writing(folder_of(path_), O_TMPFILE, mode);
+  if (descriptor_ < 0) {
+    open_named(mode);
+  } else {
+    ::flock(descriptor_, LOCK_EX | LOCK_NB);
+  }
+}
+
+void AtomicFile::open_named(mode_t mode) {
+  named_ = true;
+  for (int tries_left = 3;; --tries_left) {
+    descriptor_ = open_for_writing(temporary_, O_CREAT | O_EXCL, mode);
+    if (descriptor_ < 0) fail_with_errno();
+    // Until it is locked, another process may take the file for an orphan.
+    const bool taken = (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+                       ::access(temporary_.c_str(), F_OK) != 0;
+    if (!taken || tries_left == 0) return;
+    ::close(descriptor_);
+    ::unlink(temporary_.c_str());
+    temporary_ = temporary_beside(path_);
+  }
 }
 
 AtomicFile::~AtomicFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
   // Even a rename leaves this name if it was a link to its target.
-  ::unlink(temporary_.c_str());
+  if (named_) ::unlink(temporary_.c_str());
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -89,23 +103,42 @@ void AtomicFile::overwrite(off_t offset, std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
-  sync_and_close();
-  rename();
+  sync();
+  if (named_ || !link_as(path_)) rename();
+  finish();
 }
 
 void AtomicFile::commit_unless_present() {
-  sync_and_close();
-  if (TEMP_FAILURE_RETRY(::link(temporary_.c_str(), path_.c_str())) == 0 || errno == EEXIST) return;
-  rename();  // Some file systems have no hard links.
+  sync();
+  // Some file systems have no hard links.
+  if (!link_as(path_) && errno != EEXIST) rename();
+  finish();
 }
 
-void AtomicFile::sync_and_close() {
+void AtomicFile::sync() {
   // EINVAL means a file system that has nothing to sync.
   if (TEMP_FAILURE_RETRY(::fsync(descriptor_)) != 0 && errno != EINVAL) fail_with_errno();
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail_with_errno();
+  // Closing a copy reports what closing would, and keeps the file and its lock.
+  const int copy = ::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0 || ::close(copy) != 0) fail_with_errno();
+}
+
+bool AtomicFile::link_as(const std::filesystem::path& name) const {
+  if (named_) return TEMP_FAILURE_RETRY(::link(temporary_.c_str(), name.c_str())) == 0;
+  const std::string file = fmt::format("/proc/self/fd/{}", descriptor_);
+  return TEMP_FAILURE_RETRY(
+             ::linkat(AT_FDCWD, file.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW)) == 0;
+}
+
+void AtomicFile::finish() {
+  struct stat written{};
+  if (named_ && ::fstat(descriptor_, &written) == 0) remove_orphans_beside(path_, written.st_mtime);
+  ::close(std::exchange(descriptor_, -1));
 }
 
 void AtomicFile::rename() {
+  if (!named_ && !link_as(temporary_)) fail_with_errno();
+  named_ = true;
   struct stat written{};
   if (TEMP_FAILURE_RETRY(::lstat(temporary_.c_str(), &written)) != 0) fail_with_errno();
   if (TEMP_FAILURE_RETRY(::rename(temporary_.c_str(), path_.c_str())) != 0) {

@@ -23,9 +23,11 @@ class WriteError : public Error {
 /// Stops at the links in /proc, such as /dev/stdout's, which stand for a file that is open already.
 std::filesystem::path follow_links(std::filesystem::path path);
 
-/// A file that appears under its name whole or not at all. It is written beside that name as
-/// ".NAME.<32 hex digits>.tmp", and removed again unless it is committed. Failures throw
-/// WriteError.
+/// A file that appears under its name whole or not at all. Failures throw WriteError.
+///
+/// It has no name until then, so a killed process leaves nothing. Where the file system cannot do
+/// that, as NFS cannot, and for the moment of replacing a file, it is ".NAME.<32 hex digits>.tmp".
+/// A commit that needed such a name removes those that dead writers have left in the folder.
 class AtomicFile {
  public:
   /// For a user's file. A link stays and its target is replaced, with its mode and group kept.
@@ -39,7 +41,7 @@ class AtomicFile {
   void write(std::string_view bytes);
   /// Replaces bytes that were written before, such as a header whose counts are known only now.
   void overwrite(off_t offset, std::string_view bytes);
-  /// Syncs, closes and renames, checking each step: quota errors arrive late.
+  /// Syncs, closes and names it, checking each step: quota errors arrive late.
   void commit();
   /// The same, but a file that already has the name stays, and that is a success too. On NFS,
   /// replacing a file fails the reads of other hosts that have it open.
@@ -48,13 +50,17 @@ class AtomicFile {
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
  private:
-  void sync_and_close();
+  void open_named(mode_t mode);
+  void sync();
+  bool link_as(const std::filesystem::path& name) const;
   void rename();
+  void finish();
   [[noreturn]] void fail_with_errno() const;
 
   std::filesystem::path path_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  bool named_ = false;
   off_t size_ = 0;
 };
 

@@ -26,6 +26,17 @@ TEST(AtomicFile, LeavesNothingWithoutACommit) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
+TEST(AtomicFile, LeavesAFileThatIsPresentIfAskedTo) {
+  const test::TemporaryDirectory folder;
+  for (const char* content : {"first", "second"}) {
+    AtomicFile file(folder.path() / "claim");
+    file.write(content);
+    file.commit_unless_present();
+  }
+  EXPECT_EQ(test::read_file(folder.path() / "claim"), "first");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
 TEST(AtomicFile, NamesTheFileAndTheCause) {
   const test::TemporaryDirectory folder;
   EXPECT_THAT([&] { const AtomicFile file(folder.path() / "absent" / "result"); },

@@ -51,8 +51,8 @@ TEST_F(Outputs, BadPathsAreRefusedBeforeTheWork) {
 
 TEST_F(Outputs, ATerminatedRunLeavesNoFile) {
   EXPECT_EQ(output_of(R"sh(mkdir sub; mkfifo silent; shapejit fit silent -o sub/model &
-    for try in $(seq 600); do [ -n "$(ls -A sub)" ] && break; sleep 0.05; done
-    ls -A sub | wc -l; kill $!; wait $!; echo $?; ls -A sub)sh"),
+    for try in $(seq 600); do ls -l /proc/$!/fd | grep -q /sub/ && break; sleep 0.05; done
+    ls -l /proc/$!/fd | grep -c /sub/; kill $!; wait $!; echo $?; ls -A sub)sh"),
             "1\n143\n");
 }
 

@@ -12,7 +12,7 @@ add_library(fault_shim MODULE shim.cpp)
 target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(fault_shim PRIVATE -O0 -U_FORTIFY_SOURCE)
 
-foreach(name accounts commands cpus damage deaths file_system forks limits races switch)
+foreach(name accounts commands cpus damage deaths file_system forks limits orphans races switch)
   add_test(NAME faults.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND ${SHAPEJIT_PYTHON3} -B -m unittest -v test_${name})
   set_tests_properties(faults.${name} PROPERTIES

@@ -1,5 +1,6 @@
 """Runs the probe and the program as real processes on a cache folder of the test's own."""
 
+import errno
 import functools
 import json
 import os
@@ -19,7 +20,9 @@ PROBE = BUILD / "tests/faults/cache_probe"
 SHIM = BUILD / "tests/faults/libfault_shim.so"
 DEADLINE = 120
 LENGTH = 3
-NFS = "statfs:/:type:0x6969"
+# A file system on which every file has a name.
+NAMED = f"tmpfile:/:fail:{errno.EOPNOTSUPP}"
+NFS = f"statfs:/:type:0x6969 {NAMED}"
 BASE_ENVIRONMENT = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "LC_ALL": "C"}
 
 

@@ -13,6 +13,7 @@
 //   type   (statfs) report the file system type NUMBER
 
 #include <dlfcn.h>
+#include <linux/fcntl.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -89,6 +90,12 @@ int intercept(const char* call, const char* symbol, File file, Rest... rest) {
   return make_call<int>(fault_for(call, path_of(file)), symbol, file, rest...);
 }
 
+/// "tmpfile" is an open() with O_TMPFILE.
+int open_file(const char* symbol, const char* path, int flags, int mode) {
+  const char* const call = (flags & O_TMPFILE) == O_TMPFILE ? "tmpfile" : "open";
+  return intercept(call, symbol, path, flags, mode);
+}
+
 template <class File>
 int old_stat(const char* symbol, int version, File file, void* status) {
   return make_call<int>(fault_for("stat", path_of(file)), symbol, version, file, status);
@@ -113,14 +120,16 @@ ssize_t transfer(const char* call, const char* symbol, int file, const void* byt
   }
 
 // clang-format off
-INTERPOSE(int, open, (const char* p, int flags, int mode), intercept("open", self, p, flags, mode))
-INTERPOSE(int, open64, (const char* p, int flags, int mode), intercept("open", self, p, flags, mode))
+INTERPOSE(int, open, (const char* p, int flags, int mode), open_file(self, p, flags, mode))
+INTERPOSE(int, open64, (const char* p, int flags, int mode), open_file(self, p, flags, mode))
 INTERPOSE(int, close, (int f), intercept("close", self, f))
 INTERPOSE(int, fsync, (int f), intercept("fsync", self, f))
 INTERPOSE(int, fcntl, (int f, int command, void* data), intercept("lock", self, f, command, data))
 INTERPOSE(int, fcntl64, (int f, int command, void* data), intercept("lock", self, f, command, data))
 INTERPOSE(int, mkdir, (const char* p, int mode), intercept("mkdir", self, p, mode))
 INTERPOSE(int, link, (const char* p, const char* to), intercept("link", self, p, to))
+INTERPOSE(int, linkat, (int f, const char* p, int g, const char* to, int flags), make_call<int>(fault_for("link", to), self, f, p, g, to, flags))
+INTERPOSE(int, flock, (int f, int how), intercept("flock", self, f, how))
 INTERPOSE(int, rename, (const char* p, const char* to), intercept("rename", self, p, to))
 INTERPOSE(int, unlink, (const char* p), intercept("unlink", self, p))
 INTERPOSE(int, stat, (const char* p, void* status), intercept("stat", self, p, status))

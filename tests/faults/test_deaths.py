@@ -6,7 +6,7 @@ import shutil
 import signal
 import time
 
-from harness import DEADLINE, CacheTest, backdate
+from harness import DEADLINE, NAMED, CacheTest, backdate
 
 
 class Deaths(CacheTest):
@@ -31,18 +31,19 @@ class Deaths(CacheTest):
         for line in self.log.read_text().splitlines():
             name = line.partition("(")[0]
             seen[name] += 1
-            if str(self.cache) in line and (calls or "O_CREAT" in line):
+            if str(self.cache) in line and (calls or "O_CREAT" in line or "O_TMPFILE" in line):
                 calls.append((name, seen[name]))
         self.assertLessEqual({"pwrite64", "fsync", "close", "fcntl"}, {name for name, _ in calls})
         return calls
 
-    def start_victim(self, name, ordinal, how):
+    def start_victim(self, name, ordinal, how, rules=None):
         self.restore()
         inject = f"inject={name}:signal={how}:when={ordinal}"
-        return self.start(prefix=["strace", "-o", self.log, "-e", f"trace={name}", "-e", inject])
+        prefix = ["strace", "-o", self.log, "-e", f"trace={name}", "-e", inject]
+        return self.start(prefix=prefix, rules=rules)
 
-    def kill_at(self, name, ordinal):
-        victim = self.start_victim(name, ordinal, "KILL")
+    def kill_at(self, name, ordinal, rules=None):
+        victim = self.start_victim(name, ordinal, "KILL", rules)
         victim.communicate(timeout=DEADLINE)
         self.assertEqual(victim.returncode, -signal.SIGKILL)
 
@@ -59,7 +60,7 @@ class Deaths(CacheTest):
                 left_behind |= {file.suffix for file in self.cache.iterdir()}
                 self.assert_no_trace_of_a_death()
                 self.assert_indexed()
-        self.assertLessEqual({".tmp", ".sqlite-journal"}, left_behind)
+        self.assertEqual(left_behind, {".kernel", ".sqlite", ".sqlite-journal"})
 
     def test_sigkill_at_each_call_while_the_index_is_made(self):
         (self.template / self.index.name).unlink()
@@ -84,10 +85,17 @@ class Deaths(CacheTest):
                 self.assertEqual(self.results(victim)[0].faults, 0)
                 self.assertEqual(self.temporaries(), [])
 
-    def test_a_dead_writers_file_is_removed_once_it_is_old(self):
-        self.kill_at("fsync", 1)
-        (temporary,) = self.temporaries()
-        self.job()
+    def test_on_nfs_the_next_writer_removes_a_dead_ones_file(self):
+        self.kill_at("fsync", 1, NAMED)
+        self.assertEqual(len(self.temporaries()), 1)
+        self.job(rules=NAMED)
+        self.assertEqual(self.temporaries(), [])
+
+    def test_a_file_of_another_version_is_removed_once_it_is_old(self):
+        self.restore()
+        temporary = self.cache / f".{'a' * 32}.kernel.{'b' * 32}.tmp"
+        temporary.write_text("half")
+        self.job(rules=NAMED)
         self.assertEqual(self.temporaries(), [temporary], "its writer might still have been alive")
         backdate(temporary, hours=2)
         self.job(length=4)

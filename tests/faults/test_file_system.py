@@ -6,20 +6,23 @@ import os
 import sqlite3
 from contextlib import closing
 
-from harness import LENGTH, NFS, CacheTest, after_script, backdate
+from harness import LENGTH, NAMED, NFS, CacheTest, after_script, backdate
 
 
 class FailingCalls(CacheTest):
     def test_a_failed_write_leaves_nothing(self):
-        for rule, cause in {
-            f"close:.tmp:lie:{errno.EDQUOT}": "quota exceeded",
-            f"fsync:.tmp:fail:{errno.EIO}": "Input/output error",
-            f"write:.tmp:fail:{errno.ESTALE}": "Stale file handle",
-            "write:.tmp:skip:0": "No space left",
-            f"open:.tmp:fail:{errno.EMFILE}": "Too many open files",
-            f"mkdir:/:fail:{errno.EDQUOT}": "quota exceeded",
-            f"link:.tmp:fail:{errno.EIO} rename:.tmp:fail:{errno.EIO}": "Input/output error",
-        }.items():
+        causes = {f"mkdir:/:fail:{errno.EDQUOT}": "quota exceeded"}
+        # The system shows a file without a name as FOLDER/#INODE.
+        for system, file in (("", "/#"), (NAMED, ".tmp")):
+            causes |= {
+                f"{system} close:{file}:lie:{errno.EDQUOT}": "quota exceeded",
+                f"{system} fsync:{file}:fail:{errno.EIO}": "Input/output error",
+                f"{system} write:{file}:fail:{errno.ESTALE}": "Stale file handle",
+                f"{system} write:{file}:skip:0": "No space left",
+                f"{system} link:/:fail:{errno.EIO} rename:.tmp:fail:{errno.EIO}": "Input/output",
+            }
+        causes[f"{NAMED} open:.tmp:fail:{errno.EMFILE}"] = "Too many open files"
+        for rule, cause in causes.items():
             with self.subTest(rule):
                 self.reset()
                 self.assert_fault(self.job(rules=rule), cause)
@@ -51,18 +54,18 @@ class FailingCalls(CacheTest):
         self.assertEqual(self.temporaries(), [])
 
     def test_interrupted_calls_are_repeated(self):
-        calls = ("mkdir", "open", "stat", "read", "write", "fsync", "link")
+        calls = ("mkdir", "tmpfile", "open", "stat", "read", "write", "fsync", "link")
         self.assert_harmless(" ".join(f"{call}:/:flaky:{errno.EINTR}" for call in calls), calls)
 
     def test_short_reads_and_writes(self):
-        self.assert_harmless("read:.kernel:short:97 write:.tmp:short:97", ("read", "write"))
+        self.assert_harmless("read:.kernel:short:97 write:/#:short:97", ("read", "write"))
 
     def test_a_link_that_succeeds_but_reports_failure(self):
-        self.assert_harmless(f"link:.tmp:lie:{errno.EIO}", ("link",))
+        self.assert_harmless(f"{NAMED} link:.tmp:lie:{errno.EIO}", ("tmpfile", "link"))
 
     def test_a_rename_that_succeeds_but_reports_failure(self):
-        rules = f"link:.tmp:fail:{errno.EPERM} rename:.tmp:lie:{errno.EIO}"
-        self.assert_harmless(rules, ("link", "rename"))
+        rules = f"{NAMED} link:.tmp:fail:{errno.EPERM} rename:.tmp:lie:{errno.EIO}"
+        self.assert_harmless(rules, ("tmpfile", "link", "rename"))
 
     def test_a_stale_not_found_is_only_a_miss(self):
         self.job()
