@@ -1,9 +1,8 @@
-from contextlib import suppress
-
 import pytest
 from aeon.classification.compose import ClassifierPipeline
 from aeon.testing.estimator_checking import parametrize_with_checks
 from numpy.testing import assert_array_equal
+from sklearn.ensemble._base import _set_random_states
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import StandardScaler
 
@@ -11,25 +10,24 @@ import shapejit.aeon
 from support import outputs
 
 ESTIMATORS = [getattr(shapejit.aeon, name) for name in shapejit.aeon.__all__]
-EXCEPTIONS = {
-    "check_classifier_against_expected_results": "RDSTClassifier",
-    "check_regressor_against_expected_results": "RDSTRegressor",
-}
 
 
 @parametrize_with_checks(ESTIMATORS)
 def test_estimator_checks(check):
-    if (
-        EXCEPTIONS.get(check.func.__name__, "?")
-        == check.keywords.get("estimator_class", int).__name__
-    ):
-        # It may pass by chance, which a mark of aeon 1.1's would turn into a failure.
-        with suppress(AssertionError):
-            check()
-        pytest.xfail(
-            "aeon finds stored results by class name, and they come from its random numbers"
-        )
-    check()
+    if not check.func.__name__.endswith("_against_expected_results"):
+        check()
+        return
+    # aeon stores results by class name, and those of its RDST come from its own random numbers.
+    # What an adapter has to reproduce is its namesake.
+    given = check.keywords
+    if "results_dict" not in given:
+        pytest.skip("this aeon compares with nothing but its own results")
+    adapter = given["estimator_class"]
+    namesake = getattr(shapejit, adapter.__name__)(**adapter._get_test_params())
+    _set_random_states(namesake, 42)  # As the check seeds the adapter.
+    expected = outputs(namesake.fit(given["X_train"], given["y_train"]), given["X_test"])
+    reason_not_to_compare = check(results_dict={adapter.__name__: expected})
+    assert reason_not_to_compare is None
 
 
 @pytest.mark.parametrize("adapter", ESTIMATORS)

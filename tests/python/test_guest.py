@@ -139,23 +139,28 @@ def test_ctrl_c_stops_a_long_fit_that_leaves_the_gil_free(n_jobs):
 def test_a_fork_waits_for_a_thread_that_draws_a_seed(python):
     """Otherwise the child would inherit NumPy's lock, held by a thread that it does not have."""
     code = """
-        import os, threading, time
+        import os, sys, threading
         import numpy as np, shapejit
 
-        begun, ended = threading.Event(), threading.Event()
+        begun, forking, ended = threading.Event(), threading.Event(), threading.Event()
 
         class Slow(np.random.RandomState):
             def bytes(self, length):
                 begun.set()
-                time.sleep(0.3)
+                forking.wait()
                 ended.set()
                 return super().bytes(length)
 
+        shapejit.generate_cbf(3)
+        # This hook is the first to run, and the draw then goes on only if the fork blocks: nothing
+        # else makes the forking thread give up the GIL.
+        os.register_at_fork(before=forking.set)
+        sys.setswitchinterval(1000)
         threading.Thread(target=shapejit.generate_cbf, args=(3, 8, 1, Slow())).start()
         begun.wait()
         if os.fork() == 0:
-            print(ended.is_set(), len(shapejit.generate_cbf(3)[0]), flush=True)
+            print(ended.is_set() and len(shapejit.generate_cbf(3)[0]), flush=True)
             os._exit(0)
         os.wait()
     """
-    assert python(code) == "True 3\n"
+    assert python(code) == "3\n"
