@@ -34,7 +34,9 @@ def used_packages(prefix: Path, build: Path, wheel: Path) -> list[dict[str, Any]
         package
         for package in packages
         if package["name"] == FROM_PIP
-        or (used.intersection(package["files"]) and not package["name"].startswith(NOT_IN_THE_WHEEL))
+        or (
+            used.intersection(package["files"]) and not package["name"].startswith(NOT_IN_THE_WHEEL)
+        )
     ]
 
 

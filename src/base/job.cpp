@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <array>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -25,6 +26,15 @@ bool has(std::string_view text, std::string_view part) {
 
 std::optional<std::uint64_t> count_in(const char* variable) {
   return parse_unsigned(environment_variable(variable).value_or(""));
+}
+
+bool is_of_this_step(const std::filesystem::path& process) {
+  const std::string theirs = '\0' + text_of(process / "environ");
+  return std::ranges::all_of(std::array{"SLURM_JOB_ID", "SLURM_STEP_ID"}, [&](const char* name) {
+    const std::string start = '\0' + std::string(name) + '=';
+    const auto ours = environment_variable(name);
+    return ours ? has(theirs, start + *ours + '\0') : !has(theirs, start);
+  });
 }
 
 }  // namespace
@@ -47,27 +57,24 @@ Ranks slurm_ranks() {
                : (count - 1) / nodes + 1};
 }
 
-JobUse read_job_use(bool has_cgroup) {
-  const auto job = environment_variable("SLURM_JOB_ID");
-  const std::string mark = job ? "SLURM_JOB_ID=" + *job + '\0' : text_of("/proc/self/cgroup");
-  JobUse use;
-  if (!job && !has_cgroup) return {slurm_ranks().on_node};
+std::vector<std::filesystem::path> fellow_processes() {
+  const bool in_slurm = count_in("SLURM_JOB_ID").has_value();
+  const std::string cgroups = text_of("/proc/self/cgroup");
+  std::vector<std::filesystem::path> fellows;
   std::error_code error;
-  for (const auto& process : std::filesystem::directory_iterator("/proc", error)) {
-    const std::filesystem::path& folder = process.path();
-    if (parse_unsigned(folder.filename().string()).value_or(getpid()) ==
-        static_cast<std::uint64_t>(getpid()))
-      continue;
-    if (!has(text_of(folder / (job ? "environ" : "cgroup")), mark)) continue;
-    const std::string status = text_of(folder / "status");
-    std::uint64_t kibibytes = 0;
-    if (const std::size_t at = status.find("RssAnon:"); at != std::string::npos)
-      std::istringstream(status.substr(at + 8, 30)) >> kibibytes;
-    use.others_bytes += 1024 * kibibytes;
-    if (has(status, "State:\tR") && has(text_of(folder / "maps"), "shapejit")) ++use.workers;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
+    const std::filesystem::path& process = entry.path();
+    const auto id = parse_unsigned(process.filename().string());
+    if (!id || std::cmp_equal(*id, getpid())) continue;
+    if (in_slurm ? is_of_this_step(process) : text_of(process / "cgroup") == cgroups)
+      fellows.push_back(process);
   }
-  use.workers = std::max(use.workers, slurm_ranks().on_node);
-  return use;
+  return fellows;
+}
+
+bool is_at_work_in_shapejit(const std::filesystem::path& process) {
+  return has(text_of(process / "status"), "State:\tR") &&
+         has(text_of(process / "maps"), "shapejit");
 }
 
 }  // namespace shapejit

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <vector>
 
 // The other processes of this one's job.
 namespace shapejit {
@@ -14,14 +16,10 @@ struct Ranks {
 
 Ranks slurm_ranks();
 
-struct JobUse {
-  std::uint64_t workers =
-      1;  ///< The ranks on this node, or else the processes at work in shapejit.
-  std::uint64_t others_bytes = 0;
-};
+/// The folders in /proc of the other processes of this Slurm step, or outside Slurm, of this
+/// cgroup.
+std::vector<std::filesystem::path> fellow_processes();
 
-/// The job is the processes with this one's SLURM_JOB_ID, or without that, of its cgroup if
-/// that has a limit.
-JobUse read_job_use(bool has_cgroup);
+bool is_at_work_in_shapejit(const std::filesystem::path& process);
 
 }  // namespace shapejit

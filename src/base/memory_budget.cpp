@@ -25,6 +25,7 @@ std::uint64_t bytes_of(SeriesBatch series) {
 
 MemoryBudget::MemoryBudget(const RunOptions& run, SeriesBatch series)
     : limit_(run.memory_limit),
+      ceiling_(run.memory_limit),
       taken_(library_bytes + run.threads * thread_bytes),
       for_threads_((std::max(run.threads, 1U) - 1) * thread_bytes) {
   const std::uint64_t resident = resident_memory();
@@ -33,7 +34,9 @@ MemoryBudget::MemoryBudget(const RunOptions& run, SeriesBatch series)
     taken_ += std::min(bytes_of(series), resident);
   } else {
     // A tenth is left for what is not counted, such as the kernel's own tables.
-    limit_ = resident + unused_memory() / 10 * 9;
+    const MemoryRoom room = memory_room();
+    limit_ = resident + room.share / 10 * 9;
+    ceiling_ = resident + room.most / 10 * 9;
     taken_ += resident;
   }
 }
@@ -56,8 +59,11 @@ void require_memory(const RunOptions& run, SeriesBatch series, std::uint64_t nee
 
 void MemoryBudget::require(std::uint64_t needed, std::string_view work) const {
   if (needed <= bytes()) return;
-  reject("{} needs {} of memory, but the memory limit is {}", work,
-         format_byte_size(limit_for(needed)), format_byte_size(limit_));
+  if (taken_ > ceiling_ || needed > ceiling_ - taken_) {
+    reject("{} needs {} of memory, but the memory limit is {}", work,
+           format_byte_size(limit_for(needed)), format_byte_size(ceiling_));
+  }
+  limit_ = taken_ + needed;
 }
 
 }  // namespace shapejit

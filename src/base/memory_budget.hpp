@@ -9,6 +9,8 @@
 namespace shapejit {
 
 /// The memory that a call may allocate: its limit, less what its series and the library take.
+/// By default it plans with its share of the job's memory. That is a guess, so what it cannot do
+/// without is refused only if the whole job has no room for it.
 class MemoryBudget {
  public:
   MemoryBudget(const RunOptions& run, SeriesBatch series);
@@ -25,11 +27,12 @@ class MemoryBudget {
 
   /// The limit under which bytes() would be `needed`.
   std::uint64_t limit_for(std::uint64_t needed) const;
-  /// Throws InputError, with the limit that `work` needs, if bytes() is less than `needed`.
+  /// Makes bytes() at least `needed`, or throws InputError with the limit that `work` needs.
   void require(std::uint64_t needed, std::string_view work) const;
 
  private:
-  std::uint64_t limit_;
+  mutable std::uint64_t limit_;  ///< require() may raise it up to the ceiling.
+  std::uint64_t ceiling_;
   std::uint64_t taken_;
   std::uint64_t for_threads_;  ///< Beyond the first.
 };

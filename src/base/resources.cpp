@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <fstream>
@@ -21,6 +22,7 @@
 namespace shapejit {
 namespace {
 
+constexpr std::uint64_t kibibyte = 1 << 10;
 constexpr std::uint64_t mebibyte = 1 << 20;
 
 /// The word at `index` of a file, if it is a positive number. "max" and "-1" mean no limit.
@@ -32,6 +34,23 @@ std::optional<std::uint64_t> number_in_file(const std::filesystem::path& path, i
   }
   const auto number = parse_unsigned(word);
   return number == 0 ? std::nullopt : number;
+}
+
+/// The number that follows `key` in a file, or 0.
+std::uint64_t value_in_file(const std::filesystem::path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string word; file >> word;) {
+    if (word == key && file >> word) return parse_unsigned(word).value_or(0);
+  }
+  return 0;
+}
+
+std::uint64_t resident_in(const std::filesystem::path& process) {
+  return value_in_file(process / "status", "RssAnon:") * kibibyte;
+}
+
+std::uint64_t left_of(std::uint64_t whole, std::uint64_t used) {
+  return whole - std::min(whole, used);
 }
 
 std::optional<std::uint64_t> number_in_variable(const char* name) {
@@ -57,10 +76,23 @@ void tighten_by_cgroup(CgroupLimits& limits, const std::filesystem::path& folder
           cpu_share(number_in_file(folder / "cpu.max"), number_in_file(folder / "cpu.max", 1)));
   tighten(limits.cpus, cpu_share(number_in_file(folder / "cpu.cfs_quota_us"),
                                  number_in_file(folder / "cpu.cfs_period_us")));
-  tighten(limits.memory, number_in_file(folder / "memory.max"));
-  tighten(limits.memory, number_in_file(folder / "memory.high"));
   tighten(limits.threads, number_in_file(folder / "pids.max"));
-  tighten(limits.memory, number_in_file(folder / "memory.limit_in_bytes"));
+  for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+    const auto limit = number_in_file(folder / name);
+    // Version 1 spells no limit as a huge number.
+    if (!limit || *limit > std::uint64_t{1} << 60) continue;
+    std::uint64_t used = 0;
+    for (const char* key : std::string_view(name).ends_with("bytes")
+                               ? std::array{"total_rss", "total_shmem"}
+                               : std::array{"anon", "shmem"}) {
+      used += value_in_file(folder / "memory.stat", key);
+    }
+    tighten(limits.memory, limit);
+    tighten<std::uint64_t>(limits.unused_memory, left_of(*limit, used));
+    for (const char* part : {"/job_", "slurmstepd.scope/"}) {
+      limits.memory_is_slurms |= folder.native().find(part) != std::string::npos;
+    }
+  }
 }
 
 std::uint64_t affinity_cpus() {
@@ -68,15 +100,6 @@ std::uint64_t affinity_cpus() {
   const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
   if (sched_getaffinity(0, bytes, mask.data()) != 0) return std::thread::hardware_concurrency();
   return CPU_COUNT_S(bytes, mask.data());
-}
-
-/// The size on a line such as "MemAvailable: 1024 kB".
-std::optional<std::uint64_t> size_in_file(const char* path, std::string_view key) {
-  std::ifstream file(path);
-  for (std::string word; file >> word;) {
-    if (word == key && file >> word) return parse_unsigned(word).value_or(0) * 1024;
-  }
-  return std::nullopt;
 }
 
 /// With its stack, a thread's heap reserves so much and touches little of it.
@@ -88,25 +111,32 @@ rlim_t limit_of(int resource) {
 }
 
 std::uint64_t free_memory() {
-  std::optional<std::uint64_t> bytes = size_in_file("/proc/meminfo", "MemAvailable:");
-  if (!bytes) bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  if (const auto left = free_address_space())
-    tighten<std::uint64_t>(bytes,
-                           *left - std::min(*left / 2, thread_address_space * available_threads()));
-  return *bytes;
+  std::uint64_t bytes = value_in_file("/proc/meminfo", "MemAvailable:") * kibibyte;
+  if (bytes == 0)
+    bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  const auto left = free_address_space();
+  if (!left) return bytes;
+  return std::min(bytes, *left - std::min(*left / 2, thread_address_space * available_threads()));
 }
 
-/// What the job has on this node.
-std::optional<std::uint64_t> job_memory() {
-  std::optional<std::uint64_t> mebibytes = number_in_variable("SLURM_MEM_PER_NODE");
-  if (const auto per_cpu = number_in_variable("SLURM_MEM_PER_CPU"); per_cpu && !mebibytes) {
-    mebibytes = *per_cpu * number_in_variable("SLURM_CPUS_ON_NODE")
-                               .value_or(number_in_variable("SLURM_CPUS_PER_TASK").value_or(1));
-  }
-  std::optional<std::uint64_t> bytes = read_cgroup_limits().memory;
-  if (mebibytes) tighten<std::uint64_t>(bytes, *mebibytes * mebibyte);
-  // Version 1 of cgroups spells no limit as a huge number.
-  return bytes > std::uint64_t{1} << 60 ? std::nullopt : bytes;
+/// What Slurm's variables grant this step on this node, where no cgroup says it better.
+std::optional<std::uint64_t> step_memory(const CgroupLimits& cgroup) {
+  const std::uint64_t cpus = number_in_variable("SLURM_CPUS_ON_NODE")
+                                 .value_or(number_in_variable("SLURM_CPUS_PER_TASK").value_or(1));
+  // Slurm sets one of the two, and leaves the other as it was inherited.
+  const std::uint64_t granted =
+      std::max(number_in_variable("SLURM_MEM_PER_NODE").value_or(0),
+               number_in_variable("SLURM_MEM_PER_CPU").value_or(0) * cpus);
+  if (granted == 0 || cgroup.memory_is_slurms) return std::nullopt;
+  return granted * mebibyte;
+}
+
+/// With each page that they share after a fork counted once. Before Linux 5.3, only our own.
+std::uint64_t held_with(const std::vector<std::filesystem::path>& fellows) {
+  std::uint64_t kibibytes = value_in_file("/proc/self/smaps_rollup", "Pss_Anon:");
+  for (const auto& process : fellows)
+    kibibytes += value_in_file(process / "smaps_rollup", "Pss_Anon:");
+  return std::max(kibibytes * kibibyte, resident_memory());
 }
 
 }  // namespace
@@ -152,7 +182,7 @@ unsigned available_threads() {
 std::optional<std::uint64_t> free_address_space() {
   const std::uint64_t limit = limit_of(RLIMIT_AS);
   if (limit == RLIM_INFINITY) return std::nullopt;
-  return limit - std::min(limit, size_in_file("/proc/self/status", "VmSize:").value_or(0));
+  return left_of(limit, value_in_file("/proc/self/status", "VmSize:") * kibibyte);
 }
 
 unsigned threads_with_room(unsigned wanted) {
@@ -170,22 +200,37 @@ bool threads_are_limited() {
 }
 
 std::uint64_t resident_memory() {
-  return size_in_file("/proc/self/status", "RssAnon:").value_or(0);
+  return resident_in("/proc/self");
 }
 
-std::uint64_t unused_memory() {
-  const auto limit = job_memory();
-  if (!limit) return free_memory();
-  const JobUse use = read_job_use(read_cgroup_limits().memory == limit);
+MemoryRoom memory_room() {
+  const CgroupLimits cgroup = read_cgroup_limits();
+  const auto granted = step_memory(cgroup);
+  const std::uint64_t free = free_memory();
+  std::optional<std::uint64_t> unused = cgroup.unused_memory;
+  if (!unused && !granted) return {free, free};
+  // Without a job's id, nothing says who else draws on what the variables grant.
+  const bool are_known = !granted || number_in_variable("SLURM_JOB_ID");
+  const auto fellows = are_known ? fellow_processes() : std::vector<std::filesystem::path>();
+  if (granted) tighten<std::uint64_t>(unused, left_of(*granted, held_with(fellows)));
+
+  // The workers split what they hold and what is unused.
   const std::uint64_t own = resident_memory();
-  const std::uint64_t share =
-      std::min(*limit / use.workers, *limit - std::min(*limit, use.others_bytes));
-  return std::min(free_memory(), share - std::min(share, own));
+  std::uint64_t workers = 1;
+  std::uint64_t whole = *unused + own;
+  for (const auto& process : fellows) {
+    if (!is_at_work_in_shapejit(process)) continue;
+    ++workers;
+    whole += resident_in(process);
+  }
+  const std::uint64_t most = std::min(free, *unused);
+  return {most, std::min(most, left_of(whole / std::max(workers, slurm_ranks().on_node), own))};
 }
 
 std::uint64_t available_memory() {
-  const auto limit = job_memory();
-  return std::min(free_memory(), limit ? *limit / slurm_ranks().on_node : UINT64_MAX);
+  CgroupLimits cgroup = read_cgroup_limits();
+  tighten(cgroup.memory, step_memory(cgroup));
+  return std::min(free_memory(), cgroup.memory.value_or(UINT64_MAX) / slurm_ranks().on_node);
 }
 
 }  // namespace shapejit

@@ -11,6 +11,10 @@ struct CgroupLimits {
   std::optional<double> cpus;
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> threads;
+  /// The least that any of them has left. Cached files count as free: the system takes them back.
+  std::optional<std::uint64_t> unused_memory;
+  /// Whether Slurm has set a limit on memory here, so that its variables can add nothing.
+  bool memory_is_slurms = false;
 };
 
 /// `root` is the folder that holds proc/ and sys/.
@@ -29,7 +33,15 @@ std::optional<std::uint64_t> free_address_space();
 /// The bytes that this process holds and the system cannot take back, as it can mapped files.
 std::uint64_t resident_memory();
 
-/// What this process can still allocate: its share of its job's memory, less what it holds.
-std::uint64_t unused_memory();
+struct MemoryRoom {
+  std::uint64_t most;   ///< What this process can still allocate, if no other does.
+  std::uint64_t share;  ///< A guess at what it can, if the job's other workers want as much.
+};
+
+MemoryRoom memory_room();
+
+inline std::uint64_t unused_memory() {
+  return memory_room().most;
+}
 
 }  // namespace shapejit

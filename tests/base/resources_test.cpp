@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
+#include "base/memory_budget.hpp"
+#include "shapejit/error.hpp"
 #include "shapejit/run_options.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/temporary_directory.hpp"
@@ -32,6 +34,31 @@ TEST(Cgroup, Version1HasAFolderForEachController) {
   const CgroupLimits limits = read_cgroup_limits(root.path());
   EXPECT_EQ(limits.cpus, 3.0);
   EXPECT_EQ(limits.memory, 8192U);
+}
+
+TEST(Cgroup, EachLimitHasItsOwnUseWithoutCachedFiles) {
+  const test::TemporaryDirectory root;
+  root.write("proc/self/cgroup", "0::/job_7/step_0\n");
+  root.write("sys/fs/cgroup/job_7/memory.max", "4000\n");
+  root.write("sys/fs/cgroup/job_7/memory.stat", "anon 3200\nfile 700\nshmem 100\n");
+  root.write("sys/fs/cgroup/job_7/step_0/memory.max", "1000\n");
+  root.write("sys/fs/cgroup/job_7/step_0/memory.stat", "anon 50\nfile 700\nshmem 0\n");
+  const CgroupLimits limits = read_cgroup_limits(root.path());
+  EXPECT_EQ(limits.memory, 1000U);
+  EXPECT_EQ(limits.unused_memory, 700U);
+  EXPECT_TRUE(limits.memory_is_slurms);
+}
+
+TEST(Cgroup, Version1CountsItsChildrenAndSpellsNoLimitAsANumber) {
+  const test::TemporaryDirectory root;
+  root.write("proc/self/cgroup", "3:memory:/box/job_7\n");
+  root.write("sys/fs/cgroup/memory/box/memory.limit_in_bytes", "8000\n");
+  root.write("sys/fs/cgroup/memory/box/memory.stat",
+             "rss 1\nshmem 2\ntotal_cache 5000\ntotal_rss 1000\ntotal_shmem 500\n");
+  root.write("sys/fs/cgroup/memory/box/job_7/memory.limit_in_bytes", "9223372036854771712\n");
+  const CgroupLimits limits = read_cgroup_limits(root.path());
+  EXPECT_EQ(limits.unused_memory, 6500U);
+  EXPECT_FALSE(limits.memory_is_slurms);
 }
 
 TEST(Resources, VariablesLimitTheThreads) {
@@ -89,6 +116,21 @@ TEST(Resources, SlurmLimitsTheMemory) {
   EXPECT_EQ(available_memory(), 30U << 20);
   const test::ScopedVariable per_node("SLURM_MEM_PER_NODE", "50");
   EXPECT_EQ(available_memory(), 50U << 20);
+  const test::ScopedVariable inherited("SLURM_MEM_PER_NODE", "5");
+  EXPECT_EQ(available_memory(), 30U << 20);
+}
+
+TEST(Resources, ARankPlansWithItsShareButIsRefusedOnlyWhatTheJobLacks) {
+  const test::ScopedVariable job("SLURM_JOB_ID", "4000000000");
+  const test::ScopedVariable no_cpu_limit("SLURM_MEM_PER_CPU", nullptr);
+  const test::ScopedVariable per_node("SLURM_MEM_PER_NODE", "1000");
+  const test::ScopedVariable count("SLURM_STEP_NUM_TASKS", "4");
+  const test::ScopedVariable rank("SLURM_PROCID", "0");
+  const MemoryBudget budget({.threads = 1}, {});
+  EXPECT_LT(budget.bytes(), 250U << 20);
+  budget.require(300U << 20, "this");
+  EXPECT_EQ(budget.bytes(), 300U << 20);
+  EXPECT_THROW(budget.require(1000U << 20, "that"), InputError);
 }
 
 }  // namespace

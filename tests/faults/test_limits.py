@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import BUILD
+from harness import BUILD, after_script
 
 MIB = 1 << 20
 # The manual's figures are from 100.
@@ -127,3 +127,18 @@ class Limits(unittest.TestCase):
             other.communicate(b"\n")
         self.assertEqual(status, 2)
         self.assertIn("the memory limit is", messages)
+
+    def test_a_cgroup_says_what_is_left(self):
+        """Its files are stand-ins, in a mount namespace. Slurm's variables lose against Slurm's."""
+        self.run_program("generate -o train.ts -n 60")
+        self.environment |= {"SLURM_MEM_PER_NODE": "20"}
+        for held, expected in ((100, 0), (990, 2)):
+            script = f"""mount -t tmpfs none /sys/fs/cgroup
+                echo 0::/job_1/step_0 > cgroup; mount --bind cgroup /proc/$$/cgroup
+                job=/sys/fs/cgroup/job_1; mkdir $job; echo {1000 * MIB} > $job/memory.max
+                echo anon {held * MIB} file {(1000 - held) * MIB} > $job/memory.stat"""
+            status, _, messages = self.run_program(
+                "fit train.ts -o model", after_script(script, "-m")
+            )
+            self.assertEqual(status, expected, messages)
+            self.assertEqual("the memory limit is" in messages, expected == 2)
