@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # C is enabled because LLVM's package probes for its dependencies with the C compiler.
-project(shapejit VERSION 0.1.0 LANGUAGES C CXX
+project(shapejit VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Time series classification by shapelets, on JIT-compiled vector kernels")
 
 option(SHAPEJIT_BUILD_TESTS "Build the tests" OFF)
@@ -34,9 +34,9 @@ set_target_properties(shapejit PROPERTIES
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 foreach(folder src/base src/options src/series kernels cache src/jit src/linalg src/heads/ridge
-               src/features/views src/features/rdst src/features/pooled src/model src/datasets
-               src/model_file src/tools/prune src/tools/c_export src/tools/scan src/api
-               src/tools/experiment src/cli)
+               src/features/views src/features/block src/features/rdst src/features/pooled
+               src/features/registry src/model src/model_file src/api src/datasets src/tools/prune
+               src/tools/c_export src/tools/scan src/tools/evaluate src/tools/experiment src/cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -14,9 +14,9 @@ from measured_run import evaluate, evaluate_aeon, parse_arguments, print_header,
 CLASSIFICATION_SEEDS = 3
 REGRESSION_SEEDS = 5
 PEERS = {"RDST": "RDST", "MultiROCKET-Hydra": "MR-Hydra", "HIVE-COTE 2": "HC2"}
-PLAIN: dict[str, list[str]] = {"shapejit": []}
+PLAIN: dict[str, list[str]] = {"shapejit": ["--method", "rdst"]}
 INT16 = {"`int16`": ["--precision", "int16"]}
-ENSEMBLE = {"Ensemble": ["--ensemble"]}
+ENSEMBLE = {"Ensemble": ["--method", "ensemble"]}
 
 
 def problems_in(folder: Path) -> list[Path]:
@@ -82,7 +82,9 @@ def irregular(arguments: argparse.Namespace) -> None:
 def regression(arguments: argparse.Namespace) -> None:
     print_header(["Problem", "shapejit", "aeon", "Ratio"])
     for problem in problems_in(arguments.data / "regression"):
-        ours = mean_over_seeds(arguments.program, problem, "rmse", REGRESSION_SEEDS, "--regression")
+        ours = mean_over_seeds(
+            arguments.program, problem, "rmse", REGRESSION_SEEDS, "--regression", *PLAIN["shapejit"]
+        )
         peer = evaluate_aeon(
             arguments.aeon_python, problem, "--regression", "--seeds", REGRESSION_SEEDS
         )

@@ -28,7 +28,17 @@ def time_job(program: Path, root: Path, cold: bool, locked: bool) -> float:
         if locked:
             holder.execute("BEGIN EXCLUSIVE")
         start = time.perf_counter()
-        job = ["evaluate", "data.ts", "data.ts", "--max-shapelets", "1000", "--threads", "1"]
+        job = [
+            "evaluate",
+            "data.ts",
+            "data.ts",
+            "--method",
+            "rdst",
+            "--max-shapelets",
+            "1000",
+            "--threads",
+            "1",
+        ]
         report = json.loads(run(program, root, *job, "--json"))
         seconds = time.perf_counter() - start
     if (report["kernels_compiled"] > 0) != cold:
@@ -47,7 +57,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="shapejit-start-") as name:
         root = Path(name)
         run(program, root, "generate", "-o", "data.ts")
-        run(program, root, "warmup")
+        run(program, root, "warmup", "--method", "rdst")
         for _ in range(arguments.rounds):
             for case in ((True, False), (False, False), (True, True), (False, True)):
                 times[case].append(time_job(program, root, *case))

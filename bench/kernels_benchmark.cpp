@@ -8,6 +8,7 @@
 #include "rdst/tile.hpp"
 #include "shapejit/dataset.hpp"
 #include "shapejit/warmup.hpp"
+#include "support/rdst_plan.hpp"
 
 namespace shapejit {
 namespace {
@@ -34,7 +35,7 @@ struct Problem {
 void time_transform(benchmark::State& state, const Engine& engine, const Problem& problem) {
   std::vector<double> features(problem.series.size() * problem.transform.feature_count());
   for ([[maybe_unused]] auto iteration : state) {
-    compute_features(engine, problem.transform, problem.series,
+    compute_features(engine, test::plan_of(problem.transform), problem.series,
                      {features.data(), problem.transform.feature_count()});
   }
   std::size_t terms = 0;
@@ -83,7 +84,7 @@ void inner_loop(benchmark::State& state, bool screen) {
   constexpr std::size_t windows = 256;
   const Engine engine({}, {.threads = 1});
   const Problem problem(engine, {.proba_normalization = 1}, 1, windows + 10);
-  const auto& plan = detail::TransformPlan::of(problem.transform);
+  const auto& plan = test::plan_of(problem.transform);
   const detail::KernelSet kernel_set(engine, plan);
   const detail::Panel& panel = plan.panels[0];
   detail::Tile<double> tile(plan, kernel_set);

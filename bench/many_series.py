@@ -19,6 +19,7 @@ from measured_run import (
 
 # The most series that get the exact solver with default options.
 EXACT_COUNT = 4096
+RDST = ("--method", "rdst")
 ONE_THREAD = ("--threads", 1)
 
 
@@ -40,7 +41,9 @@ def fit(arguments: argparse.Namespace) -> None:
         test = generate(program, folder, 10_000, seed=1)
         for count, limit in ((EXACT_COUNT, "4G"), (50_000, "4G"), (50_000, "600M")):
             train = generate(program, folder, count, seed=0)
-            run = measure(program, "evaluate", train, test, "--memory-limit", limit, "--json")
+            run = measure(
+                program, "evaluate", train, test, *RDST, "--memory-limit", limit, "--json"
+            )
             print_row([f"{count:,}", limit, f"{run.report['accuracy']:.4f}", *cost(run)])
 
 
@@ -49,7 +52,7 @@ def predict(arguments: argparse.Namespace) -> None:
     print_header(["Series to predict", "CPU time", "Peak memory"])
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
-        measure(program, "fit", generate(program, folder, 300, seed=0), "-o", model)
+        measure(program, "fit", generate(program, folder, 300, seed=0), "-o", model, *RDST)
         for count in (50_000, 500_000):
             data = generate(program, folder, count, seed=1)
             print_row([f"{count:,}", *cost(measure(program, "predict", model, data))])
@@ -59,7 +62,7 @@ def aeon(arguments: argparse.Namespace) -> None:
     print_header(["Problem", "Tool", "Accuracy", "CPU time", "Peak memory"])
     for name in ("ucr/PhalangesOutlinesCorrect", "uea/PenDigits"):
         problem = arguments.data / name
-        ours = evaluate(arguments.program, problem, *ONE_THREAD)
+        ours = evaluate(arguments.program, problem, *RDST, *ONE_THREAD)
         print_row([problem.name, "shapejit", f"{ours.report['accuracy']:.4f}", *cost(ours)])
         process = evaluate_aeon(arguments.aeon_python, problem)
         warm = process.report["runs"][0]

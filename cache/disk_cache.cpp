@@ -8,11 +8,11 @@
 #include <set>
 #include <utility>
 
-#include "base/atomic_file.hpp"
 #include "base/fail.hpp"
 #include "cache/entry.hpp"
 #include "cache/inventory.hpp"
 #include "cache/settings.hpp"
+#include "shapejit/atomic_file.hpp"
 
 namespace shapejit::cache {
 namespace {

@@ -12,10 +12,10 @@ endif()
 
 pybind11_add_module(shapejit_python MODULE NO_EXTRAS
   native/arrays.cpp native/data.cpp native/deploying.cpp native/distributed.cpp native/explanations.cpp
-  native/fitting.cpp native/model.cpp native/module.cpp native/options.cpp native/run.cpp
+  native/fitting.cpp native/model.cpp native/module.cpp native/run.cpp
   native/runtime.cpp $<TARGET_OBJECTS:shapejit_cli>)
-shapejit_use_layers(shapejit_python base options linalg ridge views rdst model prune c_export
-  datasets model_file scan cli)
+# It sees only the public headers, and the program that it brings along.
+shapejit_use_layers(shapejit_python cli)
 # OpenMP is linked only to read the limit that threadpoolctl sets.
 target_link_libraries(shapejit_python PRIVATE shapejit_layers OpenMP::OpenMP_CXX)
 # Nothing but the module's entry is exported, so its LLVM cannot meet numba's.

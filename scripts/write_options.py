@@ -25,7 +25,7 @@ TYPES = {
     "choice": "str",
     "count_or_word": "int | str",
 }
-PYTHON_HEAD = '''"""Written by scripts/write_options.py from src/options/options.cpp."""
+PYTHON_HEAD = '''"""Written by scripts/write_options.py from the library's tables of options."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -35,7 +35,7 @@ from numpy.typing import NDArray
 '''
 MANUAL_HEAD = """# Options
 
-<!-- Written by scripts/write_options.py from src/options/options.cpp. -->
+<!-- Written by scripts/write_options.py from the library's tables of options. -->
 
 Each is a member of `TransformOptions` or `PooledOptions` in C++, a keyword in Python, and a flag of
 the program with `-` for `_`, such as `--max-shapelets 500`. Python calls the seed `random_state`,
@@ -46,10 +46,16 @@ and draws one if it is `None`. [algorithm.md](algorithm.md) defines what they do
 """
 
 
+def options_of(method: str) -> list[tuple[str, str, object, str]]:
+    """The name, type, default and help of each."""
+    rows = _core.option_tables()[method]
+    return [(name, kind, json.loads(usual), text) for name, kind, usual, text in rows]
+
+
 def keywords_of(name: str, method: str) -> str:
     """A dataclass with the method's options."""
     fields = {}
-    for option, kind, default, _ in json.loads(_core.option_table(method)):
+    for option, kind, default, _ in options_of(method):
         hint = TYPES.get(kind, "Sequence[float] | NDArray[Any]")
         is_none = default is None or kind not in TYPES
         value = "| None = None" if is_none else f"= {default!r}".replace("'", '"')
@@ -61,11 +67,11 @@ def keywords_of(name: str, method: str) -> str:
 
 def manual_rows() -> str:
     """An option that the pooled model lacks has a dash."""
-    pooled = {row[0]: json.dumps(row[2]) for row in json.loads(_core.option_table("pooled"))}
+    pooled = {row[0]: json.dumps(row[2]) for row in options_of("pooled")}
     return "".join(
         f"| `{name}` | {'unset' if default is None else json.dumps(default)} "
         f"| {pooled.get(name, '-')} | {text} |\n"
-        for name, _, default, text in json.loads(_core.option_table("rdst"))
+        for name, _, default, text in options_of("rdst")
     )
 
 

@@ -113,7 +113,7 @@ def first_runs(program: Path, python: Path, files: list[Path], path: str) -> dic
     """Whole processes on one problem, with empty caches."""
     seconds = {}
     for name, command in {
-        "float64": [program, "evaluate", *files],
+        "float64": [program, "evaluate", *files, "--method", "rdst"],
         RIVAL: [python, "-W", "ignore", CONTENDERS, RIVAL, path],
     }.items():
         with tempfile.TemporaryDirectory() as empty:

@@ -163,5 +163,8 @@ class DatasetReader {
 /// does not depend on `count`, so a large set can be made in blocks that begin at `first`.
 Dataset generate_cbf(std::size_t count, std::size_t length, std::size_t channels,
                      std::uint64_t seed, std::size_t first = 0);
+/// Such series one at a time, as a machine would make them: each class lasts for 4 to 11.
+void generate_cbf_log(std::size_t count, std::size_t length, std::size_t channels,
+                      std::uint64_t seed, const std::function<void(const Dataset&)>& take);
 
 }  // namespace shapejit

@@ -15,7 +15,7 @@ namespace jit {
 class KernelStore;
 }
 
-/// The version of the library, such as "0.1.0".
+/// The version of the library, such as "0.2.0".
 std::string_view version();
 
 struct EngineOptions {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shapejit/any_model.hpp"
 #include "shapejit/dataset.hpp"
 
 namespace shapejit {
@@ -35,5 +36,36 @@ struct Confusion {
   /// The same rows for the true labels that are no class.
   std::map<std::string, std::vector<std::size_t>> unseen;
 };
+
+/// How far numbers are from the true ones.
+struct Errors {
+  void add(double predicted, double truth);
+
+  std::size_t count = 0;
+  double root_mean_square = 0;
+  double mean_absolute = 0;
+};
+
+/// What models predicted for series that they were not fitted on.
+struct Evaluation {
+  std::optional<AnyModel> model;       ///< The last that was fitted.
+  std::optional<Confusion> confusion;  ///< Unset for regression.
+  Errors errors;                       ///< A wrong class is an error of 1.
+  std::map<std::string, Errors> errors_by_group;
+  double fit_seconds = 0;
+  double predict_seconds = 0;
+};
+
+/// Scores a fitted model.
+Evaluation evaluate(const Engine& engine, const AnyModel& model, const Dataset& test);
+/// Fits one first.
+Evaluation evaluate(const Engine& engine, const Dataset& train, const Dataset& test,
+                    const FitSettings& settings);
+/// On the folds of make_folds().
+Evaluation cross_validate(const Engine& engine, const Dataset& data, std::size_t folds,
+                          FitSettings settings);
+
+/// The options under which test data is read as `train` was, beside it in memory.
+ReadOptions reading_like(const Dataset& train, ReadOptions options);
 
 }  // namespace shapejit

@@ -20,7 +20,6 @@ enum class Cause {
 /// What one shapelet did for one prediction.
 struct Contribution {
   std::size_t shapelet = 0;
-  std::size_t view = 0;      ///< The ensemble's member that has the shapelet; otherwise 0.
   double score = 0;          ///< What its features add to the score of the prediction.
   double distance = 0;       ///< To the nearest window,
   std::size_t position = 0;  ///< which starts here.
@@ -30,7 +29,8 @@ struct Contribution {
   Cause cause = Cause::presence;
 };
 
-/// `score` is `baseline` plus the scores of all contributions.
+/// `score` is `baseline` plus the scores of all contributions. The baseline has the features that
+/// are no shapelet's.
 struct Explanation {
   std::optional<std::uint32_t> class_index;  ///< The class that is explained; unset for regression.
   double score = 0;

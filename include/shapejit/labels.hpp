@@ -21,4 +21,14 @@ struct Labels {
 /// Whether two labels name one class: they are the same text, or the same number.
 bool same_label(std::string_view a, std::string_view b);
 
+/// For each label, the index of the name of its class, or names.size() if there is none.
+std::vector<std::size_t> classes_among(std::span<const std::string> names,
+                                       std::span<const std::string> labels);
+
+/// Whether numbers repeat so seldom that they cannot be meant as classes.
+bool are_targets(std::vector<double> labels);
+
+/// The weight of each class under which all count the same, as in scikit-learn.
+std::vector<double> balanced_weights(std::span<const std::uint32_t> classes);
+
 }  // namespace shapejit

@@ -18,18 +18,15 @@ enum class Precision {
 };
 
 std::string_view to_string(Precision precision);
-/// Throws InputError unless `name` is "auto", "float64", "float32" or "int16".
-Precision parse_precision(std::string_view name);
 
 /// How ridge is solved. docs/models.md describes each.
 enum class Solver {
   automatic,  ///< The cheapest for the data's shape that fits the memory. Spelled "auto".
   exact,
   iterative,
-  by_size,  ///< Exact up to 4,096 series or features, as in the first release. Spelled "by-size".
 };
 
-/// How shapelets are sampled. docs/options.md defines each option.
+/// How RDST's shapelets are sampled. docs/options.md defines each option.
 struct TransformOptions {
   /// For `min_length`: the median length of the training series. Spelled "median".
   static constexpr std::size_t median = SIZE_MAX;
@@ -52,7 +49,7 @@ struct TransformOptions {
   std::optional<std::size_t> max_channels;
   /// The share of each class's series that shapelets are drawn from.
   double n_samples = 1.0;
-  /// Shorter series are extended by their last value. Unset means the shortest training series.
+  /// Shorter series are extended by their last value. Unset means the median.
   std::optional<std::size_t> min_length;
   /// Positions and counts are divided by the number of windows.
   bool normalize_output = false;
@@ -60,9 +57,6 @@ struct TransformOptions {
   std::uint64_t seed = 0;
   /// Of the ridge behind the transform, if there is one.
   Solver solver = Solver::automatic;
-
-  /// Throws InputError for an option that is wrong whatever the data.
-  void validate() const;
 
   bool operator==(const TransformOptions&) const = default;
 };

@@ -6,49 +6,41 @@
 // least distance) and 2i + 1 (its shortfall).
 namespace shapejit {
 
-class PooledShapeletTransform : public AnyModel {
- public:
+struct PooledShapeletTransform : TypedModel<PooledShapeletTransform> {
+  static constexpr std::string_view method_name = "pooled", kind_name = "transform";
+  using TypedModel::TypedModel;
+
   /// `classes` has the class of each series, or is empty where there are none.
   static PooledShapeletTransform fit(const Engine& engine, SeriesBatch series,
                                      std::span<const std::uint32_t> classes = {},
-                                     const PooledOptions& options = {});
-  static PooledShapeletTransform load(const std::filesystem::path& path);
-
- private:
-  explicit PooledShapeletTransform(AnyModel model) : AnyModel(std::move(model)) {}
+                                     const PooledOptions& options = {}) {
+    return fitted(engine, series, {.labels = {{}, {classes.begin(), classes.end()}}}, options);
+  }
 };
 
-class PooledShapeletClassifier : public AnyModel {
- public:
+struct PooledShapeletClassifier : TypedModel<PooledShapeletClassifier> {
+  static constexpr std::string_view method_name = "pooled", kind_name = "classifier";
+  using TypedModel::TypedModel;
+
   /// `class_weights` has one for each class. Empty means equal weights.
   static PooledShapeletClassifier fit(const Engine& engine, SeriesBatch series,
                                       const Labels& labels, const PooledOptions& options = {},
-                                      std::span<const double> class_weights = {});
-  static PooledShapeletClassifier load(const std::filesystem::path& path);
-
-  /// Indices into class_names().
-  std::vector<std::uint32_t> predict(const Engine& engine, SeriesBatch series) const {
-    return predict_classes(engine, series);
+                                      std::span<const double> class_weights = {}) {
+    return fitted(engine, series,
+                  {Task::classify, labels, {class_weights.begin(), class_weights.end()}}, options);
   }
-
- private:
-  explicit PooledShapeletClassifier(AnyModel model) : AnyModel(std::move(model)) {}
 };
 
-class PooledShapeletRegressor : public AnyModel {
- public:
+struct PooledShapeletRegressor : TypedModel<PooledShapeletRegressor> {
+  static constexpr std::string_view method_name = "pooled", kind_name = "regressor";
+  using TypedModel::TypedModel;
+
   static PooledShapeletRegressor fit(const Engine& engine, SeriesBatch series,
                                      std::span<const double> targets,
-                                     const PooledOptions& options = {});
-  static PooledShapeletRegressor load(const std::filesystem::path& path);
-
-  std::vector<double> predict(const Engine& engine, SeriesBatch series) const;
-
- private:
-  explicit PooledShapeletRegressor(AnyModel model) : AnyModel(std::move(model)) {}
+                                     const PooledOptions& options = {}) {
+    return fitted(engine, series,
+                  {.task = Task::regress, .targets = {targets.begin(), targets.end()}}, options);
+  }
 };
-
-/// Compiles the kernels that a pooled fit needs, as shapejit::warm_up does for RDST.
-EngineStatistics warm_up_pooled(const Engine& engine, std::span<const std::string> cpus = {});
 
 }  // namespace shapejit

@@ -31,6 +31,8 @@ struct ScanOptions {
   std::string min_duration = {};
   /// A window is rejected if it is less like the training series than all but this share of them.
   double reject = 0;
+  /// Is called before the first event, with whether the rows have ids and times.
+  std::function<void(bool has_ids, bool has_times)> on_begin = {};
 };
 
 /// Is called as soon as an event has ended.

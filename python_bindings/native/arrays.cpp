@@ -1,45 +1,30 @@
 #include "arrays.hpp"
 
 namespace shapejit::python {
-namespace {
 
-template <class T>
-bool holds(py::handle array) {
-  return py::array_t<T, py::array::c_style>::check_(array);
-}
-
-/// Calls `visitor` with the array's values and shape.
-template <class Visitor>
-auto visit_floats(py::handle object, py::ssize_t dimensions, const Visitor& visitor) {
-  const bool is_double = holds<double>(object);
-  if (is_double || holds<float>(object)) {
-    const auto array = py::reinterpret_borrow<py::array>(object);
-    if (array.ndim() == dimensions) {
-      return is_double ? visitor(static_cast<const double*>(array.data()), array.shape())
-                       : visitor(static_cast<const float*>(array.data()), array.shape());
-    }
+void ArraySeries::add(py::handle object, py::ssize_t dimensions) {
+  const bool is_double = py::array_t<double, py::array::c_style>::check_(object);
+  const auto array = py::reinterpret_borrow<py::array>(object);
+  if ((!is_double && !py::array_t<float, py::array::c_style>::check_(object)) ||
+      array.ndim() != dimensions)
+    throw py::type_error("series must be C-ordered float arrays of the right dimension");
+  const std::size_t count = dimensions == 3 ? array.shape(0) : 1;
+  const std::size_t channels = array.shape(dimensions - 2);
+  const std::size_t length = array.shape(dimensions - 1);
+  const Schema* schema = nullptr;
+  if (const py::object given = py::getattr(object, "schema", py::none()); !given.is_none()) {
+    const auto [place, is_new] = schemas_.try_emplace(given.ptr());
+    Schema& own = place->second;
+    using Names = std::vector<std::string>;
+    if (is_new)
+      std::tie(own.channel_names, own.point_names, own.time_step, own.reading) =
+          given.cast<std::tuple<Names, Names, double, TextMap>>();
+    schema = &own;
   }
-  throw py::type_error("series must be C-ordered float arrays of the right dimension");
-}
-
-}  // namespace
-
-SeriesView view_one(py::handle array) {
-  return visit_floats(array, 2, [](const auto* values, const py::ssize_t* shape) {
-    return SeriesView(values, shape[0], shape[1]);
-  });
-}
-
-std::vector<SeriesView> view_all(py::handle series) {
-  if (py::isinstance<py::list>(series)) {
-    std::vector<SeriesView> views;
-    views.reserve(py::len(series));
-    for (const py::handle array : series) views.push_back(view_one(array));
-    return views;
-  }
-  return visit_floats(series, 3, [](const auto* values, const py::ssize_t* shape) {
-    return view_array(values, shape[0], shape[1], shape[2]);
-  });
+  for (const SeriesView& view :
+       is_double ? view_array(static_cast<const double*>(array.data()), count, channels, length)
+                 : view_array(static_cast<const float*>(array.data()), count, channels, length))
+    views_.push_back(view.described_by(schema));
 }
 
 py::array to_array(Matrix matrix) {
@@ -60,6 +45,17 @@ py::list to_texts(std::span<const std::string> texts) {
   py::list result;
   for (const std::string& text : texts) result.append(to_text(text));
   return result;
+}
+
+py::dict to_dict(const TextMap& texts) {
+  py::dict result;
+  for (const auto& [key, text] : texts) result[to_text(key)] = to_text(text);
+  return result;
+}
+
+py::tuple to_tuple(const Schema& schema) {
+  return py::make_tuple(to_texts(schema.channel_names), to_texts(schema.point_names),
+                        schema.time_step, to_dict(schema.reading));
 }
 
 }  // namespace shapejit::python

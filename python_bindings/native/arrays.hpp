@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -26,11 +27,18 @@ std::vector<T> copy_of(const InputArray<T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
-/// A view of a C-ordered float array with the shape (channels, length).
-SeriesView view_one(py::handle array);
+/// Views of C-ordered float arrays, described by their attribute `schema` where they have one. The
+/// caller keeps the arrays alive.
+class ArraySeries {
+ public:
+  /// Of the shape (channels, length) or (series, channels, length).
+  void add(py::handle array, py::ssize_t dimensions);
+  SeriesBatch views() const { return views_; }
 
-/// Views of a C-ordered 3-D float array, or of a list of 2-D ones. The caller keeps them alive.
-std::vector<SeriesView> view_all(py::handle series);
+ private:
+  std::vector<SeriesView> views_;
+  std::map<const PyObject*, Schema> schemas_;
+};
 
 /// Arrays that take over the memory of their argument.
 py::array to_array(Matrix matrix);
@@ -46,5 +54,39 @@ py::array to_array(std::vector<T> values) {
 /// Text that may quote a file: bytes that are not UTF-8 become escapes.
 py::str to_text(std::string_view bytes);
 py::list to_texts(std::span<const std::string> texts);
+py::dict to_dict(const TextMap& texts);
+/// The fields of Schema in _recorded.py.
+py::tuple to_tuple(const Schema& schema);
 
 }  // namespace shapejit::python
+
+/// One array, or a list of series.
+template <>
+struct pybind11::detail::type_caster<shapejit::SeriesBatch> : shapejit::python::ArraySeries {
+  static constexpr auto name = const_name("Series");
+  template <class>
+  using cast_op_type = shapejit::SeriesBatch;
+
+  operator shapejit::SeriesBatch() const { return views(); }
+  bool load(handle series, bool /*convert*/) {
+    if (isinstance<list>(series)) {
+      for (const handle array : series) add(array, 2);
+    } else {
+      add(series, 3);
+    }
+    return true;
+  }
+};
+
+template <>
+struct pybind11::detail::type_caster<shapejit::SeriesView> : shapejit::python::ArraySeries {
+  static constexpr auto name = const_name("Series");
+  template <class>
+  using cast_op_type = shapejit::SeriesView;
+
+  operator shapejit::SeriesView() const { return views()[0]; }
+  bool load(handle array, bool /*convert*/) {
+    add(array, 2);
+    return true;
+  }
+};

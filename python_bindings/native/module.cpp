@@ -64,9 +64,8 @@ PYBIND11_MODULE(_core, module) {
   ModelClass model(module, "Model");
   bind_run(module);
   bind_runtime(module);
-  bind_options(module);
   bind_data(module);
-  bind_fitting(module);
+  bind_fitting(module, model);
   bind_distributed(module);
   bind_model(module, model);
   bind_explanations(model);

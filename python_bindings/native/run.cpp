@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "arrays.hpp"
-#include "base/text.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::python {
 namespace {

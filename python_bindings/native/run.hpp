@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "bindings.hpp"
+#include "arrays.hpp"
 #include "shapejit/engine.hpp"
 
 namespace shapejit::python {
@@ -28,6 +28,14 @@ struct Run {
   using Clock = std::chrono::steady_clock;
   Engine make_engine(Clock::time_point& last_check) const;
 };
+
+/// A method of an engine, as a function of a Run that gives its result as an array.
+template <class Result, class... Args>
+auto giving_array(Result (AnyModel::*method)(const Engine&, Args...) const) {
+  return [method](const AnyModel& model, const Run& run, Args... args) {
+    return to_array(run([&](const Engine& engine) { return (model.*method)(engine, args...); }));
+  };
+}
 
 /// Of the one engine that all calls share.
 EngineStatistics process_statistics();

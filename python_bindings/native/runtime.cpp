@@ -3,17 +3,16 @@
 #include <vector>
 
 #include "arrays.hpp"
-#include "model/fit.hpp"
-#include "options.hpp"
 #include "run.hpp"
 #include "shapejit/cache.hpp"
+#include "shapejit/warmup.hpp"
 
 namespace shapejit::python {
 namespace {
 
 using Cpus = std::vector<std::string>;
 
-py::tuple to_tuple(const EngineStatistics& statistics) {
+py::tuple to_counts(const EngineStatistics& statistics) {
   return py::make_tuple(statistics.kernels_compiled, statistics.kernels_loaded,
                         statistics.cache_faults);
 }
@@ -38,13 +37,9 @@ void bind_runtime(py::module_& module) {
   module.def("version", &version);
   module.def("set_cache_enabled", &set_cache_enabled);
   module.def("cache_info", &describe_cache);
-  module.def("statistics", [] { return to_tuple(process_statistics()); });
-  module.def("kernel_ids", [](std::string_view method, std::string_view options) {
-    return model::kernel_ids_of(recipe_of(method, options));
-  });
+  module.def("statistics", [] { return to_counts(process_statistics()); });
   module.def("warm_up", [](const Run& run, const std::vector<unsigned>& ids, const Cpus& cpus) {
-    return to_tuple(
-        run([&](const Engine& engine) { return detail::warm_up_kernels(engine, ids, cpus); }));
+    return to_counts(run([&](const Engine& engine) { return warm_up_kernels(engine, ids, cpus); }));
   });
 }
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         PooledShapeletRegressor,
         PooledShapeletTransform,
     )
+    from shapejit._recorded import Recorded
     from shapejit._regressor import RDSTRegressor
     from shapejit._run import CacheWarning
     from shapejit._shapelets import Contribution, Explanation, Shapelet
@@ -38,6 +39,7 @@ __all__ = [
     "RDSTEnsembleClassifier",
     "RDSTRegressor",
     "RandomDilatedShapeletTransform",
+    "Recorded",
     "RecordingEvent",
     "Shapelet",
     "cache_info",
@@ -54,6 +56,7 @@ _NAMES_BY_MODULE = {
     "_datasets": ("generate_cbf", "load_dataset"),
     "_loading": ("load",),
     "_pooled": ("PooledShapeletClassifier", "PooledShapeletRegressor", "PooledShapeletTransform"),
+    "_recorded": ("Recorded",),
     "_regressor": ("RDSTRegressor",),
     "_run": ("CacheWarning",),
     "_shapelets": ("Contribution", "Explanation", "Shapelet"),

@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from shapejit import _checks, _core, _frames, _from_aeon, _labels, _parameters
-from shapejit._reading import reading_of
+from shapejit import _checks, _core, _frames, _from_aeon, _labels, _migrations, _parameters
+from shapejit._recorded import Schema, schema_of
 from shapejit._run import make_run, public, warn
 from shapejit._series import Batch, as_batch, as_single
 from shapejit._shapelets import Shapelet, ShapeletList
@@ -26,10 +26,7 @@ _Class = TypeVar("_Class", bound=type)
 _CLASSES_KEY = "python.classes"
 _CLASS_WEIGHT_KEY = "python.class_weight"
 _SLOTS_KEY = "python.aeon_slots"
-# By this, the program tells whether a table to predict has a column of labels. 0 means unknown.
-_LENGTH_KEY = "series_length"
-_READING_PREFIX = "reading."
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
 
 
 def public_estimator(cls: _Class) -> _Class:
@@ -55,9 +52,6 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     _classes: NDArray[Any] | None
     # Of a transform taken over from aeon: which of its slots hold shapelets.
     _slots: NDArray[np.bool_] | None = None
-    # How the training data was read, with the names of its channels; and its length, or 0.
-    _reading: Mapping[str, str] = {}
-    _length = 0
 
     @property
     def shapelets_(self) -> Sequence[Shapelet]:
@@ -73,6 +67,20 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def n_channels_(self) -> int:
         """The number of channels that a series must have."""
         return self._fitted().channels
+
+    @property
+    def n_features_in_(self) -> int:
+        """The length of the training series, where they were univariate and of one length."""
+        if self.n_channels_ > 1 or not self._model.length:
+            raise AttributeError("the training series were no table")
+        return self._model.length
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The names of their points, where a table gave them."""
+        if not (names := Schema(*self._fitted().schema).point_names):
+            raise AttributeError("the points of the training series had no names")
+        return np.array(names, dtype=object)
 
     def distance_profile(self, shapelet: int, x: ArrayLike) -> NDArray[np.float64]:
         """The distance from one shapelet, given by its index, to each window of one series."""
@@ -95,7 +103,7 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
                 "a model file cannot hold a scikit-learn estimator: pickle this model, or save "
                 "its transformer_ alone"
             )
-        model.save(path, self._metadata())
+        model.noting(self._metadata(), self._reading()).save(path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Self":
@@ -128,10 +136,11 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
-        if state.pop("_pickle_version") > _PICKLE_VERSION:
+        if (version := state.pop("_pickle_version")) > _PICKLE_VERSION:
             raise ValueError("this pickle was made by a newer shapejit: upgrade to open it")
+        notes = _migrations.take_notes_of_version_1(state) if version == 1 else {}
         if "_model" in state:
-            state["_model"] = _core.deserialize(state["_model"])
+            state["_model"] = _core.deserialize(state["_model"], notes)
         self.__dict__.update(state)
 
     def _fitted(self) -> _core.Model:
@@ -145,14 +154,11 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def _run(self) -> _core.Run:
         return make_run(self.n_jobs, self.memory_limit, self.verbose)
 
-    def _channel_names(self) -> list[str]:
-        return [name for key, name in sorted(self._reading.items()) if key.startswith("channel")]
-
     def _batch(self, X: Any) -> Batch:
-        return as_batch(X, self._channel_names(), self.missing)
+        return as_batch(X, Schema(*self._fitted().schema).channel_names, self.missing)
 
     def _single(self, x: Any) -> NDArray[Any]:
-        return self._batch([as_single(x, "x", self._channel_names())])[0]
+        return self._batch([as_single(x, "x", Schema(*self._fitted().schema).channel_names)])[0]
 
     def _features(self, X: Any) -> NDArray[Any]:
         features = self._fitted().transform(self._run(), self._batch(X))
@@ -164,19 +170,17 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
         seed = _checks.seed(self.random_state)
-        options, series = _parameters.to_options(self, seed), as_batch(X, (), self.missing)
-        reading = reading_of(X)
-        reading |= {_core.channel_key(i): name for i, name in enumerate(_frames.channel_names(X))}
+        recipe, series = _parameters.to_recipe(self, seed), as_batch(X, (), self.missing)
         _frames.warn_of_other_order(X, y)
-        if not reading:
+        if schema_of(series[0]) is None:
             _warn_of_axis_order(series)
         answers = self._answers(y, len(series))
         weights = _labels.as_sample_weights(sample_weight, len(series))
         if weights is not None:
             answers.native.weigh(weights)
-        model = _core.fit(self._run(), series, answers.native, self._method, options)
+        model = _core.fit(self._run(), series, answers.native, recipe)
         attributes = self._fit_extras(model, series, answers, weights, seed)
-        return self._adopt(model, answers.classes, series, _reading=reading, **attributes)
+        return self._adopt(model, answers.classes, **attributes)
 
     def _fit_extras(
         self, model: _core.Model, series: Batch, answers: _labels.Answers, weights: Any, seed: int
@@ -185,35 +189,21 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         return {}
 
     def _adopt(
-        self,
-        model: _core.Model,
-        classes: NDArray[Any] | None = None,
-        series: Batch | None = None,
-        **attributes: Any,
+        self, model: _core.Model, classes: NDArray[Any] | None = None, **attributes: Any
     ) -> "Self":
         """Replace all that was learned at once, so that a failed fit leaves the last one whole."""
-        if series is not None:
-            length = series[0].shape[1]
-            if not isinstance(series, list) or all(x.shape[1] == length for x in series):
-                attributes["_length"] = length
-        # scikit-learn's count of columns means something only for a table.
-        if model.channels == 1 and attributes.get("_length"):
-            attributes["n_features_in_"] = attributes["_length"]
-        learned = ("_slots", "_reading", "_length")
-        for name in [name for name in self.__dict__ if name.endswith("_") or name in learned]:
+        for name in [name for name in self.__dict__ if name.endswith("_") or name == "_slots"]:
             delattr(self, name)
         self.__dict__.update(attributes, _model=model, _classes=classes)
         return self
 
-    def _data_metadata(self) -> dict[str, str]:
-        metadata = {_READING_PREFIX + key: text for key, text in self._reading.items()}
-        if self.missing == "interpolate":
-            metadata[_READING_PREFIX + "missing"] = self.missing
-        return metadata | {_LENGTH_KEY: str(getattr(self, "n_features_in_", self._length))}
+    def _reading(self) -> dict[str, str]:
+        """The parameters that say how files are read too."""
+        return {"missing": self.missing} if self.missing == "interpolate" else {}
 
     def _metadata(self) -> dict[str, str]:
         """What a model file holds besides the model."""
-        metadata = self._data_metadata()
+        metadata = {}
         if self._slots is not None:
             metadata[_SLOTS_KEY] = "".join("01"[full] for full in self._slots.tolist())
         if self._classes is not None:
@@ -246,15 +236,9 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
                 parameters["class_weight"] = weight
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise ValueError(f"the labels in the model file are damaged: {error}") from error
-        length = model.metadata.get(_LENGTH_KEY, "")
-        reading = {
-            key.removeprefix(_READING_PREFIX): text
-            for key, text in model.metadata.items()
-            if key.startswith(_READING_PREFIX)
-        }
-        estimator = cls(**parameters, missing=reading.get("missing", "error"))._adopt(  # type: ignore[arg-type]
-            model, classes, _reading=reading, _length=int(length) if length.isdecimal() else 0
-        )
+        if Schema(*model.schema).reading.get("missing") == "interpolate":
+            parameters["missing"] = "interpolate"
+        estimator = cls(**parameters)._adopt(model, classes)
         if text := model.metadata.get(_SLOTS_KEY):
             if text.count("1") != estimator.n_shapelets_:
                 raise ValueError("the list of aeon's slots in the model file is damaged")
@@ -278,4 +262,4 @@ def _warn_of_axis_order(series: Batch) -> None:
 
 def read_model(path: str | os.PathLike[str]) -> _core.Model:
     os.stat(path)  # A missing file is a FileNotFoundError, as everywhere in Python.
-    return _core.load(path)
+    return _core.load(path, 0)

@@ -67,8 +67,5 @@ def warmup(estimator: Any = None, *, cpus: str | Sequence[str] = ()) -> KernelCo
         _checks.reject("estimator", "an estimator of shapejit or None", estimator)
     run = make_run(getattr(estimator, "n_jobs", 1), verbose=estimator.verbose)
     model = getattr(getattr(estimator, "model_", estimator), "_model", None)
-    if model is None:
-        ids = _core.kernel_ids(estimator._method, _parameters.to_options(estimator, 0))
-    else:
-        ids = model.kernel_ids
+    ids = (model or _parameters.to_recipe(estimator, 0)).kernel_ids
     return KernelCounts(*_core.warm_up(run, ids, cpus))

@@ -122,13 +122,16 @@ class _Classifier(ClassifierMixin, Predictor):
             recording = as_single(recording, "recording")
         least = "" if min_duration is None else duration_text("min_duration", min_duration)
         with opened(recording, reading) as (source, settings):
-            has_ids, rows = self._ridge().scan(
-                self._run(),
-                source,
-                self._data_metadata(),
-                settings,
-                least,
-                _checks.number("reject", reject),
+            has_ids, rows = (
+                self._ridge()
+                .noting({}, self._reading())
+                .scan(
+                    self._run(),
+                    source,
+                    settings,
+                    least,
+                    _checks.number("reject", reject),
+                )
             )
         events = [
             RecordingEvent(start, end, name if k is None else self.classes_[k], confidence, id_)

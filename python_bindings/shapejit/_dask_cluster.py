@@ -15,6 +15,7 @@ from dask.utils import format_bytes
 from distributed import Client, get_client
 
 from shapejit import _dask_worker
+from shapejit._recorded import Schema, schema_of
 from shapejit._series import Batch, as_batch
 
 _MOST_BLOCK_BYTES = 128 << 20
@@ -82,7 +83,9 @@ class Series:
     """Series as a Dask array with known chunks. Those of unequal lengths are an array of arrays."""
 
     def __init__(self, X: Any, convert: Callable[[Any], Batch]) -> None:
-        self.shortest: int | None = None
+        # Dask's arrays are plain, so the schema travels beside the blocks.
+        self.schema: Schema | None = None
+        self.lengths: list[int] = []
         if isinstance(X, da.Array):
             # On a copy, since computing the sizes changes the array.
             X = X.copy().compute_chunk_sizes() if np.isnan(X.size) else X
@@ -91,14 +94,15 @@ class Series:
             as_batch(np.broadcast_to(np.zeros((), X.dtype), shape))
             self.row_bytes = 8 * math.prod(X.shape[1:])
         elif isinstance(X := convert(X), list):
-            self.shortest = min(series.shape[1] for series in X)
+            self.lengths = sorted({series.shape[1] for series in X})
             self.row_bytes = 8 * max(series.size for series in X)
-            self.is_float32 = all(series.dtype == np.float32 for series in X)
+            # Whatever is sampled then has the precision that all call for.
+            dtype = np.result_type(*{series.dtype for series in X})
+            X = [series.astype(dtype, copy=False) for series in X]
             X = np.fromiter(X, dtype=object, count=len(X))
         else:
             self.row_bytes = 8 * X[0].size
-        if self.shortest is None:
-            self.is_float32 = X.dtype.kind == "f" and X.dtype.itemsize <= 4
+            self.schema, X = schema_of(X), np.asarray(X)
         self.values = X
 
     def __len__(self) -> int:

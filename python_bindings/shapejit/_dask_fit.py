@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from shapejit import _checks, _core, _parameters
 from shapejit._dask_cluster import Cluster, Series, releasing
 from shapejit._dask_features import WorkerFeatures
-from shapejit._series import Batch, as_batch
+from shapejit._recorded import described
+from shapejit._series import as_batch
 
 
 def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
@@ -26,18 +27,12 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
     series = Series(X, lambda given: as_batch(given, (), estimator.missing))
     if dask.is_dask_collection(y):
         y = cluster.client.compute(y, sync=True)
-    run, method = estimator._run(), estimator._method
-    facts = _core.SeriesFacts(len(series), series.row_bytes, series.shortest, series.is_float32)
-    if facts.are_few(method, run):
-        estimator.fit(_take(cluster, series, np.arange(len(series))), y)
-        return
-
-    seed = _checks.seed(estimator.random_state)
-    options, answers = _parameters.to_options(estimator, seed), estimator._answers(y, len(series))
+    run, seed = estimator._run(), _checks.seed(estimator.random_state)
+    recipe, answers = _parameters.to_recipe(estimator, seed), estimator._answers(y, len(series))
     # NumPy promises the same numbers in every version only for the raw bits.
     keys = np.random.PCG64(seed).random_raw(len(series))
-    fit = _core.DistributedFit(facts, answers.native, method, options, run, keys)
-    sample = as_batch(_take(cluster, series, np.array(fit.sampled())), (), estimator.missing)
+    fit = _core.DistributedFit(answers.native, recipe, keys, series.row_bytes, run)
+    sample = described(_take(cluster, series, np.array(fit.sampled())), series.schema)
     with ExitStack() as held:
 
         def features_of(draft: _core.Model, member: int, width: int) -> WorkerFeatures:
@@ -47,17 +42,20 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
             held.enter_context(releasing(features.parts))
             return features
 
-        estimator._adopt(fit.finish(run, sample, features_of), answers.classes, sample)
+        model = fit.finish(
+            run, as_batch(sample, (), estimator.missing), series.lengths, features_of
+        )
+        estimator._adopt(model, answers.classes)
 
 
-def _take(cluster: Cluster, series: Series, places: NDArray[np.intp]) -> Batch:
+def _take(cluster: Cluster, series: Series, places: NDArray[np.intp]) -> NDArray[Any]:
     X = series.values
     if not isinstance(X, da.Array):
-        return as_batch(X[places])
+        return np.asarray(X[places])
     # Block by block, so that no worker has to hold the whole sample.
     X = series.in_blocks(cluster.rows_per_block(len(series), series.row_bytes))
     bounds = np.cumsum([0, *X.chunks[0]])
     groups = np.split(places, np.searchsorted(places, bounds[1:-1]))
     blocks = zip(X.to_delayed().ravel(), groups, bounds, strict=False)
     tasks = [block[own - first] for block, own, first in blocks if len(own)]
-    return as_batch(np.concatenate(cluster.client.gather(cluster.compute(tasks))))
+    return np.concatenate(cluster.client.gather(cluster.compute(tasks)))

@@ -12,6 +12,7 @@ from distributed import Worker, WorkerPlugin
 from numpy.typing import NDArray
 
 from shapejit import _core
+from shapejit._recorded import Schema, described
 from shapejit._run import make_run
 
 
@@ -53,36 +54,37 @@ def numbered_as(places: Sequence[int] | NDArray[np.intp]) -> Iterator[None]:
         raise _core.renumbered(error, places) from None
 
 
+def _with_schema(series: NDArray[Any], schema: Schema | None) -> NDArray[Any]:
+    return described(series, schema) if schema else series
+
+
 def apply_method(
     series: NDArray[Any],
     places: NDArray[np.intp],
     estimator: Any,
     dtype: np.dtype[Any],
     method: str,
+    schema: Schema | None,
 ) -> NDArray[Any]:
     with numbered_as(places):
-        return np.asarray(getattr(estimator, method)(series), dtype)
+        return np.asarray(getattr(estimator, method)(_with_schema(series, schema)), dtype)
 
 
 def pack_features(
-    series: NDArray[Any], first: int, draft: Any, member: int
+    series: NDArray[Any], first: int, draft: Any, member: int, schema: Schema | None
 ) -> list[NDArray[np.int16]]:
     with numbered_as(range(first, first + len(series))):
-        return _core.pack_features(make_run(), draft._model, member, draft._batch(series))
+        batch = draft._batch(_with_schema(series, schema))
+        return _core.pack_features(make_run(), draft._model, member, batch)
 
 
-def run_pass(name: str, blocks: object, shared: tuple[object, ...], own: object) -> NDArray[Any]:
-    """Functions of the compiled module cannot be pickled, so they go by name."""
-    standardization, *rest = shared
-    return np.asarray(getattr(_core, name)(blocks, standardization, own, *rest))
+def answer_pass(blocks: list[NDArray[np.int16]], shared: bytes, own: bytes) -> bytes:
+    """Functions of the compiled module cannot be pickled."""
+    return _core.answer_pass(blocks, bytes(shared), bytes(own))
 
 
-def measure_blocks(blocks: list[NDArray[np.int16]], columns: int) -> "_core._Moments":
-    return _core.block_moments(blocks, columns)
-
-
-def add_products(*products: NDArray[np.float32]) -> NDArray[np.float32]:
-    total = products[0].astype(np.float64)
+def add_products(*products: bytes) -> bytes:
+    total = np.frombuffer(products[0], np.float32).astype(np.float64)
     for product in products[1:]:
-        total += product
-    return total.astype(np.float32)
+        total += np.frombuffer(product, np.float32)
+    return total.astype(np.float32).tobytes()

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapejit import _checks, _core, _reading
+from shapejit._recorded import Schema, described
 from shapejit._run import make_run
 
 
@@ -98,9 +99,10 @@ def load_dataset(
     with _reading.opened(path, options) as (file, settings):
         fields = _core.read_dataset(make_run(memory_limit=memory_limit), file, settings)
     X, y = _arrange(fields)
-    groups, reading = fields[6:]
-    if reading["layout"] != "rows" or "window" in reading:
-        X = [_recorded(x, reading) for x in X] if isinstance(X, list) else _recorded(X, reading)
+    groups, schema = fields[6], Schema(*fields[7])
+    is_table = schema.reading["layout"] == "rows" and "window" not in schema.reading
+    if not is_table or schema.channel_names or schema.point_names or schema.time_step:
+        X = [described(x, schema) for x in X] if isinstance(X, list) else described(X, schema)
     return (X, y, np.array(groups or range(len(X)))) if return_groups else (X, y)
 
 
@@ -119,12 +121,6 @@ def generate_cbf(
             _checks.seed(random_state),
         )
     )
-
-
-def _recorded(values: NDArray[np.float64], reading: dict[str, str]) -> _reading.Recorded:
-    result = values.view(_reading.Recorded)
-    result.reading = reading
-    return result
 
 
 def _arrange(fields: "_core._Dataset") -> tuple[Any, Any]:

@@ -44,7 +44,7 @@ class Match(NamedTuple):
 def find_match(model: Any, shapelet: int, x: Any) -> Match:
     shapelets, series = model._shapelets(), model._single(x)
     profile = model.distance_profile(shapelet, series)
-    seen = shapelets.seen_by(shapelet, series)
+    seen = model._model.seen_by(model._run(), shapelets.locate(shapelet), series)
     return Match(
         shapelet % len(shapelets), shapelets[shapelet], seen, profile, model._method != "pooled"
     )

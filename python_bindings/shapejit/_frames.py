@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from shapejit._recorded import Schema
 from shapejit._run import warn
 
 
@@ -36,27 +37,23 @@ def has_time_in_rows(x: Any) -> bool:
     return len(stems) == len(x.columns) or len(x) > len(x.columns)
 
 
-def channel_names(X: Any) -> list[str]:
-    """Those of a collection of frames, if they tell its channels apart."""
-    first = X[0] if isinstance(X, (list, tuple)) and X else None
-    frame: Any = X if is_long_form(X) else first if has_time_in_rows(first) else None
-    if frame is None or not frame.columns.is_unique:
-        return []
-    return list(frame.columns) if all(isinstance(name, str) for name in frame.columns) else []
+def with_channels(frame: Any, names: Sequence[str]) -> Any:
+    """Without the columns that a model with these channels has no use for."""
+    is_among = len(names) > 0 and set(names) < set(frame.columns)
+    return frame.loc[:, frame.columns.isin(names)] if is_among else frame
 
 
-def channels_of(frame: Any, names: Sequence[str], place: str) -> Any:
-    """The transposed frame, with the channels in the order of `names` where both have names."""
-    found = list(frame.columns)
-    if not names or found == list(names) or not all(isinstance(name, str) for name in found):
-        return frame.T
-    if set(names) <= set(found):
-        return frame[list(names)].T
-    problem = f"{place} has the channels {found}, but the model has {list(names)}"
-    if any(name in names and names.index(name) != i for i, name in enumerate(found)):
-        raise ValueError(problem)
-    warn(f"{problem}; they are taken by position")
-    return frame.T
+def column_names(frame: Any) -> list[str]:
+    columns = list(getattr(frame, "columns", ()))
+    return columns if all(isinstance(name, str) for name in columns) else []
+
+
+def schema_of_rows(frame: Any) -> Schema:
+    """Of a series with a row for each time step."""
+    times = frame.index.get_level_values(-1)
+    has_times = times.dtype.kind in "mM" and len(times) > 1
+    step = abs((times[1:] - times[:-1]).median().total_seconds()) if has_times else 0
+    return Schema(column_names(frame), time_step=step if step > 0 else 0)
 
 
 def index_of_series(X: Any) -> Any:

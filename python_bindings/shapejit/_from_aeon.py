@@ -42,7 +42,7 @@ def take_predictor(
     _check_fitted(fitted, f"RDST{kind.title()}")
     transform, slots = take_transform(_part_of(fitted, "transformer"))
     classes = np.array(fitted.classes_) if kind == "classifier" else None
-    columns = np.repeat(slots, transform.n_statistics) if fitted.estimator is None else slice(None)
+    columns = np.repeat(slots, 3) if fitted.estimator is None else slice(None)
     attributes: dict[str, Any] = {}
     if fitted.save_transformed_data:
         attributes["transformed_data_"] = np.array(fitted.transformed_data_[:, columns])
@@ -52,14 +52,13 @@ def take_predictor(
 
     # The scaler turns the constant features of empty slots into 0, so they add nothing to a score.
     scaler, ridge = _part_of(fitted, "estimator")
-    model = _core.make_predictor(
-        transform,
+    model = transform.with_head(
         np.atleast_2d(ridge.coef_)[:, columns],
         np.atleast_1d(ridge.intercept_),
         scaler.mean_[columns],
         scaler.scale_[columns],
         float(ridge.alpha_),
-        None if classes is None else _labels.class_names(classes),
+        [] if classes is None else _labels.class_names(classes),
     )
     return model, classes, attributes
 

@@ -157,8 +157,7 @@ def class_weights(class_weight: Any, labels: Labels) -> list[float]:
     if class_weight is None:
         return []
     if isinstance(class_weight, str) and class_weight == "balanced":
-        sizes = np.bincount(labels.indices)
-        return [len(labels.indices) / (len(sizes) * int(size)) for size in sizes]
+        return _core.balanced_weights(labels.indices)
     if not isinstance(class_weight, Mapping):
         _checks.reject(
             "class_weight", '"balanced", a dict from label to weight, or None', class_weight

@@ -1,4 +1,4 @@
-"""Written by scripts/write_options.py from src/options/options.cpp."""
+"""Written by scripts/write_options.py from the library's tables of options."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass

@@ -17,10 +17,10 @@ from shapejit._options import PooledOptions, RDSTOptions
 RandomState: TypeAlias = int | np.integer[Any] | np.random.RandomState | np.random.Generator | None
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 
-# For each method: the name, type, default and help of each of the library's options.
+# For each method: the name, type, default and help of each of the library's options but the seed.
 _OPTIONS = {
-    method: [row for row in json.loads(_core.option_table(method)) if row[0] != "seed"]
-    for method in ("rdst", "ensemble", "pooled")
+    method: [(name, kind, json.loads(usual), text) for name, kind, usual, text in rows[1:]]
+    for method, rows in _core.option_tables().items()
 }
 
 _RUN_HELP = """n_jobs : int, default=1
@@ -114,14 +114,14 @@ def common_help(cls: type[RunParameters]) -> str:
     return "".join(options) + _RUN_HELP
 
 
-def to_options(parameters: RunParameters, seed: int) -> str:
-    """The library's options, as JSON. None is taken wherever it is the default."""
+def to_recipe(parameters: RunParameters, seed: int) -> _core.Recipe:
+    """The library's method and options. None is taken wherever it is the default."""
     given = {"seed": seed}
     for name, kind, _, _ in _OPTIONS[parameters._method]:
         value = getattr(parameters, name)
         if value is not None or getattr(type(parameters), name) is not None:
             given[name] = getattr(_checks, kind)(name, value)
-    return json.dumps(given)
+    return _core.Recipe(parameters._method, json.dumps(given))
 
 
 def from_options(model: _core.Model) -> dict[str, Any]:

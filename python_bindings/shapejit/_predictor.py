@@ -3,7 +3,6 @@
 import os
 from copy import copy
 from dataclasses import fields
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -30,7 +29,7 @@ class Predictor(ShapeletEstimator):
         (n_classes_, n_shapelets_, 2 or 3). An ensemble's are scaled by their member's vote.
         """
         model, index = self._ridge(), self._class_index(label)
-        weights = model.importance().reshape(-1, model.n_shapelets, model.n_statistics)
+        weights = model.importance().reshape(model.n_outputs, model.n_shapelets, -1)
         return weights if index is None and len(weights) > 1 else weights[index or 0]
 
     def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:
@@ -52,9 +51,8 @@ class Predictor(ShapeletEstimator):
         index, score, baseline, rows = model.explain(
             self._run(), self._single(x), top, self._class_index(label)
         )
-        offsets = [0, *accumulate(size for _, _, size, _ in model.members())]
-        listed = tuple(Contribution(offsets[row[0]] + row[1], *row[2:]) for row in rows)
-        complete = len(listed) == offsets[-1]
+        listed = tuple(Contribution(*row) for row in rows)
+        complete = len(listed) == model.n_shapelets
         remainder = 0.0 if complete else score - baseline - sum(c.score for c in listed)
         prediction = score if index is None or self._classes is None else self._classes[index]
         return Explanation(prediction, score, baseline, listed, remainder)
@@ -87,7 +85,7 @@ class Predictor(ShapeletEstimator):
             indices = _labels.indices_among(self._classes, y, len(series))
             answers = _core.Answers(True, indices, model.class_names, False, [], [])
         small = model.prune(self._run(), series, answers, _checks.count("n_shapelets", n_shapelets))
-        return copy(self)._adopt(small, self._classes, series, _reading=self._reading)
+        return copy(self)._adopt(small, self._classes)
 
     def export(self, path: str | os.PathLike[str], *, main: bool = False) -> None:
         """Write the model as C99 to a file such as "model.c", and its header beside that.
@@ -102,7 +100,7 @@ class Predictor(ShapeletEstimator):
             return None
         if self._classes is not None:
             return _labels.class_index(self._classes, label)
-        if len(self._ridge().importance()) == 1:
+        if self._ridge().n_outputs == 1:
             raise ValueError("a regressor has no classes, so label must be None")
         return _checks.count("label", label, least=0)
 
@@ -131,11 +129,9 @@ class PlainPredictor(Predictor):
     @property
     def transformer_(self) -> Any:
         """The fitted transform on its own."""
-        model = self._fitted().transform_alone()
+        model = self._fitted().without_head()
         parameters = {field.name: getattr(self, field.name) for field in fields(self._transform)}
-        return self._transform(**parameters)._adopt(
-            model, self._classes, _slots=self._slots, _reading=self._reading
-        )
+        return self._transform(**parameters)._adopt(model, self._classes, _slots=self._slots)
 
     @property
     def alpha_(self) -> float:

@@ -8,42 +8,10 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shapejit import _checks, _frames
 
 Settings = list[tuple[str, bytes]]
-
-
-class Recorded(np.ndarray[Any, Any]):
-    """Series that know how they were read, so that a model can remember it.
-
-    Selections keep that, and the results of arithmetic do not.
-    """
-
-    reading: Mapping[str, str] = {}
-
-    def __array_finalize__(self, source: Any) -> None:
-        is_alike = getattr(source, "shape", ())[1:] == self.shape[1:]
-        self.reading = getattr(source, "reading", {}) if is_alike else {}
-
-    def __array_wrap__(self, result: NDArray[Any], *_: Any) -> Any:
-        return result.view(np.ndarray)[()]
-
-    def __getitem__(self, key: Any) -> Any:
-        selected = super().__getitem__(key)
-        # A selection of channels may have put them in another order.
-        if isinstance(key, tuple) and isinstance(selected, Recorded):
-            return selected.view(np.ndarray)
-        return selected
-
-    def __reduce__(self) -> Any:
-        return self.view(np.ndarray).__reduce__()
-
-
-def reading_of(X: Any) -> dict[str, str]:
-    first = X[0] if isinstance(X, list) and X else X
-    return dict(first.reading) if isinstance(first, Recorded) else {}
 
 
 def duration_text(name: str, value: object) -> str:

@@ -24,6 +24,11 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
         """Fit on series, as `RDSTClassifier.fit` takes them, and a number or a row for each."""
         return self._fit(X, y, sample_weight)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = self.estimator is None
+        return tags
+
     def _answers(self, y: Any, n_series: int) -> Answers:
         targets = as_targets(y, n_series)
         return Answers(

@@ -1,6 +1,6 @@
 """Brings series into the form that the library reads, copying only where it must.
 
-The library checks the values themselves, and that the channels agree.
+The library checks the values themselves, and brings the series to the model's schema.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapejit import _checks, _core, _frames
+from shapejit._recorded import Schema, described, schema_of
 
 # C-ordered float32 or float64: one 3-D array, or a list of (channels, length) arrays.
 Batch: TypeAlias = NDArray[Any] | list[NDArray[Any]]
@@ -22,7 +23,7 @@ class _SparseInputError(ValueError, TypeError):
 
 
 def as_batch(X: Any, names: Sequence[str] = (), missing: str = "error") -> Batch:
-    """Convert any supported collection of series, with named channels in the order of `names`."""
+    """Convert any supported collection of series. Frames keep only the channels in `names`."""
     if missing not in ("error", "interpolate"):
         _checks.reject("missing", '"error" or "interpolate"', missing)
     batch = _converted(X, names)
@@ -31,9 +32,9 @@ def as_batch(X: Any, names: Sequence[str] = (), missing: str = "error") -> Batch
         and not np.isnan(batch[..., -1] if missing == "error" else batch).any()
     ):
         return batch
-    series = [_without_gaps(x, missing, i) for i, x in enumerate(batch)]
+    series = [described(_without_gaps(x, missing, i), schema_of(x)) for i, x in enumerate(batch)]
     is_ragged = isinstance(batch, list) or len({x.shape for x in series}) > 1
-    return series if is_ragged else np.array(series)
+    return series if is_ragged else described(np.array(series), schema_of(batch))
 
 
 def shaped_like(X: Any, series: list[NDArray[Any]]) -> Any:
@@ -70,15 +71,20 @@ def _without_gaps(x: NDArray[Any], missing: str, index: int) -> NDArray[Any]:
 
 def _converted(X: Any, names: Sequence[str]) -> Batch:
     if _frames.is_long_form(X):
-        order = _frames.channels_of(X.iloc[:0], names, "X").index
-        X = [rows.T for rows in _frames.split_long_form(X if order.equals(X.columns) else X[order])]
-        return [_as_floats(_unwrap(x, f"X[{i}]"), f"X[{i}]") for i, x in enumerate(X)]
+        frames = _frames.split_long_form(_frames.with_channels(X, names))
+        return [_from_rows(frame, f"X[{i}]") for i, frame in enumerate(frames)]
+    schema = schema_of(X) if getattr(X, "ndim", 0) == 3 else None
     if type(X) is not np.ndarray:
+        if points := _frames.column_names(X):
+            schema = Schema(point_names=points)
         X = _unwrap_collection(X)
         if isinstance(X, list):
-            return _from_items(X, names or _frames.channel_names(X))
+            return _from_items(X, names)
     if X.dtype == object and X.size > 0 and X.ndim in (1, 2) and np.ndim(X.flat[0]) > 0:
-        return _from_items(X if X.ndim == 1 else [list(channels) for channels in X])
+        if X.ndim == 1:
+            return _from_items(X, names)
+        schema = schema and Schema(channel_names=schema.point_names)
+        return [described(x, schema) for x in _from_items([list(channels) for channels in X])]
     if X.ndim not in (2, 3) and X.shape != (0,):
         hint = ". Reshape your data with X[np.newaxis] if it is one series" if X.ndim == 1 else ""
         raise ValueError(f"X must have the shape {_SHAPES}, not {X.shape}{hint}")
@@ -88,13 +94,13 @@ def _converted(X: Any, names: Sequence[str]) -> Batch:
             f"X is empty: it has 0 {lacking} (shape={X.shape}) while a minimum of 1 is required."
         )
     values = _as_floats(X, "X")
-    return values if values.ndim == 3 else values[:, np.newaxis]
+    return described(values if values.ndim == 3 else values[:, np.newaxis], schema)
 
 
 def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any]:
     """Convert one series, to the shape (channels, length)."""
     if _frames.has_time_in_rows(x):
-        x = _frames.channels_of(x, names, name)
+        return _from_rows(_frames.with_channels(x, names), name)
     values = _as_floats(_unwrap(x, name), name)
     if values.ndim == 3 and len(values) == 1:
         values = values[0]
@@ -104,7 +110,11 @@ def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any
         )
     if values.size == 0:
         raise ValueError(f"{name} is empty: its shape is {values.shape}")
-    return np.atleast_2d(values)
+    return described(np.atleast_2d(values), schema_of(x))
+
+
+def _from_rows(frame: Any, name: str) -> NDArray[Any]:
+    return described(_as_floats(_unwrap(frame.T, name), name), _frames.schema_of_rows(frame))
 
 
 def _unwrap_collection(X: Any) -> Batch:

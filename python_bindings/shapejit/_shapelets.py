@@ -165,9 +165,3 @@ class ShapeletList(Sequence[Shapelet]):
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no shapelet {index}: the model has {len(self)}")
         return operator.index(index) % len(self)
-
-    def seen_by(self, index: int, series: NDArray[Any]) -> NDArray[Any]:
-        """A series as the shapelet sees it: in its view, and extended if it is short."""
-        seen, least = self._model.seen_by(self.locate(index), series)
-        lacking = max(0, least - seen.shape[1])
-        return np.pad(seen, ((0, 0), (0, lacking)), mode="edge")

@@ -34,7 +34,7 @@ def transform(model: ShapeletEstimator, X: Any, *, client: Client | None = None)
     on the client, so the result may be larger than a worker.
     """
     _check_kind(model, "transform", "classifier", "regressor")
-    dtype = np.dtype(np.float64 if model._fitted().has_float64_features else np.float32)
+    dtype = np.dtype(np.float64 if model._fitted().arithmetic == "float64" else np.float32)
     columns = len(model.get_feature_names_out())
     return _apply(Cluster(client), model, "_features", X, dtype, columns, columns * dtype.itemsize)
 
@@ -44,7 +44,7 @@ def predict(model: ShapeletEstimator, X: Any, *, client: Client | None = None) -
     _check_kind(model, "classifier", "regressor", "ensemble")
     row_bytes = _predicting_bytes(model)
     dtype = np.dtype(np.float64) if model._classes is None else model._classes.dtype
-    targets = len(model._model.importance()) if model._model.kind == "regressor" else 1
+    targets = model._model.n_outputs if model._model.kind == "regressor" else 1
     columns = targets if targets > 1 else None
     return _apply(Cluster(client), model, "predict", X, dtype, columns, row_bytes)
 
@@ -79,7 +79,7 @@ def _check_kind(model: object, *kinds: str) -> None:
 
 def _predicting_bytes(model: ShapeletEstimator) -> float:
     """The ridge never holds a block's features; a share of them counts, to keep its tasks short."""
-    features = 8 * model._fitted().n_statistics * model.n_shapelets_
+    features = 8 * model._fitted().n_features
     return features if model._fitted().kind == "transform" else features / 16
 
 
@@ -107,6 +107,7 @@ def _apply(
         *(cluster.send(model), None),
         *(dtype, None),
         method=method,
+        schema=series.schema,
         token=f"shapejit-{method.lstrip('_')}",
         new_axes={} if columns is None else {"j": columns},
         concatenate=True,

@@ -22,6 +22,7 @@ except ModuleNotFoundError as error:
 
 from shapejit import _drawing, _labels
 from shapejit._drawing import ACCENTS, MUTED, Match, find_match, literal, tidy, unwrapped
+from shapejit._recorded import Schema, schema_of
 
 __all__ = [
     "all_shapelets",
@@ -171,7 +172,8 @@ def saliency(
         axes = list(figure.subplots(len(channels), squeeze=False, sharex=True)[:, 0])
     else:
         figure, axes = _canvas(ax, 0)[0], [ax]
-    names = model._channel_names() or [f"channel {channel}" for channel in range(len(series))]
+    names = (schema_of(series) or Schema(*model._model.schema)).channel_names
+    names = names or [f"channel {channel}" for channel in range(len(series))]
     limit = np.abs(amounts).max() or 1.0
     for own, channel in zip(axes, channels, strict=True):
         image = _drawing.draw_saliency(own, series[channel], amounts[channel], limit)
@@ -275,9 +277,8 @@ def _summary(match: Match) -> str:
 
 def _features_of(model: Any, number: int, series: Any) -> tuple[list[str], NDArray[np.float64]]:
     """The titles and values of one shapelet's features, without paying for all the others."""
-    threshold = model.shapelets_[number].threshold
     profiles = (model.distance_profile(number, x) for x in series)
-    rows = [model._fitted().statistics_of(profile, threshold) for profile in profiles]
+    rows = [model._fitted().statistics_of(number, profile) for profile in profiles]
     return list(rows[0]), np.array([list(row.values()) for row in rows])
 
 

@@ -1,4 +1,4 @@
-#include "base/atomic_file.hpp"
+#include "shapejit/atomic_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

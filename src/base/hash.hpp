@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,18 @@ struct Digest {
 
   std::string hex() const;
   bool operator==(const Digest&) const = default;
+};
+
+/// Digests bytes that come in pieces.
+class Hasher {
+ public:
+  Hasher();
+  void add(std::string_view bytes);
+  Digest digest() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 Digest digest_of(std::string_view bytes);

@@ -74,4 +74,29 @@ LabelUse judge_labels(std::span<const std::string> labels) {
   return judge_labels(std::move(numbers));
 }
 
+bool are_targets(std::vector<double> labels) {
+  return judge_labels(std::move(labels)) == LabelUse::targets;
+}
+
+std::vector<std::size_t> classes_among(std::span<const std::string> names,
+                                       std::span<const std::string> labels) {
+  std::vector<std::string> all(labels.begin(), labels.end());
+  all.insert(all.end(), names.begin(), names.end());
+  const Labels merged = Labels::from_text(all);
+  std::vector<std::size_t> name_of(merged.names.size(), names.size());
+  for (std::size_t k = 0; k < names.size(); ++k) name_of[merged.classes[labels.size() + k]] = k;
+  std::vector<std::size_t> classes(labels.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) classes[i] = name_of[merged.classes[i]];
+  return classes;
+}
+
+std::vector<double> balanced_weights(std::span<const std::uint32_t> classes) {
+  std::vector<double> weights(classes.empty() ? 0 : std::ranges::max(classes) + std::size_t{1});
+  for (const std::uint32_t k : classes) ++weights[k];
+  for (double& weight : weights)
+    weight = static_cast<double>(classes.size()) /
+             (static_cast<double>(weights.size()) * std::max(weight, 1.0));
+  return weights;
+}
+
 }  // namespace shapejit

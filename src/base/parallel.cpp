@@ -132,7 +132,7 @@ void move_to_place(unsigned place) {
 /// The tasks of one loop, which any number of threads take in turn.
 class Loop {
  public:
-  Loop(const RunOptions& run, std::string_view stage, std::size_t count, const Task& task)
+  Loop(const RunOptions& run, std::string_view stage, std::size_t count, const ParallelTask& task)
       : run_(run), stage_(stage), count_(count), task_(task) {}
 
   /// Only the calling thread may report.
@@ -173,7 +173,7 @@ class Loop {
   const RunOptions& run_;
   std::string_view stage_;
   std::size_t count_;
-  const Task& task_;
+  const ParallelTask& task_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<std::size_t> done_ = 0;
   std::atomic<bool> stopped_ = false;
@@ -208,7 +208,7 @@ void work_in_team(Loop& loop, unsigned threads) {
 }  // namespace
 
 void parallel_for(const RunOptions& run, std::string_view stage, std::size_t count,
-                  const Task& task) {
+                  const ParallelTask& task) {
   Loop loop(run, stage, count, task);
   const auto threads = static_cast<unsigned>(std::min<std::size_t>(run.threads, count));
   threads > 1 ? work_in_team(loop, threads) : loop.work(0, true);

@@ -47,7 +47,7 @@ void Stage::report(double fraction) const {
   report_progress(*run_, name_, at(fraction));
 }
 
-void Stage::for_each(std::size_t count, const Task& task) const {
+void Stage::for_each(std::size_t count, const ParallelTask& task) const {
   parallel_for(options(), name_, count, task);
 }
 

@@ -28,7 +28,7 @@ class Stage {
 
   /// Also gives the caller a chance to cancel.
   void report(double fraction) const;
-  void for_each(std::size_t count, const Task& task) const;
+  void for_each(std::size_t count, const ParallelTask& task) const;
 
  private:
   double at(double fraction) const;

@@ -1,10 +1,10 @@
+# It uses no layer, and so sees only the public headers.
 shapejit_add_layer(cli SHELL
   SOURCES cache.cpp command.cpp command_line.cpp console.cpp csv.cpp evaluate.cpp experiment.cpp
           experiment_summary.cpp explain.cpp export.cpp fit.cpp flags.cpp generate.cpp info.cpp
           inspect.cpp output.cpp predict.cpp program.cpp scan.cpp streaming.cpp summary.cpp
           transform.cpp warmup.cpp
-  USES base options views rdst model c_export datasets model_file scan experiment
-  LIBRARIES CLI11::CLI11)
+  LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The program spends its time in the layers below.
 target_compile_options(shapejit_cli PRIVATE -O1)
 

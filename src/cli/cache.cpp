@@ -7,12 +7,12 @@
 #include <ctime>
 #include <memory>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::cli {
 namespace {

@@ -2,10 +2,18 @@
 
 #include <utility>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
+#include "cli/fail.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::cli {
+namespace {
+
+std::string not_empty(const std::string& value) {
+  if (value.empty()) reject("the value is empty");
+  return value;
+}
+
+}  // namespace
 
 Parameter& Command::positional(std::string placeholder, std::string help, std::string& target) {
   parameters.push_back({.names = std::move(placeholder),
@@ -28,10 +36,11 @@ Parameter& Command::flag(std::string names, std::string help, bool& target) {
 }
 
 Assign store(std::string& target) {
-  return [&target](const std::string& value) {
-    if (value.empty()) reject("the value is empty");
-    target = value;
-  };
+  return [&target](const std::string& value) { target = not_empty(value); };
+}
+
+Assign store(std::filesystem::path& target) {
+  return [&target](const std::string& value) { target = not_empty(value); };
 }
 
 Assign store(double& target) {

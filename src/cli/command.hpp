@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,7 @@ struct Command {
 };
 
 Assign store(std::string& target);
+Assign store(std::filesystem::path& target);
 Assign store(double& target);
 Assign store(std::uint64_t& target);
 /// Appends the items of a list with commas.

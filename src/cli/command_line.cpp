@@ -4,11 +4,12 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/fail.hpp"
 #include "cli/output.hpp"
 #include "shapejit/engine.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -18,7 +19,7 @@ void add_parameter(CLI::App& app, const Parameter& parameter) {
     try {
       for (const std::string& value : values) parameter.assign(value);
     } catch (const InputError& error) {
-      reject("{}: {}", to_list(parameter.names).back(), error.diagnostic());
+      reject("{}: {}", to_list(parameter.names).back(), with_flags(error.diagnostic()));
     }
     return true;
   };

@@ -6,9 +6,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
 #include "cli/command.hpp"
 
 namespace shapejit::cli {
@@ -47,11 +46,12 @@ std::string flag_of(std::string_view option) {
   return flag;
 }
 
-std::string with_flags(const Diagnostic& message) {
-  const auto as_flag = [](const OptionSetting& option) {
-    return flag_of(option.name) + (option.value.empty() ? "" : " " + option.value);
-  };
-  return reworded<OptionSetting>(message, as_flag).text();
+std::string with_flags(Diagnostic message) {
+  for (auto& part : message.parts) {
+    if (const auto* option = std::get_if<OptionSetting>(&part))
+      part = flag_of(option->name) + (option->value.empty() ? "" : " " + option->value);
+  }
+  return message.text();
 }
 
 int report_failure(std::string_view prefix, const std::exception& error) {
@@ -69,8 +69,9 @@ std::string json_text(const Json& json, bool indented) {
 }
 
 void show_progress(const Progress& progress) {
+  static const char* const terminal = std::getenv("TERM");
   static const bool on_terminal =
-      isatty(STDERR_FILENO) == 1 && environment_variable("TERM") != "dumb";
+      isatty(STDERR_FILENO) == 1 && (terminal == nullptr || std::string_view(terminal) != "dumb");
   static std::chrono::steady_clock::time_point last_drawn;
   if (!on_terminal) return;
   const auto now = std::chrono::steady_clock::now();

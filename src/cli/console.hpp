@@ -1,20 +1,22 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "options/options.hpp"
 #include "shapejit/run_options.hpp"
 
 namespace shapejit::cli {
+
+using Json = nlohmann::ordered_json;
 
 // Each of these writes one line to standard error, in place of the progress bar.
 void print_warning(std::string_view message);
 void print_note(std::string_view message);
 
 /// A message of the library, with flags such as --max-shapelets for its options.
-std::string with_flags(const Diagnostic& message);
+std::string with_flags(Diagnostic message);
 std::string flag_of(std::string_view option);
 /// Prints the error after `prefix`, and returns the exit status that it calls for.
 int report_failure(std::string_view prefix, const std::exception& error);

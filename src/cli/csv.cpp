@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "base/text.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::cli {
 

@@ -1,13 +1,13 @@
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
-#include "base/fail.hpp"
 #include "cli/commands.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
-#include "experiment/evaluation.hpp"
-#include "model/metrics.hpp"
+#include "shapejit/evaluation.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -56,11 +56,66 @@ Table add_accuracy(Summary& summary, const Confusion& confusion) {
   return table;
 }
 
-void add_errors(Summary& summary, const experiment::Evaluation& result) {
-  const auto [rmse, mean] = model::errors_of(result.predicted, result.targets);
-  summary.lines.push_back({"RMSE", fmt::format("{:.6g} (mean absolute error {:.6g})", rmse, mean)});
-  summary.json["rmse"] = rmse;
-  summary.json["mae"] = mean;
+void add_errors(Summary& summary, const Errors& errors) {
+  summary.lines.push_back({"RMSE", fmt::format("{:.6g} (mean absolute error {:.6g})",
+                                               errors.root_mean_square, errors.mean_absolute)});
+  summary.json["rmse"] = errors.root_mean_square;
+  summary.json["mae"] = errors.mean_absolute;
+}
+
+Table add_groups(Summary& summary, const Evaluation& result) {
+  Table table{{"Group", "Series", result.confusion ? "Accuracy" : "RMSE"}};
+  for (const auto& [group, errors] : result.errors_by_group) {
+    const double score = result.confusion ? 1 - errors.mean_absolute : errors.root_mean_square;
+    table.push_back({group, std::to_string(errors.count),
+                     result.confusion ? share_cell(score) : fmt::format("{:.6g}", score)});
+    summary.json["groups"].push_back({{"group", group},
+                                      {"n_test", errors.count},
+                                      {result.confusion ? "accuracy" : "rmse", score}});
+  }
+  return table;
+}
+
+Evaluation score_saved_model(const EvaluateArguments& arguments, const Engine& engine,
+                             Summary& summary) {
+  if (arguments.folds || arguments.fit.are_given())
+    reject("{} is a fitted model, so it takes neither --cv nor the options of a fit",
+           arguments.train);
+  const AnyModel model = AnyModel::load(arguments.train, arguments.engine.run.memory_limit);
+  ReadOptions read = model.reading(arguments.engine.limited(arguments.read));
+  read.to_predict->keeps_labels = true;
+  if (!arguments.test_labels.empty()) read.labels = arguments.test_labels;
+  const Dataset test = read_dataset(arguments.test, read);
+  summary.json["dataset"] = test.name;
+  summary.add_data("Test", "n_test", test);
+  summary.add_reading(*test.schema);
+  return evaluate(engine, model, test);
+}
+
+Evaluation fit_and_score(const EvaluateArguments& arguments, const FitSettings& settings,
+                         const Engine& engine, Summary& summary) {
+  if (!arguments.folds && !arguments.read.labels.empty() != !arguments.test_labels.empty())
+    reject("--labels is for TRAIN and --test-labels for TEST; give both");
+  const ReadOptions read = arguments.engine.limited(arguments.read);
+  const Dataset train = read_dataset(arguments.train, read);
+  summary.json["dataset"] = train.name;
+  summary.json["seed"] = settings.recipe.seed();
+  summary.add_data("Train", "n_train", train);
+  Evaluation result;
+  if (arguments.folds) {
+    result = cross_validate(engine, train, *arguments.folds, settings);
+    summary.lines.push_back(
+        {"Test", fmt::format("each series once, in {} folds", *arguments.folds)});
+    summary.json.update({{"n_test", train.size()}, {"folds", *arguments.folds}});
+  } else {
+    ReadOptions alike = reading_like(train, read);
+    alike.labels = arguments.test_labels;
+    const Dataset test = read_dataset(arguments.test, alike);
+    result = evaluate(engine, train, test, settings);
+    summary.add_data("Test", "n_test", test);
+  }
+  summary.add_reading(*train.schema);
+  return result;
 }
 
 int run_evaluate(const EvaluateArguments& arguments) {
@@ -71,37 +126,20 @@ int run_evaluate(const EvaluateArguments& arguments) {
   }
   if (arguments.train == "-" && arguments.test == "-")
     reject("only one of TRAIN and TEST can be standard input");
-  if (!arguments.folds && !arguments.read.labels.empty() != !arguments.test_labels.empty())
-    reject("--labels is for TRAIN and --test-labels for TEST; give both");
   const Engine engine = arguments.engine.make_engine();
-  const ReadOptions read = arguments.engine.limited(arguments.read);
-  const Dataset train = read_dataset(arguments.train, read);
+  const bool is_saved = AnyModel::is_model_file(arguments.train);
   Summary summary;
-  summary.json["dataset"] = train.name;
-  summary.json["seed"] = settings.recipe.options.seed;
-  summary.add_data("Train", "n_train", train);
-  experiment::Evaluation result;
-  if (arguments.folds) {
-    result = experiment::cross_validate(engine, train, *arguments.folds, settings);
-    summary.lines.push_back(
-        {"Test", fmt::format("each series once, in {} folds", *arguments.folds)});
-    summary.json.update({{"n_test", train.size()}, {"folds", *arguments.folds}});
-  } else {
-    ReadOptions alike = experiment::options_like(train, read);
-    alike.labels = arguments.test_labels;
-    const Dataset test = read_dataset(arguments.test, alike);
-    result = experiment::evaluate(engine, train, test, settings);
-    summary.add_data("Test", "n_test", test);
-  }
-  summary.add_reading(train);
+  const Evaluation result = is_saved ? score_saved_model(arguments, engine, summary)
+                                     : fit_and_score(arguments, settings, engine, summary);
   summary.add_model(*result.model);
-  const Table classes = result.confusion ? add_accuracy(summary, *result.confusion) : Table();
-  if (!result.confusion) add_errors(summary, result);
-  summary.add_seconds("Fit", "fit_seconds", result.fit_seconds);
+  std::string tables;
+  if (result.confusion) tables = "\n" + format_table(add_accuracy(summary, *result.confusion));
+  if (!result.confusion) add_errors(summary, result.errors);
+  if (!result.errors_by_group.empty()) tables += "\n" + format_table(add_groups(summary, result));
+  if (!is_saved) summary.add_seconds("Fit", "fit_seconds", result.fit_seconds);
   summary.add_seconds("Predict", "predict_seconds", result.predict_seconds);
   summary.add_engine(engine);
-  print(summary.text(arguments.json) +
-        (arguments.json || classes.empty() ? "" : "\n" + format_table(classes)));
+  print(summary.text(arguments.json) + (arguments.json ? "" : tables));
   return exit_success;
 }
 
@@ -111,17 +149,19 @@ Command evaluate_command() {
   const auto arguments = std::make_shared<EvaluateArguments>();
   Command command{
       .name = "evaluate",
-      .summary = "Fit a model on one file and score it on another, or by cross-validation",
+      .summary = "Score a fit on another file or by cross-validation, or score a saved model",
       .examples =
           {"shapejit evaluate GunPoint_TRAIN.ts GunPoint_TEST.ts",
-           "shapejit evaluate train.ts test.ts --method pooled --seed 1 --json",
+           "shapejit evaluate train.ts test.ts --method rdst --seed 1 --json",
+           "shapejit evaluate model.sjm test.ts",
            "shapejit evaluate recordings --cv 5 --group-pattern '^(person[0-9]+)_'",
            "shapejit evaluate train.csv test.csv --label-column last --missing interpolate"},
       .run = [arguments] { return run_evaluate(*arguments); }};
-  command.positional("TRAIN",
-                     "A .ts, .arff, .npy, CSV or TSV file, or a folder; - is standard input",
-                     arguments->train);
-  command.positional("TEST", "Likewise", arguments->test).required = false;
+  command.positional(
+      "TRAIN",
+      "A data file or a folder; - is standard input. Or a model file, which is not fitted again",
+      arguments->train);
+  command.positional("TEST", "The data to score on", arguments->test).required = false;
   command.option(
       "--cv", "K", "In place of TEST: K folds that keep groups and recordings together",
       [&folds = arguments->folds](const std::string& value) { folds = to_count(value, 2); });

@@ -1,31 +1,25 @@
-#include "base/fail.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/csv.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/streaming.hpp"
-#include "model/metrics.hpp"
 
 namespace shapejit::cli {
 namespace {
 
-struct ExplainArguments {
-  std::string model;
-  std::string data;
-  std::string output = "-";
+struct ExplainArguments : ModelArguments {
   std::string label;
   bool csv = false;
   bool json = false;
-  ReadOptions read;
-  EngineSettings engine;
 };
 
-std::optional<std::size_t> output_of(const model::Pipeline& model, const std::string& label) {
+std::optional<std::size_t> output_of(const AnyModel& model, const std::string& label) {
   if (label.empty()) return std::nullopt;
   const auto names = model.class_names();
   if (names.empty()) reject("--label needs a classifier, but the model is a {}", model.kind());
-  const std::size_t index = model::classes_among(names, {&label, 1})[0];
+  const std::size_t index = classes_among(names, {&label, 1})[0];
   if (index == names.size())
     reject("--label: '{}' is no class of the model; 'shapejit inspect' lists them", label);
   return index;
@@ -42,12 +36,11 @@ void write_rows(Output& output, const std::string& start, const Saliency& map) {
 
 int run_explain(const ExplainArguments& arguments) {
   if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
-  const auto saved = model_file::load(arguments.model, arguments.engine.run.memory_limit);
-  const model::Pipeline& model = saved.pipeline;
-  model.require_head();
+  const AnyModel model = arguments.load();
+  model.output_count();  // A transform is refused before anything is written.
   const auto wanted = output_of(model, arguments.label);
   const bool json = arguments.json || (!arguments.csv && has_extension(arguments.output, ".json"));
-  Output output(arguments.output, {arguments.model, arguments.data});
+  Output output = arguments.open_output();
   output.write(json ? "[" : "series,label,channel,point,saliency\n");
   std::size_t count = 0;
   const auto explain_block = [&](const Engine& engine, SeriesBatch series) {
@@ -67,8 +60,7 @@ int run_explain(const ExplainArguments& arguments) {
     }
     output.flush();
   };
-  for_each_block(arguments.engine.make_engine(), saved, arguments.data, arguments.read, 1,
-                 explain_block);
+  for_each_block(arguments, model, 1, explain_block);
   if (json) output.write("\n]\n");
   output.commit();
   return exit_success;

@@ -1,7 +1,6 @@
-#include "c_export/c_export.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "model_file/stored_model.hpp"
+#include "shapejit/any_model.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -13,15 +12,9 @@ struct ExportArguments {
 };
 
 int run_export(const ExportArguments& arguments) {
-  const auto [source, header] = c_export::generate(model_file::load(arguments.model).pipeline,
-                                                   arguments.output, arguments.main);
-  const auto write = [&](const std::filesystem::path& path, const std::string& text) {
-    Output output(path, {arguments.model});
-    output.write(text);
-    output.commit();
-  };
-  if (arguments.output != "-") write(c_export::header_path(arguments.output), header);
-  write(arguments.output, source);
+  const AnyModel model = AnyModel::load(arguments.model);
+  arguments.output == "-" ? print(model.c_source("model", arguments.main))
+                          : model.export_c(arguments.output, arguments.main);
   return exit_success;
 }
 

@@ -1,11 +1,11 @@
+#include <chrono>
 #include <memory>
 
-#include "base/fail.hpp"
 #include "cli/commands.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
-#include "scan/remembered.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -21,26 +21,24 @@ struct FitArguments {
 
 int run_fit(const FitArguments& arguments) {
   const auto settings = arguments.fit.settings();
-  Output output(arguments.output, {arguments.train});
+  Output output(arguments.output, inputs_of(arguments.train, arguments.read));
   if (output.is_standard_output() && arguments.json) {
     reject("the model and --json cannot both go to standard output");
   }
   const Engine engine = arguments.engine.make_engine();
   const Dataset train = read_dataset(arguments.train, arguments.engine.limited(arguments.read));
 
-  const experiment::Stopwatch fitting;
-  model_file::StoredModel saved{experiment::fit_model(engine, train, settings),
-                                settings.recipe.options};
-  const double fit_seconds = fitting.seconds();
-  scan::remember_data(saved, train, arguments.read.label_column);
-  output.write(model_file::serialize(saved));
+  const auto start = std::chrono::steady_clock::now();
+  const AnyModel model = AnyModel::fit(engine, train, settings);
+  const std::chrono::duration<double> fitting = std::chrono::steady_clock::now() - start;
+  model.serialize([&](std::string_view bytes) { output.write(bytes); });
   output.commit();
 
   Summary summary;
   summary.add_data("Train", "n_train", train);
-  summary.add_reading(train);
-  summary.add_model(saved.pipeline);
-  summary.add_seconds("Fit", "fit_seconds", fit_seconds);
+  summary.add_reading(*train.schema);
+  summary.add_model(model);
+  summary.add_seconds("Fit", "fit_seconds", fitting.count());
   summary.add_engine(engine);
   if (!output.is_standard_output()) print(summary.text(arguments.json));
   return exit_success;
@@ -53,11 +51,10 @@ Command fit_command() {
   Command command{
       .name = "fit",
       .summary = "Fit a model and save it",
-      .examples =
-          {"shapejit fit train.ts -o model.sjm",
-           "shapejit fit log.csv -o model.sjm --layout long --window 30 --method pooled --keep 100",
-           "shapejit fit prices.csv -o model.sjm --regression",
-           "shapejit fit train.ts -o model.sjm --shapelet-lengths 7,9,11"},
+      .examples = {"shapejit fit train.ts -o model.sjm",
+                   "shapejit fit log.csv -o model.sjm --layout long --window 30 --keep 100",
+                   "shapejit fit prices.csv -o model.sjm --regression",
+                   "shapejit fit train.ts -o model.sjm --method rdst --shapelet-lengths 7,9,11"},
       .run = [arguments] { return run_fit(*arguments); }};
   command.positional("TRAIN",
                      "A .ts, .arff, .npy, CSV or TSV file, or a folder; - is standard input",

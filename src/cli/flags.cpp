@@ -1,12 +1,15 @@
 #include "cli/flags.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <utility>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
 #include "cli/console.hpp"
+#include "cli/fail.hpp"
 #include "shapejit/cache.hpp"
 #include "shapejit/limits.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -17,7 +20,7 @@ void show_warning(const Warning& warning) {
 
 void assign_option(const Option& option, const std::string& text, Json& value) {
   using enum Option::Type;
-  const Option::Type type = option.type();
+  const Option::Type type = option.type;
   if (type == flag) value = true;
   if (type == count)
     value = !text.empty() && text == option.word ? Json(text) : Json(to_count(text));
@@ -28,6 +31,19 @@ void assign_option(const Option& option, const std::string& text, Json& value) {
   for (const std::string& item : to_list(text)) value.push_back(to_number(item));
   if (type == pair && value.size() != 2)
     reject("'{}' is not two numbers with a comma between them", text);
+}
+
+/// With its default, and those that other methods have.
+std::string help_of(const Option& option, std::span<const MethodInfo> all) {
+  if (option.usual == "null" || option.type == Option::Type::flag) return std::string(option.help);
+  std::string shown = option.usual;
+  for (const MethodInfo& method : all) {
+    const auto own = std::ranges::find(method.options, option.name, &Option::name);
+    if (own != method.options.end() && own->usual != option.usual)
+      shown += fmt::format("; {} in {}", own->usual, method.name);
+  }
+  std::erase_if(shown, [](char c) { return c == '"' || c == '[' || c == ']'; });
+  return fmt::format("{} Default: {}.", option.help, shown);
 }
 
 }  // namespace
@@ -44,49 +60,58 @@ void add_json_flag(Command& command, bool& json) {
   command.flag("--json", "Print the result as JSON", json).group = "Options";
 }
 
-void add_option_flags(Command& command, Json& given) {
-  command.group = "Shapelets";
-  const Json defaults = to_json(TransformOptions());
-  for (const Option& option : option_table()) {
-    const Json& usual = defaults[option.name];
-    std::string shown = usual.dump();
-    std::erase_if(shown, [](char c) { return c == '"' || c == '[' || c == ']'; });
-    shown = usual.is_null() || usual.is_boolean() ? "" : fmt::format(" Default: {}.", shown);
-    command
-        .option(flag_of(option.name) + (option.name == "seed" ? ",--random-state" : ""),
-                std::string(option.placeholder), std::string(option.help) + shown,
-                [&](const std::string& text) { assign_option(option, text, given[option.name]); })
-        .list = option.type() == Option::Type::numbers || option.type() == Option::Type::pair;
+void add_recipe_flags(Command& command, RecipeFlags& flags) {
+  static const std::vector<MethodInfo> all = methods();
+  std::vector<std::string> choices;
+  for (const MethodInfo& method : all)
+    choices.push_back(fmt::format("{}{}: {}", method.name, choices.empty() ? " (the default)" : "",
+                                  method.summary));
+  command.group = "Model";
+  command.option("--method", "NAME", fmt::format("{}", fmt::join(choices, "; ")),
+                 store(flags.method));
+  for (const MethodInfo& method : all) {
+    command.group = &method == all.data() ? "Model" : fmt::format("With --method {}", method.name);
+    for (const Option& option : method.options) {
+      const std::string flag = flag_of(option.name);
+      if (std::ranges::count(command.parameters, flag, &Parameter::names) > 0) continue;
+      command
+          .option(flag, std::string(option.placeholder), help_of(option, all),
+                  [&](const std::string& text) {
+                    assign_option(option, text, flags.options[option.name]);
+                  })
+          .list = option.type == Option::Type::numbers || option.type == Option::Type::pair;
+    }
   }
 }
 
-void add_method_flag(Command& command, std::optional<Method>& method) {
-  command.option("--method", "NAME",
-                 "pooled, the fastest and most accurate; rdst, the default; or ensemble, a vote of "
-                 "three RDSTs",
-                 [&method](const std::string& value) { method = parse_method(value); });
-}
-
 void add_fit_flags(Command& command, FitFlags& flags) {
+  add_recipe_flags(command, flags);
   command.group = "Model";
-  add_method_flag(command, flags.method);
-  command.flag("--ensemble", "The same as --method ensemble", flags.ensemble);
   command.flag("--regression", "Treat the labels as numeric targets", flags.regression);
   command.flag("--classification", "Treat the labels as classes", flags.classification);
-  add_option_flags(command, flags.options);
+  command
+      .option("--class-weight", "balanced|CLASS=W,...",
+              "How much each class's series count in the fit (default: 1)",
+              store(flags.class_weights))
+      .list = true;
 }
 
-experiment::FitSettings FitFlags::settings() const {
+FitSettings FitFlags::settings() const {
   if (regression && classification) reject("--regression and --classification exclude each other");
-  const Method chosen = method.value_or(ensemble ? Method::ensemble : Method::rdst);
-  if (ensemble && chosen != Method::ensemble)
-    reject("--ensemble excludes --method {}", name_of(chosen));
-  if (keep && chosen == Method::ensemble)
-    reject("an ensemble cannot be pruned, so --keep excludes it");
-  if (regression && chosen == Method::ensemble)
-    reject("--ensemble classifies, so it excludes --regression");
-  return {recipe_from(chosen, options),
-          regression || classification ? std::optional(regression) : std::nullopt, keep};
+  FitSettings settings{
+      recipe(), regression || classification ? std::optional(regression) : std::nullopt, keep};
+  if (keep && method == "ensemble") reject("an ensemble cannot be pruned, so --keep excludes it");
+  if (regression && method == "ensemble")
+    reject("an ensemble classifies, so it excludes --regression");
+  settings.balanced = class_weights == std::vector<std::string>{"balanced"};
+  for (const std::string& item : settings.balanced ? std::vector<std::string>() : class_weights) {
+    const std::size_t sign = item.rfind('=');
+    const auto weight = parse_finite(trimmed(std::string_view(item).substr(sign + 1)));
+    if (sign == std::string::npos || !weight)
+      reject("--class-weight takes 'balanced' or such as rare=5,common=1, not '{}'", item);
+    settings.class_weights[std::string(trimmed(item.substr(0, sign)))] = *weight;
+  }
+  return settings;
 }
 
 void add_read_flags(Command& command, ReadOptions& options) {

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "experiment/fitting.hpp"
-#include "options/options.hpp"
-#include "shapejit/dataset.hpp"
-#include "shapejit/engine.hpp"
+#include "cli/console.hpp"
+#include "shapejit/any_model.hpp"
 
 namespace shapejit::cli {
 
@@ -21,25 +19,34 @@ struct EngineSettings {
   }
 };
 
-struct FitFlags {
-  Json options = Json::object();
-  std::optional<Method> method;
-  bool ensemble = false;
+struct RecipeFlags {
+  std::string method;
+  Json options = Json::object();  ///< Those that are typed.
+
+  bool are_given() const { return !method.empty() || !options.empty(); }
+  Recipe recipe() const { return Recipe(method, json_text(options)); }
+};
+
+struct FitFlags : RecipeFlags {
   bool regression = false;
   bool classification = false;
+  std::vector<std::string> class_weights;
   std::optional<std::size_t> keep;
 
+  bool are_given() const {
+    return RecipeFlags::are_given() || regression || classification || !class_weights.empty() ||
+           keep;
+  }
   /// Throws InputError for flags that are wrong whatever the data.
-  experiment::FitSettings settings() const;
+  FitSettings settings() const;
 };
 
 // The flags that commands share. Each set has a heading of its own in --help, so add a command's
 // own options first.
 
 void add_json_flag(Command& command, bool& json);
-/// The flags of the table of options. `given` gets those that are typed.
-void add_option_flags(Command& command, Json& given);
-void add_method_flag(Command& command, std::optional<Method>& method);
+/// --method, and the options of all methods.
+void add_recipe_flags(Command& command, RecipeFlags& flags);
 /// Those, and the flags that choose the kind of model.
 void add_fit_flags(Command& command, FitFlags& flags);
 void add_keep_flag(Command& command, std::optional<std::size_t>& keep);

@@ -3,11 +3,10 @@
 
 #include <fmt/chrono.h>
 
-#include "base/fail.hpp"
-#include "base/random.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/csv.hpp"
+#include "cli/fail.hpp"
 #include "cli/output.hpp"
 #include "shapejit/dataset.hpp"
 #include "shapejit/limits.hpp"
@@ -35,28 +34,22 @@ std::string cbf_ts_header(const GenerateArguments& arguments) {
       arguments.seed, arguments.channels == 1, arguments.channels, arguments.length);
 }
 
-/// A row for each second. A state lasts for some of the series, which follow each other.
+/// A row for each second.
 int write_log(const GenerateArguments& arguments) {
   Output output(arguments.output);
   std::string line = "time";
   for (std::size_t c = 1; c <= arguments.channels; ++c) line += fmt::format(",sensor{}", c);
   output.write(line + ",label\n");
-  Random random(arguments.seed);
   std::time_t time = 1'767'225'600;
-  for (std::size_t i = 0, state = 0, left = 0; i < arguments.count; ++i, --left) {
-    if (left == 0) {
-      left = 4 + random.below(8);
-      state = (state + 1 + random.below(2)) % 3;
-    }
-    const Dataset cycle =
-        generate_cbf(1, arguments.length, arguments.channels, arguments.seed, 3 * i + state);
-    for (std::size_t t = 0; t < arguments.length; ++t) {
-      line = fmt::format("{:%F %T}", fmt::gmtime(time++));
-      for (std::size_t c = 0; c < arguments.channels; ++c)
-        line += fmt::format(",{}", cycle.values[c * arguments.length + t]);
-      output.write(line + "," + cycle.labels[0] + "\n");
-    }
-  }
+  generate_cbf_log(arguments.count, arguments.length, arguments.channels, arguments.seed,
+                   [&](const Dataset& cycle) {
+                     for (std::size_t t = 0; t < arguments.length; ++t) {
+                       line = fmt::format("{:%F %T}", fmt::gmtime(time++));
+                       for (std::size_t c = 0; c < arguments.channels; ++c)
+                         line += fmt::format(",{}", cycle.values[c * arguments.length + t]);
+                       output.write(line + "," + cycle.labels[0] + "\n");
+                     }
+                   });
   output.commit();
   return exit_success;
 }

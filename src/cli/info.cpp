@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
 #include "shapejit/cache.hpp"
+#include "shapejit/text.hpp"
 
 namespace shapejit::cli {
 namespace {

@@ -9,7 +9,6 @@
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
-#include "model_file/stored_model.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -20,28 +19,23 @@ struct InspectArguments {
   bool json = false;
 };
 
-Summary describe_top_shapelets(const model::Pipeline& model, std::size_t member, std::size_t first,
-                               std::size_t count) {
+Summary describe_top_shapelets(const AnyModel& model, std::size_t first,
+                               std::span<const double> strengths, std::size_t count) {
   Summary top{{{"Shapelet", "Importance", "Length", "Dilation", "Normalized", "Threshold", "Series",
-                "Start", "Class"}},
+                "Start", "Class", "View"}},
               Json::array()};
-  const std::size_t columns = top.lines[0].size();
-  const bool is_pooled = model.method() == Method::pooled;
-  if (is_pooled) top.lines[0].emplace_back("View");
-  const bool weighs = model.task() != model::Task::transform;
-  const std::vector<double> strengths = model.strengths(member);
+  const bool weighs = model.task() != Task::transform;
   std::vector<std::size_t> ranked(strengths.size());
   std::iota(ranked.begin(), ranked.end(), 0U);
   std::ranges::stable_sort(ranked, std::greater(), [&](std::size_t i) { return strengths[i]; });
   ranked.resize(std::min(count, ranked.size()));
   for (const std::size_t index : ranked) {
-    const auto place = model.locate(first + index);
-    const Shapelet shapelet = place.block.block->shapelet(place.index);
+    const Shapelet shapelet = model.shapelet(first + index);
+    const std::string_view view = to_string(model.view_of(first + index));
     Json json({{"index", index},
                {"importance", weighs ? Json(strengths[index]) : Json()},
-               {"view", to_string(place.block.view.kind)},
+               {"view", view},
                {"padding", shapelet.padding},
-
                {"length", shapelet.length()},
                {"dilation", shapelet.dilation},
                {"normalized", shapelet.normalized},
@@ -63,21 +57,21 @@ Summary describe_top_shapelets(const model::Pipeline& model, std::size_t member,
       if (const auto k = origin->class_index.value_or(UINT32_MAX); k < model.class_names().size())
         json["class"] = cells.emplace_back(model.class_names()[k]);
     }
-    cells.resize(columns, "-");
-    if (is_pooled) cells.emplace_back(to_string(place.block.view.kind));
+    cells.resize(top.lines[0].size() - 1, "-");
+    cells.emplace_back(view);
     top.json.push_back(std::move(json));
   }
   return top;
 }
 
-Summary describe_member(const model::Pipeline& model, const model::Member& member) {
+Summary describe_member(const AnyModel& model, const MemberInfo& member, std::size_t first) {
   Summary summary;
   const auto add = [&summary](const char* title, const char* key, double value) {
     summary.lines.push_back({title, fmt::format("{:.4g}", value)});
     summary.json[key] = value;
   };
-  if (model.method() == Method::ensemble) {
-    const std::string view(to_string(member.features.blocks()[0].view.kind));
+  if (member.shapelets < model.shapelet_count()) {
+    const std::string view(to_string(model.view_of(first)));
     summary.lines.push_back({"View", view});
     summary.json["view"] = view;
     add("Weight", "weight", member.weight);
@@ -85,16 +79,14 @@ Summary describe_member(const model::Pipeline& model, const model::Member& membe
   std::set<std::size_t> lengths;
   std::set<std::size_t> dilations;
   std::size_t normalized = 0;
-  for (const auto& [view, block] : member.features.blocks()) {
-    for (std::size_t i = 0; i < block->size(); ++i) {
-      const Shapelet shapelet = block->shapelet(i);
-      lengths.insert(shapelet.length());
-      dilations.insert(shapelet.dilation);
-      normalized += shapelet.normalized ? 1 : 0;
-    }
+  for (std::size_t i = first; i < first + member.shapelets; ++i) {
+    const Shapelet shapelet = model.shapelet(i);
+    lengths.insert(shapelet.length());
+    dilations.insert(shapelet.dilation);
+    normalized += shapelet.normalized ? 1 : 0;
   }
-  const std::size_t count = member.features.shapelet_count();
-  const std::size_t min_length = member.features.first().min_length();
+  const std::size_t count = member.shapelets;
+  const std::size_t min_length = member.min_length;
   summary.lines.push_back(
       {"Shapelets", fmt::format("{}, of which {} are normalized", count, normalized)});
   if (count > 0) {
@@ -107,15 +99,15 @@ Summary describe_member(const model::Pipeline& model, const model::Member& membe
                        {"lengths", lengths},
                        {"dilations", dilations},
                        {"min_length", min_length}});
-  if (member.head) add("Ridge alpha", "alpha", member.head->linear.alpha);
-  if (member.head && model.task() == model::Task::classify)
-    add("Held-out accuracy", "held_out_accuracy", member.head->held_out_accuracy);
+  if (member.linear != nullptr) add("Ridge alpha", "alpha", member.linear->alpha);
+  if (model.task() == Task::classify)
+    add("Held-out accuracy", "held_out_accuracy", member.held_out_accuracy);
   return summary;
 }
 
 /// The seed, and the options that are not at their default.
-std::string describe_options(const Json& given, Method method) {
-  const Json defaults = to_json(default_options(method));
+std::string describe_options(const Json& given, std::string_view method) {
+  const Json defaults = Json::parse(Recipe(method).options());
   std::string text;
   for (const auto& [name, value] : given.items()) {
     if (name != "seed" && value == defaults[name]) continue;
@@ -125,23 +117,30 @@ std::string describe_options(const Json& given, Method method) {
 }
 
 int run_inspect(const InspectArguments& arguments) {
-  const auto saved = model_file::load(arguments.model);
-  const model::Pipeline& model = saved.pipeline;
+  const AnyModel model = AnyModel::load(arguments.model);
   Summary summary;
   summary.add_model(model);
   if (!model.class_names().empty())
     summary.lines.push_back({"Classes", fmt::format("{}", fmt::join(model.class_names(), ", "))});
-  summary.lines.push_back({"Channels", std::to_string(model.first().channels())});
-  summary.json["options"] =
-      saved.options ? to_json(Recipe{model.method(), *saved.options}) : Json();
-  if (saved.options)
-    summary.lines.push_back({"Options", describe_options(summary.json["options"], model.method())});
+  const Schema& schema = model.schema();
+  if (schema.longest > 0)
+    summary.lines.push_back({"Trained on", fmt::format("series of {} points, {}",
+                                                       range_text(schema.shortest, schema.longest),
+                                                       counted(schema.channels, "channel"))});
+  summary.json.update({{"shortest", schema.shortest}, {"longest", schema.longest}});
+  summary.add_reading(schema);
+  const Json options = Json::parse(model.options());
+  summary.json["options"] = options.empty() ? Json() : options;
+  if (!options.empty())
+    summary.lines.push_back({"Options", describe_options(options, model.method())});
 
   std::string text = summary.text(false);
-  for (std::size_t m = 0, first = 0; m < model.members().size(); ++m) {
-    Summary details = describe_member(model, model.members()[m]);
-    Summary top = describe_top_shapelets(model, m, first, arguments.top);
-    first += model.members()[m].features.shapelet_count();
+  const std::vector<double> strengths = model.strengths();
+  for (std::size_t first = 0; const MemberInfo& member : model.members()) {
+    Summary details = describe_member(model, member, first);
+    Summary top = describe_top_shapelets(
+        model, first, std::span(strengths).subspan(first, member.shapelets), arguments.top);
+    first += member.shapelets;
     text += "\n" + details.text(false) + (arguments.top > 0 ? "\n" + top.text(false) : "");
     details.json["top_shapelets"] = std::move(top.json);
     summary.json["parts"].push_back(std::move(details.json));

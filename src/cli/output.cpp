@@ -9,8 +9,8 @@
 #include <csignal>
 #include <system_error>
 
-#include "base/fail.hpp"
 #include "cli/console.hpp"
+#include "cli/fail.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -61,8 +61,7 @@ void write_all(int descriptor, std::string_view name, std::string_view bytes) {
 
 }  // namespace
 
-Output::Output(const fs::path& path, std::initializer_list<std::string_view> inputs)
-    : name_(path.string()) {
+Output::Output(const fs::path& path, const std::vector<fs::path>& inputs) : name_(path.string()) {
   const fs::path target = follow_links(path);
   if (path == "-" || target == fs::path("/proc") / std::to_string(getpid()) / "fd/1") {
     name_ = "to standard output";
@@ -80,7 +79,7 @@ Output::Output(const fs::path& path, std::initializer_list<std::string_view> inp
     if (descriptor_ < 0) fail_to_write(name_);
     return;
   }
-  for (const std::string_view input : inputs) {
+  for (const fs::path& input : inputs) {
     if (fs::equivalent(target, input, error)) reject("the output {} is also an input", name_);
   }
   const FatalSignalsHeld until_the_file_is_known;
@@ -131,6 +130,15 @@ void Output::write_through(std::string_view bytes) {
   } else {
     write_all(descriptor_, name_, bytes);
   }
+}
+
+std::vector<fs::path> inputs_of(const std::string& data, const ReadOptions& options,
+                                const std::string& model) {
+  std::vector<fs::path> inputs = files_read(data, options);
+  inputs.emplace_back(model);
+  // Standard input may be a file that the shell has opened.
+  if (data == "-" || options.labels == "-") inputs.emplace_back("/dev/stdin");
+  return inputs;
 }
 
 void print(std::string_view text) {

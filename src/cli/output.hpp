@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/atomic_file.hpp"
+#include "shapejit/atomic_file.hpp"
+#include "shapejit/dataset.hpp"
 
 namespace shapejit::cli {
 
@@ -17,7 +18,7 @@ class Output {
  public:
   /// Refuses to replace one of `inputs`.
   explicit Output(const std::filesystem::path& path,
-                  std::initializer_list<std::string_view> inputs = {});
+                  const std::vector<std::filesystem::path>& inputs = {});
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();
@@ -41,6 +42,10 @@ class Output {
   int descriptor_ = -1;  ///< In place of `file_`.
   std::string buffer_;
 };
+
+/// The files that a command reads its data and its model from.
+std::vector<std::filesystem::path> inputs_of(const std::string& data, const ReadOptions& options,
+                                             const std::string& model = "");
 
 /// Writes to standard output at once. Throws Error if it is closed or full.
 void print(std::string_view text);

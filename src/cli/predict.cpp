@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/fail.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/csv.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/streaming.hpp"
@@ -12,23 +12,17 @@
 namespace shapejit::cli {
 namespace {
 
-struct PredictArguments {
-  std::string model;
-  std::string data;
-  std::string output = "-";
+struct PredictArguments : ModelArguments {
   bool probabilities = false;
   bool csv = false;
   bool json = false;
-  ReadOptions read;
-  EngineSettings engine;
 };
 
 /// Writes one prediction after another, as plain lines, as CSV or as a JSON array.
 class PredictionWriter {
  public:
-  PredictionWriter(const PredictArguments& arguments, const model::Pipeline& model)
-      : output_(arguments.output, {arguments.model, arguments.data}),
-        classes_(model.class_names()) {
+  PredictionWriter(const PredictArguments& arguments, const AnyModel& model)
+      : output_(arguments.open_output()), classes_(model.class_names()) {
     const bool is_named = !arguments.csv && !arguments.json;
     json_ = arguments.json || (is_named && has_extension(arguments.output, ".json"));
     csv_ = !json_ &&
@@ -89,10 +83,9 @@ class PredictionWriter {
 
 int run_predict(const PredictArguments& arguments) {
   if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
-  const auto saved = model_file::load(arguments.model, arguments.engine.run.memory_limit);
-  const model::Pipeline& model = saved.pipeline;
+  const AnyModel model = arguments.load();
   const auto classes = model.class_names();
-  if (model.task() == model::Task::transform) {
+  if (model.task() == Task::transform) {
     reject("{} holds only a transform, which predicts nothing; use 'shapejit transform'",
            arguments.model);
   }
@@ -103,21 +96,20 @@ int run_predict(const PredictArguments& arguments) {
   PredictionWriter writer(arguments, model);
   const auto predict_block = [&](const Engine& engine, SeriesBatch series) {
     if (classes.empty()) {
-      const Matrix targets = model.scores(engine, series);
+      const Matrix targets = model.decision_function(engine, series);
       for (std::size_t i = 0; i < targets.rows(); ++i) writer.write_numbers(targets.row(i));
     } else if (arguments.probabilities) {
-      const Matrix probabilities = model.probabilities(engine, series);
+      const Matrix probabilities = model.predict_proba(engine, series);
       for (std::size_t i = 0; i < probabilities.rows(); ++i) {
         const auto row = probabilities.row(i);
         writer.write_class(std::ranges::max_element(row) - row.begin(), row);
       }
     } else {
-      for (const auto index : model.classes(engine, series)) writer.write_class(index);
+      for (const auto index : model.predict_classes(engine, series)) writer.write_class(index);
     }
     writer.flush();
   };
-  for_each_block(arguments.engine.make_engine(), saved, arguments.data, arguments.read,
-                 classes.size(), predict_block);
+  for_each_block(arguments, model, classes.size(), predict_block);
   writer.commit();
   return exit_success;
 }

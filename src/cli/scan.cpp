@@ -1,27 +1,23 @@
-#include "scan/scan.hpp"
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/csv.hpp"
 #include "cli/flags.hpp"
-#include "cli/output.hpp"
+#include "cli/streaming.hpp"
 
 namespace shapejit::cli {
 namespace {
 
-struct ScanArguments {
-  std::string model;
-  std::string data;
-  std::string output = "-";
+struct ScanArguments : ModelArguments {
   ScanOptions scan;
-  EngineSettings engine;
 };
 
 int run_scan(const ScanArguments& arguments) {
-  const auto saved = model_file::load(arguments.model, arguments.engine.run.memory_limit);
-  Output output(arguments.output, {arguments.model, arguments.data});
+  const AnyModel model = arguments.load();
+  Output output = arguments.open_output();
   ScanOptions options = arguments.scan;
-  options.read = arguments.engine.limited(options.read);
+  options.read = arguments.engine.limited(arguments.read);
   bool has_ids = false;
   const auto write_line = [&](const std::string& cells, const std::string& id) {
     output.write(cells + (has_ids ? "," + id : "") + "\n");
@@ -31,17 +27,16 @@ int run_scan(const ScanArguments& arguments) {
   // A bar for each block of windows would say nothing.
   RunOptions run = engine.run_options();
   run.on_progress = nullptr;
-  scan::scan(
-      engine.with(run), saved, std::filesystem::path(arguments.data), options,
-      [&](const Event& event) {
-        write_line(fmt::format("{},{},{},{:.4f}", csv_cell(event.start), csv_cell(event.end),
-                               csv_cell(event.label), event.confidence),
-                   csv_cell(event.recording));
-      },
-      [&](scan::Columns columns) {
-        has_ids = columns.has_ids;
-        write_line("start,end,label,confidence", "id");
-      });
+  options.on_begin = [&](bool ids, bool /*has_times*/) {
+    has_ids = ids;
+    write_line("start,end,label,confidence", "id");
+  };
+  const auto write_event = [&](const Event& event) {
+    write_line(fmt::format("{},{},{},{:.4f}", csv_cell(event.start), csv_cell(event.end),
+                           csv_cell(event.label), event.confidence),
+               csv_cell(event.recording));
+  };
+  model.scan(engine.with(run), std::filesystem::path(arguments.data), write_event, options);
   output.commit();
   return exit_success;
 }
@@ -66,7 +61,7 @@ Command scan_command() {
       "--reject", "SHARE",
       "Label as unknown what is less like the training data than all but this share of it",
       store(arguments->scan.reject));
-  add_read_flags(command, arguments->scan.read);
+  add_read_flags(command, arguments->read);
   add_engine_flags(command, arguments->engine);
   return command;
 }

@@ -16,39 +16,43 @@ void Summary::add_data(std::string title, const std::string& key, const Dataset&
   json[key] = data.size();
 }
 
-void Summary::add_reading(const Dataset& data) {
+void Summary::add_reading(const Schema& schema) {
   const auto found = [&](const char* key) {
-    return data.schema->reading.contains(key) ? Json(data.schema->reading.at(key)) : Json();
+    return schema.reading.contains(key) ? Json(schema.reading.at(key)) : Json();
   };
-  std::string text = data.schema->reading.at("layout");
+  std::string text = schema.reading.contains("layout") ? schema.reading.at("layout") : "rows";
   for (const auto& [key, words] : {std::pair{"label_column", "labels in column"},
                                    {"time_column", "times in column"},
                                    {"id_column", "ids in column"},
                                    {"window", "windows of"},
                                    {"step", "a step of"}}) {
     if (found(key).is_string() && found(key) != "none")
-      text += fmt::format(", {} {}", words, data.schema->reading.at(key));
+      text += fmt::format(", {} {}", words, schema.reading.at(key));
   }
+  if (schema.time_step > 0) text += fmt::format(", {:.6g} s between rows", schema.time_step);
   lines.push_back({"Layout", text});
-  if (!data.schema->channel_names.empty() && data.schema->channel_names.size() <= 12)
-    lines.push_back({"Channels", fmt::format("{}", fmt::join(data.schema->channel_names, ", "))});
+  if (!schema.channel_names.empty() && schema.channel_names.size() <= 12)
+    lines.push_back({"Channels", fmt::format("{}", fmt::join(schema.channel_names, ", "))});
+  json["time_step"] = schema.time_step > 0 ? Json(schema.time_step) : Json();
   json["layout"] = found("layout");
   json["label_column"] = found("label_column");
-  json["channel_names"] = data.schema->channel_names;
+  json["channel_names"] = schema.channel_names;
 }
 
-void Summary::add_model(const model::Pipeline& model) {
+void Summary::add_model(const AnyModel& model) {
   const auto classes = model.class_names();
-  const std::string_view precision = model.first().arithmetic();
+  const std::string_view precision = model.arithmetic();
   lines.push_back(
-      {"Model", fmt::format("{}{}{}, {}, {}", model.method() == Method::pooled ? "pooled " : "",
-                            model.kind(),
-                            classes.empty() ? "" : fmt::format(" of {} classes", classes.size()),
-                            counted(model.shapelet_count(), "shapelet"), precision)});
+      {"Model",
+       fmt::format("{}{}{}, {}, {}",
+                   model.method() == model.kind() ? "" : fmt::format("{} ", model.method()),
+                   model.kind(),
+                   classes.empty() ? "" : fmt::format(" of {} classes", classes.size()),
+                   counted(model.shapelet_count(), "shapelet"), precision)});
   json["model"] = model.kind();
-  json["method"] = name_of(model.method());
+  json["method"] = model.method();
   if (!classes.empty()) json["classes"] = classes;
-  json["n_channels"] = model.first().channels();
+  json["n_channels"] = model.channels();
   json["n_shapelets"] = model.shapelet_count();
   json["precision"] = precision;
 }

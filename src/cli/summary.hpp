@@ -3,8 +3,7 @@
 #include <string>
 
 #include "cli/console.hpp"
-#include "model/pipeline.hpp"
-#include "shapejit/dataset.hpp"
+#include "shapejit/any_model.hpp"
 
 namespace shapejit::cli {
 
@@ -16,8 +15,8 @@ struct Summary {
   /// `key` names the number of series in the JSON.
   void add_data(std::string title, const std::string& key, const Dataset& data);
   /// The layout, the label's column and so on.
-  void add_reading(const Dataset& data);
-  void add_model(const model::Pipeline& model);
+  void add_reading(const Schema& schema);
+  void add_model(const AnyModel& model);
   void add_seconds(std::string title, const std::string& key, double seconds);
   void add_engine(const Engine& engine);
 

@@ -1,23 +1,15 @@
 #include <bit>
 #include <memory>
 
-#include "base/fail.hpp"
 #include "cli/commands.hpp"
 #include "cli/csv.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/streaming.hpp"
 
 namespace shapejit::cli {
 namespace {
-
-struct TransformArguments {
-  std::string model;
-  std::string data;
-  std::string output = "-";
-  ReadOptions read;
-  EngineSettings engine;
-};
 
 /// Version 1.0 of NumPy's format. Its size is fixed, so the row count can be filled in at the end.
 std::string npy_header(std::size_t rows, std::size_t columns) {
@@ -29,24 +21,23 @@ std::string npy_header(std::size_t rows, std::size_t columns) {
   return std::string(magic_version_and_size) + fmt::format("{:<117}\n", description);
 }
 
-int run_transform(const TransformArguments& arguments) {
-  const auto saved = model_file::load(arguments.model, arguments.engine.run.memory_limit);
-  const std::size_t columns = saved.pipeline.feature_count();
+int run_transform(const ModelArguments& arguments) {
+  const AnyModel model = arguments.load();
+  const std::size_t columns = model.feature_count();
   const bool is_npy = has_extension(arguments.output, ".npy");
-  Output output(arguments.output, {arguments.model, arguments.data});
+  Output output = arguments.open_output();
   if (is_npy && !output.can_overwrite()) {
     fail("cannot write {}: .npy needs a regular file, because its header holds the number of rows",
          arguments.output);
   }
   std::string line;
-  for (const std::string& name : saved.pipeline.feature_names(true))
+  for (const std::string& name : model.feature_names(true))
     line += (line.empty() ? "" : ",") + name;
   output.write(is_npy ? npy_header(0, columns) : line + '\n');
 
   std::size_t rows = 0;
   const auto transform_block = [&](const Engine& engine, SeriesBatch series) {
-    Matrix features(series.size(), columns);
-    saved.pipeline.transform(engine, series, {features.values().data(), columns});
+    const Matrix features = model.transform(engine, series);
     for (std::size_t i = 0; i < series.size(); ++i, ++rows) {
       const auto row = features.row(i);
       if (is_npy) {
@@ -57,9 +48,9 @@ int run_transform(const TransformArguments& arguments) {
       append_numbers(line, row);
       output.write(line += '\n');
     }
+    output.flush();
   };
-  for_each_block(arguments.engine.make_engine(), saved, arguments.data, arguments.read, columns,
-                 transform_block);
+  for_each_block(arguments, model, columns, transform_block);
   if (is_npy) output.overwrite_start(npy_header(rows, columns));
   output.commit();
   return exit_success;
@@ -68,7 +59,7 @@ int run_transform(const TransformArguments& arguments) {
 }  // namespace
 
 Command transform_command() {
-  const auto arguments = std::make_shared<TransformArguments>();
+  const auto arguments = std::make_shared<ModelArguments>();
   Command command{.name = "transform",
                   .summary = "Write a model's features for each series of a file of any size",
                   .examples = {"shapejit transform model.sjm test.ts -o features.npy",

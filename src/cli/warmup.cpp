@@ -2,14 +2,13 @@
 
 #include <memory>
 
-#include "base/fail.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/fail.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "model/fit.hpp"
-#include "model_file/stored_model.hpp"
 #include "shapejit/cache.hpp"
+#include "shapejit/warmup.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -17,8 +16,7 @@ namespace {
 struct WarmupArguments {
   std::string model;
   std::vector<std::string> cpus;
-  std::optional<Method> method;
-  Json options = Json::object();
+  RecipeFlags fit;
   bool json = false;
 };
 
@@ -31,16 +29,15 @@ std::filesystem::path usable_cache_folder() {
 }
 
 int run_warmup(const WarmupArguments& arguments) {
-  const Recipe recipe = recipe_from(arguments.method.value_or(Method::rdst), arguments.options);
-  if (!arguments.model.empty() && (arguments.method || recipe.options != TransformOptions())) {
+  const Recipe recipe = arguments.fit.recipe();
+  if (!arguments.model.empty() && arguments.fit.are_given()) {
     reject("give either a model or the options of a fit, not both");
   }
   const std::filesystem::path folder = usable_cache_folder();
-  const auto ids = arguments.model.empty()
-                       ? model::kernel_ids_of(recipe)
-                       : model_file::load(arguments.model).pipeline.kernel_ids();
+  const auto ids =
+      arguments.model.empty() ? recipe.kernel_ids() : AnyModel::load(arguments.model).kernel_ids();
   const auto compile = [&] {
-    return detail::warm_up_kernels(EngineSettings().make_engine(), ids, arguments.cpus);
+    return warm_up_kernels(EngineSettings().make_engine(), ids, arguments.cpus);
   };
   const EngineStatistics done = compile();
   // A fault may have been cured on the way. A second engine shows what the cache really holds.
@@ -72,19 +69,17 @@ Command warmup_command() {
       .name = "warmup",
       .summary = "Compile into the cache the kernels that a fit's options or a model need",
       .examples = {"shapejit warmup",
-                   "shapejit warmup --shapelet-lengths 7,9,11 --precision float32",
+                   "shapejit warmup --method rdst --shapelet-lengths 7,9,11 --precision float32",
                    "shapejit warmup model.sjm --cpu haswell --cpu skylake-avx512"},
       .run = [arguments] { return run_warmup(*arguments); }};
   command.positional("MODEL", "A model file, in place of the options of a fit", arguments->model)
       .required = false;
-  command.option("--model", "FILE", "The same as MODEL", store(arguments->model));
   command
       .option("--cpu", "NAME,...", "LLVM names of the CPUs to compile for (default: this one)",
               store(arguments->cpus))
       .list = true;
   add_json_flag(command, arguments->json);
-  add_method_flag(command, arguments->method);
-  add_option_flags(command, arguments->options);
+  add_recipe_flags(command, arguments->fit);
   return command;
 }
 

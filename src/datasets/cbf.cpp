@@ -67,4 +67,16 @@ Dataset generate_cbf(std::size_t count, std::size_t length, std::size_t channels
   return data;
 }
 
+void generate_cbf_log(std::size_t count, std::size_t length, std::size_t channels,
+                      std::uint64_t seed, const std::function<void(const Dataset&)>& take) {
+  Random random(seed);
+  for (std::size_t i = 0, state = 0, left = 0; i < count; ++i, --left) {
+    if (left == 0) {
+      left = 4 + random.below(8);
+      state = (state + 1 + random.below(2)) % 3;
+    }
+    take(generate_cbf(1, length, channels, seed, 3 * i + state));
+  }
+}
+
 }  // namespace shapejit

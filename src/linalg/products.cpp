@@ -95,7 +95,7 @@ void multiply_in_tiles(const Stage& stage, const Factor<T>& a, const Factor<T>& 
   const bool deep = static_cast<std::size_t>(a.cols()) > gram_tile_depth;
   const Pieces rows(result.rows(), deep ? 128 : 512);
   const Pieces columns(result.cols(), deep ? 128 : result.rows() <= most_thin_rows ? 512 : 1024);
-  const Task task = [&](std::size_t tile, unsigned) {
+  const ParallelTask task = [&](std::size_t tile, unsigned) {
     const std::size_t i = tile / columns.count();
     const std::size_t j = tile % columns.count();
     multiply(a.middleRows(rows.first(i), rows.size(i)),

@@ -1,6 +1,5 @@
 shapejit_add_layer(model
-  SOURCES distributed.cpp explanations.cpp feature_set.cpp fit.cpp fronts.cpp learning.cpp
-          methods.cpp metrics.cpp pipeline.cpp probabilities.cpp saliency.cpp scorer.cpp
-          typicality.cpp
-  USES base options ridge views rdst pooled
+  SOURCES any_model.cpp distributed.cpp explanations.cpp fit.cpp learning.cpp predict.cpp
+          probabilities.cpp saliency.cpp scorer.cpp shapelets.cpp typicality.cpp
+  USES base options series ridge views block registry
   LIBRARIES shapejit_vectorized)

@@ -1,90 +1,102 @@
-#include "model/distributed.hpp"
+#include "shapejit/distributed.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "base/fail.hpp"
+#include "model/fit_steps.hpp"
+#include "registry/registry.hpp"
+#include "ridge/remote_features.hpp"
 
-namespace shapejit::model {
-namespace {
+namespace shapejit {
 
-std::size_t sample_size(const SeriesFacts& facts, Method method, std::uint64_t memory_limit) {
+DistributedFit::DistributedFit(Answers answers, const Recipe& recipe,
+                               std::span<const std::uint64_t> keys, std::size_t bytes_each,
+                               std::uint64_t memory_limit)
+    : answers_(std::move(answers)), recipe_(recipe), count_(keys.size()) {
+  const model::FitSteps steps(answers_, recipe, count_);
   constexpr std::uint64_t most_bytes = 256 << 20;
   const std::uint64_t bytes =
       memory_limit < 8 ? most_bytes : std::min(most_bytes, memory_limit / 8);
   // With default options, more than 10,000 series would not each give a shapelet.
-  return std::clamp<std::size_t>(bytes / facts.bytes_each, 2,
-                                 method == Method::ensemble ? 2'000 : 10'000);
-}
-
-}  // namespace
-
-bool DistributedFit::is_too_small(const SeriesFacts& facts, Method method,
-                                  std::uint64_t memory_limit) {
-  return facts.count <= sample_size(facts, method, memory_limit) &&
-         facts.count < ridge::least_for_iterative_ridge;
-}
-
-DistributedFit::DistributedFit(const SeriesFacts& facts, Answers answers, Recipe recipe,
-                               std::uint64_t memory_limit, std::span<const std::uint64_t> keys)
-    : steps_(std::move(answers), recipe, facts.count), recipe_(std::move(recipe)) {
-  if (recipe_.options.solver == Solver::exact) {
+  const std::size_t size = std::clamp<std::size_t>(
+      bytes / bytes_each, 2, registry::method_named(recipe.method()).votes ? 2'000 : 10'000);
+  if (steps.solver() == Solver::exact &&
+      count_ >= std::min(size + 1, ridge::least_for_iterative_ridge))
     reject("{} needs all features in one process; a cluster uses the iterative solver",
            option_named("solver", "exact"));
-  }
-  // The sample may lack the shortest series, or the only one of float64.
-  TransformOptions& options = recipe_.options;
-  if (facts.shortest && !options.min_length)
-    options.min_length = std::max<std::size_t>(*facts.shortest, 2);
-  if (facts.shortest && !facts.all_float32 && options.precision == Precision::automatic)
-    options.precision = Precision::float64;
 
   // Each class has its share, and even the rarest has two.
   std::map<std::uint32_t, std::vector<std::size_t>> by_class;
-  for (std::size_t i = 0; i < keys.size(); ++i)
-    by_class[steps_.classes().empty() ? 0 : steps_.classes()[i]].push_back(i);
-  const std::size_t size = sample_size(facts, recipe_.method, memory_limit);
+  for (std::size_t i = 0; i < count_; ++i)
+    by_class[steps.classes().empty() ? 0 : steps.classes()[i]].push_back(i);
   for (auto& [k, members] : by_class) {
     std::ranges::stable_sort(members, {}, [&](std::size_t i) { return keys[i]; });
-    const std::size_t share = std::max<std::size_t>(2, members.size() * size / keys.size());
+    const std::size_t share = std::max<std::size_t>(2, members.size() * size / count_);
     std::copy_n(members.begin(), std::min(share, members.size()), std::back_inserter(sampled_));
   }
   std::ranges::sort(sampled_);
 }
 
-Pipeline DistributedFit::run(const Engine& engine, SeriesBatch sample, const SourceOf& source_of) {
+AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given,
+                             std::span<const std::size_t> lengths, const PartsOf& parts_of) const {
+  if (sampled_.size() == count_ && count_ < ridge::least_for_iterative_ridge)
+    return AnyModel::fit(engine, given, answers_, recipe_);
+  model::FitSteps steps(answers_, recipe_, count_);
   std::vector<std::uint32_t> classes;
-  for (std::size_t i = 0; i < sampled_.size() && !steps_.classes().empty(); ++i)
-    classes.push_back(steps_.classes()[sampled_[i]]);
+  for (std::size_t i = 0; i < sampled_.size() && !steps.classes().empty(); ++i)
+    classes.push_back(steps.classes()[sampled_[i]]);
   const auto among_all = [&](std::size_t i) { return sampled_.at(i); };
-  const auto drafts = renumbering_series(
-      among_all, [&] { return sample_features(engine, sample, classes, recipe_); });
-  std::vector<FeatureSet> sets;
-  std::vector<Member> members;
-  for (const FeatureSet& draft : drafts) {
-    sets.push_back(draft.with_origins(
-        [&](ShapeletOrigin& origin) { origin.series = among_all(origin.series); }));
-    members.push_back({draft});
+  const Schema schema = series::schema_of(given);
+  const auto conformed = renumbering_series(among_all, [&] {
+    return series::Conformed(engine.run_options(), schema, Precision::float64, given);
+  });
+  const SeriesBatch sample = conformed.series();
+  model::Parts parts =
+      renumbering_series(among_all, [&] { return steps.draft(engine, schema, sample, classes); });
+  for (const std::size_t length : lengths) {
+    parts.schema.shortest = std::min(parts.schema.shortest, length);
+    parts.schema.longest = std::max(parts.schema.longest, length);
   }
-  const Pipeline headless(recipe_.method, std::move(members));
-  return steps_.finish(
-      engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
-        const RunOptions& options = own.run_options();
-        problem.noise_levels = drafts[member].noise_levels(options, sample);
-        const std::size_t count = std::min<std::size_t>(sample.size(), 256);
-        std::vector<double> features(sets[member].columns());
-        FitSteps::Solution solution{
-            ridge::fit_remote_ridge(
-                options, {options, sample}, features.size(), problem,
-                [&](std::size_t width) { return source_of(headless, member, width); }),
-            {count, features.size()}};
-        for (std::size_t i = 0; i < count; ++i) {
-          sets[member].compute(own, Stage(options, "ridge").part(1, 1), sample,
-                               i * sample.size() / count, 1, {features.data()});
-          solution.sample.add(i, 1, features.data());
-        }
-        return solution;
-      });
+  const AnyModel draft(parts);
+  for (model::Member& member : parts.members)
+    member.features = member.features.with_origins(
+        [&](ShapeletOrigin& origin) { origin.series = among_all(origin.series); });
+
+  const auto solve = [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
+    const RunOptions& options = own.run_options();
+    const model::FeatureSet& set = draft.internals().members[member].features;
+    problem.noise_levels = set.noise_levels(options, sample);
+    const std::size_t count = std::min<std::size_t>(sample.size(), 256);
+    std::vector<double> features(set.columns());
+    model::FitSteps::Solution solution{
+        ridge::fit_remote_ridge(options, {options, sample}, features.size(), problem,
+                                [&](std::size_t width) {
+                                  return ridge::remote_features(parts_of(draft, member, width),
+                                                                set.columns());
+                                }),
+        {count, features.size()}};
+    for (std::size_t i = 0; i < count; ++i) {
+      set.compute(own, Stage(options, "ridge").part(1, 1), sample, i * sample.size() / count, 1,
+                  {features.data()});
+      solution.sample.add(i, 1, features.data());
+    }
+    return solution;
+  };
+  return steps.finish(engine, std::move(parts), solve);
 }
 
-}  // namespace shapejit::model
+void DistributedFit::pack(const Engine& engine, const AnyModel& draft, std::size_t member,
+                          SeriesBatch series,
+                          const std::function<std::int16_t*(std::size_t)>& allocate) {
+  const model::FeatureSet& set = draft.internals().members.at(member).features;
+  const series::Conformed conformed = draft.internals().conform(engine, series);
+  ridge::pack_blocks(
+      {engine.run_options(), "transform"}, series.size(), set.columns(),
+      [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
+        set.compute(engine, stage, conformed.series(), first, count, {features, set.columns()});
+      },
+      allocate);
+}
+
+}  // namespace shapejit

@@ -3,145 +3,141 @@
 #include <cmath>
 
 #include "base/fail.hpp"
-#include "model/pipeline.hpp"
+#include "model/parts.hpp"
 #include "model/probabilities.hpp"
-#include "rdst/features.hpp"
 
-namespace shapejit::model {
+namespace shapejit {
 namespace {
 
 /// The output of a head that scores a class. Of two classes, the first has it negated.
 struct SignedOutput {
-  SignedOutput(std::size_t classes, std::size_t class_index)
-      : row(classes != 2 ? class_index : 0), sign(classes == 2 && class_index == 0 ? -1 : 1) {}
+  SignedOutput(const AnyModel& model, std::size_t output) : row(output) {
+    if (output >= model.output_count())
+      reject("there is no {} {}: the model has {}",
+             model.class_names().empty() ? "target" : "class", output, model.output_count());
+    if (model.class_names().size() != 2) return;
+    row = 0;
+    sign = output == 0 ? -1 : 1;
+  }
   std::size_t row;
-  double sign;
+  double sign = 1;
 };
+
+/// Calls visit(shapelet, its member, its first column there, its statistics) for each shapelet.
+void for_each_shapelet(const model::Parts& parts, const auto& visit) {
+  for (const model::ShapeletRun& run : parts.shapelet_runs()) {
+    const auto statistics = run.block.statistics();
+    for (std::size_t i = 0; i < run.block.size(); ++i)
+      visit(run.first_shapelet + i, run.member, run.first_column + i * statistics.size(),
+            statistics);
+  }
+}
 
 }  // namespace
 
-Pipeline::Evaluation Pipeline::evaluate(const Engine& engine, SeriesView series,
-                                        std::optional<std::size_t> output) const {
-  if (output.value_or(0) >= output_count())
-    reject("there is no {} {}: the model has {}", task() == Task::classify ? "class" : "target",
-           *output, output_count());
-  Evaluation result;
+model::Scored::Scored(const AnyModel& model, const Engine& engine, SeriesView series,
+                      std::optional<std::size_t> output) {
+  const Parts& parts = model.internals();
   std::vector<Matrix> scores;
-  Matrix votes(1, class_names().size());
-  for (std::size_t m = 0; m < members().size(); ++m) {
-    scores.push_back(scores_of(m, engine, {&series, 1}, [&](std::span<const double> features) {
-      result.features.emplace_back(features.begin(), features.end());
+  Matrix votes(1, parts.class_names.size());
+  for (std::size_t m = 0; m < parts.members.size(); ++m) {
+    scores.push_back(parts.scores(m, engine, {&series, 1}, [&](std::span<const double> own) {
+      features.emplace_back(own.begin(), own.end());
     }));
-    if (method() == Method::ensemble) add_vote(m, scores[m], votes);
+    if (parts.votes) parts.add_vote(m, scores[m], votes);
   }
-  if (task() == Task::classify)
-    result.class_index = output =
-        output.value_or(best_classes(method() == Method::ensemble ? votes : scores[0])[0]);
-  const SignedOutput head(class_names().size(), output.value_or(0));
-  result.row = head.row;
-  result.sign = head.sign;
-  for (std::size_t m = 0; m < members().size(); ++m)
-    result.score += shares()[m] * scores[m](0, output.value_or(0));
-  return result;
+  if (model.task() == Task::classify)
+    class_index = output = output.value_or(best_classes(parts.votes ? votes : scores[0])[0]);
+  const SignedOutput head(model, output.value_or(0));
+  row = head.row;
+  sign = head.sign;
+  for (std::size_t m = 0; m < scores.size(); ++m)
+    score += parts.members[m].share * scores[m](0, output.value_or(0));
 }
 
-Explanation Pipeline::explain(const Engine& engine, SeriesView series,
+Explanation AnyModel::explain(const Engine& engine, SeriesView series,
                               std::optional<std::size_t> output) const {
-  require_head();
-  check(engine, {&series, 1});
-  const auto [features, class_index, row, sign, score] = evaluate(engine, series, output);
-  Explanation whole{class_index, score};
-  const auto statistics = first().statistics();
-  for (std::size_t m = 0; m < members().size(); ++m) {
-    const LinearModel& linear = members()[m].head->linear;
-    const double factor = shares()[m] * sign;
-    std::size_t j = 0;
-    for (Contribution part : members()[m].features.matches(engine, series)) {
-      part.shapelet = j / statistics.size();
-      part.view = m;
-      std::array<double, 3> by_cause{};
-      for (std::size_t s = 0; s < statistics.size(); ++s, ++j) {
-        const double term = scorer(m).term(row, j, features[m][j]);
-        const double presence = statistics[s]->presence;
-        const Cause cause = presence == 0                                       ? Cause::position
-                            : presence * (features[m][j] - linear.means[j]) > 0 ? Cause::presence
-                                                                                : Cause::absence;
-        by_cause[static_cast<std::size_t>(cause)] += term;
-        part.feature_scores.at(s) = factor * term;
-        part.score += term;
+  const series::Conformed conformed = parts_->conform(engine, {&series, 1});
+  const model::Scored found(*this, engine, conformed.series()[0], output);
+  Explanation whole{found.class_index, found.score};
+  for (std::size_t m = 0; const model::Member& member : parts_->members) {
+    std::ranges::copy(member.features.matches(engine, conformed.series()[0]),
+                      std::back_inserter(whole.contributions));
+    double baseline = member.head->linear.intercepts[found.row];
+    for (std::size_t j = 0; const auto& [view, block] : member.features.blocks()) {
+      for (const std::size_t end = j + block->columns(); j < end; ++j) {
+        if (block->shapelets() == nullptr)
+          baseline += member.scorer->term(found.row, j, found.features[m][j]);
       }
-      part.cause = static_cast<Cause>(
-          std::ranges::max_element(by_cause, {}, [&](double x) { return x * part.score; }) -
-          by_cause.begin());
-      part.score *= factor;
-      whole.contributions.push_back(part);
     }
-    whole.baseline += factor * linear.intercepts[row];
+    whole.baseline += member.share * found.sign * baseline;
+    ++m;
   }
+  for_each_shapelet(*parts_, [&](std::size_t i, std::size_t m, std::size_t j, auto statistics) {
+    const model::Member& member = parts_->members[m];
+    Contribution& part = whole.contributions[i];
+    part.shapelet = i;
+    std::array<double, 3> by_cause{};
+    for (std::size_t s = 0; s < statistics.size(); ++s, ++j) {
+      const double term = member.scorer->term(found.row, j, found.features[m][j]);
+      const double presence = statistics[s]->presence;
+      const double excess = found.features[m][j] - member.head->linear.means[j];
+      const Cause cause = presence == 0           ? Cause::position
+                          : presence * excess > 0 ? Cause::presence
+                                                  : Cause::absence;
+      by_cause[static_cast<std::size_t>(cause)] += term;
+      part.feature_scores.at(s) = member.share * found.sign * term;
+      part.score += term;
+    }
+    part.cause = static_cast<Cause>(
+        std::ranges::max_element(by_cause, {}, [&](double x) { return x * part.score; }) -
+        by_cause.begin());
+    part.score *= member.share * found.sign;
+  });
   std::ranges::stable_sort(whole.contributions, std::greater(),
                            [](const Contribution& part) { return std::abs(part.score); });
   return whole;
 }
 
-std::vector<double> Pipeline::profile(const Engine& engine, std::size_t shapelet,
-                                      SeriesView series) const {
-  const auto [one, index] = locate(shapelet);
-  check(engine, {&series, 1});
-  const views::ViewedSeries seen({engine.run_options(), "view"}, one.view, {&series, 1});
-  check_view(one.view.kind, seen.series(), one.block->precision());
-  return one.block->profile(engine, index, seen.series()[0]);
-}
-
-Matrix Pipeline::seen_by(std::size_t shapelet, SeriesView series) const {
-  check_values({&series, 1}, first().channels(), Precision::float64);
-  const RunOptions alone{.threads = 1};
-  const views::ViewedSeries viewed({alone, "view"}, locate(shapelet).block.view, {&series, 1});
-  const SeriesView& seen = viewed.series()[0];
-  Matrix result(seen.channels(), seen.length());
-  for (std::size_t channel = 0; channel < seen.channels(); ++channel) {
-    seen.visit(channel,
-               [&](auto values) { std::ranges::copy(values, result.row(channel).begin()); });
-  }
-  return result;
-}
-
-Matrix Pipeline::importance() const {
-  require_head();
+Matrix AnyModel::importance() const {
   Matrix all(output_count(), feature_count());
   for (std::size_t k = 0; k < all.rows(); ++k) {
-    const SignedOutput output(class_names().size(), k);
+    const SignedOutput output(*this, k);
     auto next = all.row(k).begin();
-    for (std::size_t m = 0; m < members().size(); ++m) {
-      for (const double weight : members()[m].head->linear.weights.row(output.row))
-        *next++ = shares()[m] * output.sign * weight;
+    for (const model::Member& member : parts_->members) {
+      for (const double weight : member.head->linear.weights.row(output.row))
+        *next++ = member.share * output.sign * weight;
     }
   }
   return all;
 }
 
-std::vector<double> Pipeline::presence(std::optional<std::size_t> class_index) const {
-  const Matrix weights = importance();
-  const auto statistics = first().statistics();
+std::vector<double> AnyModel::presence(std::optional<std::size_t> output) const {
   std::vector<double> all(shapelet_count());
-  for (std::size_t k = 0; k < weights.rows(); ++k) {
-    for (std::size_t i = 0, j = 0; i < all.size() && class_index.value_or(k) == k; ++i) {
+  for (std::size_t k = output.value_or(0); k <= output.value_or(output_count() - 1); ++k) {
+    const SignedOutput head(*this, k);
+    for_each_shapelet(*parts_, [&](std::size_t i, std::size_t m, std::size_t j, auto statistics) {
+      const model::Member& member = parts_->members[m];
       double sum = 0;
-      for (const auto* statistic : statistics) sum += statistic->presence * weights(k, j++);
-      all[i] = class_index ? sum : std::max(all[i], std::abs(sum));
+      for (const Statistic* statistic : statistics)
+        sum += statistic->presence * member.head->linear.weights(head.row, j++);
+      sum *= member.share * head.sign;
+      all[i] = output ? sum : std::max(all[i], std::abs(sum));
+    });
+  }
+  return all;
+}
+
+std::vector<double> AnyModel::strengths() const {
+  std::vector<double> all(shapelet_count());
+  for_each_shapelet(*parts_, [&](std::size_t i, std::size_t m, std::size_t j, auto statistics) {
+    const auto& head = parts_->members[m].head;
+    for (std::size_t k = 0; head && k < head->linear.weights.rows(); ++k) {
+      for (const double weight : head->linear.weights.row(k).subspan(j, statistics.size()))
+        all[i] += std::abs(weight);
     }
-  }
+  });
   return all;
 }
 
-std::vector<double> Pipeline::strengths(std::size_t member) const {
-  const auto& [features, head, weight] = members()[member];
-  const std::size_t width = features.statistics().size();
-  std::vector<double> all(features.shapelet_count());
-  for (std::size_t k = 0; head && k < head->linear.weights.rows(); ++k) {
-    for (std::size_t j = 0; j < all.size() * width; ++j)
-      all[j / width] += std::abs(head->linear.weights(k, j));
-  }
-  return all;
-}
-
-}  // namespace shapejit::model
+}  // namespace shapejit

@@ -1,5 +1,3 @@
-#include "model/fit.hpp"
-
 #include <algorithm>
 #include <map>
 
@@ -8,13 +6,18 @@
 #include "model/fit_steps.hpp"
 #include "model/learning.hpp"
 #include "model/probabilities.hpp"
+#include "registry/registry.hpp"
 
-namespace shapejit::model {
+namespace shapejit {
+namespace model {
 
-FitSteps::FitSteps(Answers answers, const Recipe& recipe, std::size_t series_count)
-    : answers_(std::move(answers)), method_(recipe.method), solver_(recipe.options.solver) {
+FitSteps::FitSteps(Answers answers, Recipe recipe, std::size_t series_count)
+    : answers_(std::move(answers)), recipe_(std::move(recipe)) {
   Labels& labels = answers_.labels;
   if (answers_.task == Task::regress) {
+    if (registry::method_named(recipe_.method()).votes)
+      reject("{} needs classes, but the labels are numeric targets ({} treats them as classes)",
+             option_named("method", recipe_.method()), option_named("classification"));
     if (answers_.targets.size() != series_count * answers_.targets_each)
       reject("there are {} targets for {} series", answers_.targets.size(), series_count);
     problem_ = regression_problem(answers_.targets, answers_.targets_each);
@@ -82,11 +85,7 @@ double FitSteps::vote_temperature(std::span<const Member> members,
   return fit_temperature(logarithms_of(std::move(votes)), truth, weights);
 }
 
-void FitSteps::unsort(Member& member) const {
-  member.features = member.features.with_origins(
-      [&](ShapeletOrigin& origin) { origin.class_index = order_[origin.class_index.value()]; });
-  if (!member.head) return;
-  LinearModel& linear = member.head->linear;
+void FitSteps::unsort(LinearModel& linear) const {
   const LinearModel sorted = linear;
   const bool swapped = order_.size() == 2;
   for (std::size_t rank = 0; rank < sorted.intercepts.size(); ++rank) {
@@ -97,57 +96,78 @@ void FitSteps::unsort(Member& member) const {
   }
 }
 
-Pipeline FitSteps::finish(const Engine& engine, std::span<const FeatureSet> sets,
-                          const Solve& solve) {
-  problem_.solver = solver_;
-  std::vector<Member> members;
+Solver FitSteps::solver() const {
+  Solver solver{};
+  restore(Json::parse(recipe_.options()).at("solver"), solver);
+  return solver;
+}
+
+Parts FitSteps::draft(const Engine& engine, const Schema& schema, SeriesBatch series,
+                      std::span<const std::uint32_t> classes) const {
+  const detail::Method& method = registry::method_named(recipe_.method());
+  Parts parts{recipe_.method(), recipe_.options(), series::with_lengths(schema, series)};
+  parts.votes = method.votes;
+  for (FeatureSet& set : method.sample(engine, series, classes, Json::parse(recipe_.options())))
+    parts.members.push_back({std::move(set)});
+  return parts;
+}
+
+AnyModel FitSteps::finish(const Engine& engine, Parts parts, const Solve& solve) {
+  problem_.solver = solver();
   std::vector<ridge::RidgeFit> fits;
-  for (const FeatureSet& set : sets) {
-    Member member{set};
+  for (Member& member : parts.members) {
     if (answers_.task != Task::transform) {
-      Solution solution = solve(engine_for_member(engine, method_, set.blocks()[0].view.kind),
-                                members.size(), problem_);
-      member.head = head_of(solution);
+      const View view = member.features.blocks()[0].view.kind;
+      Solution solution = solve(parts.votes ? detail::engine_for_view(engine, view) : engine,
+                                fits.size(), problem_);
+      Head head = head_of(solution);
       fits.push_back(std::move(solution.fit));
+      if (!order_.empty()) unsort(head.linear);
+      const double square = head.held_out_accuracy * head.held_out_accuracy;
+      if (parts.votes) member.weight = square * square;
+      member.head = std::make_shared<Head>(std::move(head));
     }
-    if (member.head && method_ == Method::ensemble) {
-      const double accuracy = member.head->held_out_accuracy;
-      member.weight = (accuracy * accuracy) * (accuracy * accuracy);
-    }
-    if (!order_.empty()) unsort(member);
-    members.push_back(std::move(member));
+    if (!order_.empty())
+      member.features = member.features.with_origins(
+          [&](ShapeletOrigin& origin) { origin.class_index = order_[origin.class_index.value()]; });
   }
-  if (answers_.task == Task::regress) return {method_, std::move(members)};
-  const double temperature = fits.size() > 1 ? vote_temperature(members, fits) : 1;
-  return {method_, std::move(members), answers_.labels.names, temperature};
+  if (answers_.task == Task::classify) parts.class_names = answers_.labels.names;
+  if (fits.size() > 1) parts.vote_temperature = vote_temperature(parts.members, fits);
+  return AnyModel(std::move(parts));
 }
 
-Pipeline fit(const Engine& engine, SeriesBatch series, const Answers& answers,
-             const Recipe& recipe) {
-  FitSteps steps(answers, recipe, series.size());
-  const std::vector<FeatureSet> sets = sample_features(engine, series, steps.classes(), recipe);
-  return steps.finish(
-      engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
-        // Each member leaves room for the others, and for the series in a view. So the first needs
-        // as much as any, and a refusal comes at the start.
-        MemoryBudget budget(own.run_options(), series);
-        const FeatureSet& set = sets[member];
-        const std::uint64_t for_head =
-            (2 * problem.targets.columns() + 3) * set.columns() * sizeof(double);
-        budget.set_aside(sets.size() * set.bytes() + (sets.size() - 1) * for_head);
-        for (std::size_t i = 0; recipe.method != Method::rdst && i < series.size(); ++i) {
-          budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
-        }
-        problem.noise_levels = set.noise_levels(own.run_options(), series);
-        FeatureSample sample(series.size(), set.columns());
-        ridge::RidgeFit fit = ridge::fit_ridge(
-            own.run_options(), budget, set.columns(), problem,
-            [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
-              set.compute(own, stage, series, first, count, {features, set.columns()});
-              sample.add(first, count, features);
-            });
-        return FitSteps::Solution{std::move(fit), std::move(sample)};
-      });
+}  // namespace model
+
+AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& answers,
+                       const Recipe& recipe) {
+  model::FitSteps steps(answers, recipe, given.size());
+  const Schema schema = series::schema_of(given);
+  const series::Conformed conformed(engine.run_options(), schema, Precision::float64, given);
+  const SeriesBatch series = conformed.series();
+  const model::Parts draft = steps.draft(engine, schema, series, steps.classes());
+  const auto solve = [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
+    // Each member leaves room for the others, and for the series in a view. So the first needs as
+    // much as any, and a refusal comes at the start.
+    MemoryBudget budget(own.run_options(), series);
+    const model::FeatureSet& set = draft.members[member].features;
+    const std::size_t members = draft.members.size();
+    const std::uint64_t for_head =
+        (2 * problem.targets.columns() + 3) * set.columns() * sizeof(double);
+    budget.set_aside(members * set.bytes() + (members - 1) * for_head);
+    const bool has_views = draft.members.back().features.blocks().back().view.kind != View::raw;
+    for (std::size_t i = 0; has_views && i < series.size(); ++i)
+      budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
+    problem.noise_levels = set.noise_levels(own.run_options(), series);
+    model::FeatureSample sample(series.size(), set.columns());
+    ridge::RidgeFit fit = ridge::fit_ridge(
+        own.run_options(), budget, set.columns(), problem,
+        [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
+          set.compute(own, stage, series, first, count, {features, set.columns()});
+          sample.add(first, count, features);
+        });
+    return model::FitSteps::Solution{std::move(fit), std::move(sample)};
+  };
+  return steps.finish(engine, draft, solve);
 }
 
-}  // namespace shapejit::model
+}  // namespace shapejit

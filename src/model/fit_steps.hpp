@@ -1,12 +1,12 @@
 #pragma once
 
-#include "model/fit.hpp"
+#include "model/parts.hpp"
 #include "model/typicality.hpp"
 #include "ridge/ridge.hpp"
 
 namespace shapejit::model {
 
-/// The steps of a fit around sampling and the solver, wherever the series and features are held.
+/// The steps of a fit around the solver, wherever the series and features are held.
 class FitSteps {
  public:
   struct Solution {
@@ -16,12 +16,16 @@ class FitSteps {
   using Solve = std::function<Solution(const Engine&, std::size_t member, ridge::RidgeProblem&)>;
 
   /// Throws InputError for answers that are bad, or are not one for each series.
-  FitSteps(Answers answers, const Recipe& recipe, std::size_t series_count);
+  FitSteps(Answers answers, Recipe recipe, std::size_t series_count);
 
   /// As sampling must get them. May be empty.
   std::span<const std::uint32_t> classes() const { return answers_.labels.classes; }
-  /// Gives each feature set a head, unless the task is to transform.
-  Pipeline finish(const Engine& engine, std::span<const FeatureSet> sets, const Solve& solve);
+  Solver solver() const;
+  /// A model without heads, whose blocks come from these conformed series.
+  Parts draft(const Engine& engine, const Schema& schema, SeriesBatch series,
+              std::span<const std::uint32_t> classes) const;
+  /// Gives each member of a draft a head, unless the task is to transform.
+  AnyModel finish(const Engine& engine, Parts parts, const Solve& solve);
 
  private:
   Head head_of(Solution& solution) const;
@@ -29,11 +33,10 @@ class FitSteps {
   double vote_temperature(std::span<const Member> members,
                           std::span<const ridge::RidgeFit> fits) const;
   /// Back to the caller's order of the classes.
-  void unsort(Member& member) const;
+  void unsort(LinearModel& linear) const;
 
   Answers answers_;  ///< Its classes and weights are sorted, but not its names.
-  Method method_;
-  Solver solver_;
+  Recipe recipe_;
   std::vector<std::uint32_t> order_;  ///< The caller's index of each class, if any differs.
   ridge::RidgeProblem problem_;
 };

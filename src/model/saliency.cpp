@@ -7,26 +7,19 @@
 #include "base/memory_budget.hpp"
 #include "base/random.hpp"
 #include "base/vectorized.hpp"
-#include "model/pipeline.hpp"
-#include "pooled/parts.hpp"
+#include "model/parts.hpp"
 
-namespace shapejit::model {
+namespace shapejit {
 namespace {
 
 /// For each feature, the value from which on a pattern counts as showing, and which way that is.
 struct Onsets {
-  explicit Onsets(const Member& member) {
-    // In deviations before the mean. RDST's counts are small whole numbers, and noisier.
-    const double k = pooled::is_pooled(member.features.first()) ? 2 : 0.5;
+  explicit Onsets(const model::Member& member) {
+    for (const auto& [view, block] : member.features.blocks())
+      std::ranges::copy(block->onsets(), std::back_inserter(directions));
     const LinearModel& linear = member.head->linear;
-    while (values.size() < linear.means.size()) {
-      for (const auto* statistic : member.features.statistics()) {
-        const std::size_t j = values.size();
-        values.push_back(
-            std::max(linear.means[j] - statistic->presence * k * linear.scales[j], 0.0));
-        directions.push_back(statistic->presence);
-      }
-    }
+    for (std::size_t j = 0; j < directions.size(); ++j)
+      values.push_back(std::max(linear.means[j] - directions[j] * linear.scales[j], 0.0));
   }
 
   std::vector<double> values;
@@ -58,31 +51,35 @@ void append_channel(const SeriesView& series, std::size_t channel, std::size_t l
 
 }  // namespace
 
-std::vector<Saliency> Pipeline::saliency(const Engine& engine, SeriesBatch series,
+std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch given,
                                          std::optional<std::size_t> output) const {
-  require_head();
-  check(engine, series);
+  parts_->require_head();
+  const series::Conformed conformed = parts_->conform(engine, given);
+  const SeriesBatch series = conformed.series();
+  const auto& members = parts_->members;
   const RunOptions& run = engine.run_options();
   std::uint64_t values = 2 * feature_count() * run.threads;
-  for (const SeriesView& one : series) values += 2 * one.channels() * one.length();
+  for (const SeriesView& one : given) values += 2 * one.channels() * one.length();
   require_memory(run, series, values * sizeof(double), "explaining");
   // The first series loads the kernels, whose warnings must come on this thread.
   const Engine first_engine = engine.with({.threads = 1, .on_warning = run.on_warning});
   const Engine quiet = engine.with({.threads = 1, .on_warning = [](const Warning&) {}});
-  const std::vector<Onsets> onsets(members().begin(), members().end());
+  const std::vector<Onsets> onsets(members.begin(), members.end());
   std::vector<Saliency> all(series.size());
   const auto explain_one = [&](const Engine& own, std::size_t i) {
-    const Evaluation found = renumbering_series([=](std::size_t) { return i; },
-                                                [&] { return evaluate(own, series[i], output); });
+    const model::Scored found =
+        renumbering_series([=](std::size_t) { return i; },
+                           [&] { return model::Scored(*this, own, series[i], output); });
     Matrix points(series[i].channels(), series[i].length());
-    for (std::size_t m = 0; m < members().size(); ++m) {
-      members()[m].features.locate(own, series[i], found.features[m],
-                                   evidence_of(onsets[m], scorer(m).slopes(found.row),
-                                               shares()[m] * found.sign, found.features[m]),
-                                   points);
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      members[m].features.locate(own, series[i], found.features[m],
+                                 evidence_of(onsets[m], members[m].scorer->slopes(found.row),
+                                             members[m].share * found.sign, found.features[m]),
+                                 points);
     }
     const double placed = std::accumulate(points.values().begin(), points.values().end(), 0.0);
-    all[i] = {found.class_index, std::move(points), found.score, found.score - placed};
+    all[i] = {found.class_index, conformed.trace_back(i, std::move(points)), found.score,
+              found.score - placed};
   };
   if (series.empty()) return all;
   explain_one(first_engine, 0);
@@ -91,11 +88,13 @@ std::vector<Saliency> Pipeline::saliency(const Engine& engine, SeriesBatch serie
   return all;
 }
 
-std::vector<double> Pipeline::channel_importance(const Engine& engine, SeriesBatch series) const {
-  require_head();
-  check(engine, series);
+std::vector<double> AnyModel::channel_importance(const Engine& engine, SeriesBatch given) const {
+  parts_->require_head();
+  const series::Conformed conformed = parts_->conform(engine, given);
+  const SeriesBatch series = conformed.series();
+  const auto& members = parts_->members;
   if (series.empty()) reject("there are no series");
-  const std::size_t channels = first().channels();
+  const std::size_t channels = this->channels();
   if (channels == 1) return {1};
   std::vector<double> changes(channels);
   std::vector<SeriesView> some(series.begin(), series.end());
@@ -114,12 +113,12 @@ std::vector<double> Pipeline::channel_importance(const Engine& engine, SeriesBat
     }
 
     const Engine own = engine.with(stage.step(channel, channels).options());
-    for (std::size_t m = 0; m < members().size(); ++m) {
-      if (channel == 0) before.push_back(scores_of(m, own, some));
-      const Matrix after = scores_of(m, own, mixed);
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      if (channel == 0) before.push_back(parts_->scores(m, own, some));
+      const Matrix after = parts_->scores(m, own, mixed);
       for (std::size_t i = 0; i < after.values().size(); ++i) {
         const double change = after.values()[i] - before[m].values()[i];
-        changes[channel] += shares()[m] * change * change;
+        changes[channel] += members[m].share * change * change;
       }
     }
   }
@@ -135,4 +134,4 @@ std::vector<double> Pipeline::channel_importance(const Engine& engine, SeriesBat
   return changes;
 }
 
-}  // namespace shapejit::model
+}  // namespace shapejit

@@ -108,7 +108,7 @@ void Scorer::score(double* features, std::size_t rows, double* scores) const {
   }
 }
 
-Matrix Scorer::score(const Engine& engine, const Stage& stage, const FeatureSet& set,
+Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
                      SeriesBatch series, const Visitor& visit) const {
   if (series.empty()) return {0, slopes_.rows()};
   const std::size_t columns = slopes_.columns();

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "model/feature_set.hpp"
+#include "block/feature_set.hpp"
 #include "shapejit/linear_model.hpp"
 
 namespace shapejit::model {
@@ -22,8 +22,8 @@ class Scorer {
   void score(double* features, std::size_t rows, double* scores) const;
 
   /// Transforms and scores some series at a time. They must have passed the checks.
-  Matrix score(const Engine& engine, const Stage& stage, const FeatureSet& set, SeriesBatch series,
-               const Visitor& visit = {}) const;
+  Matrix score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
+               SeriesBatch series, const Visitor& visit = {}) const;
 
   std::span<const double> slopes(std::size_t output) const { return slopes_.row(output); }
 

@@ -1,27 +1,26 @@
 // The envelope of a model file, which is the same in every version: a signature, the version, the
 // size of the body, the body, and a digest of all that.
 
-#include "shapejit/model_file.hpp"
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <system_error>
 
-#include "base/atomic_file.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "base/memory_budget.hpp"
-#include "model/fronts.hpp"
-#include "model_file/model_encoding.hpp"
+#include "model_file/encoding.hpp"
+#include "model_file/migrations.hpp"
+#include "shapejit/atomic_file.hpp"
 
-namespace shapejit::model_file {
+namespace shapejit {
 namespace {
 
 /// As in PNG, a transfer in text mode spoils it.
 constexpr std::string_view model_signature = "\x89SJM\r\n\x1a\n";
-constexpr std::uint64_t model_format_version = 1;
+constexpr std::uint64_t model_format_version = 2;
 constexpr std::size_t model_header_size = model_signature.size() + 2 * sizeof(std::uint64_t);
 constexpr std::size_t model_digest_size = sizeof(Digest::bytes);
 
@@ -49,8 +48,7 @@ void check_model_size(const ModelHeader& header, std::uint64_t size) {
   if (size > header.file_size) reject("the model is damaged: other bytes follow its end");
 }
 
-std::string digest_bytes(std::string_view bytes) {
-  const Digest digest = digest_of(bytes);
+std::string bytes_of_digest(const Digest& digest) {
   return {digest.bytes.begin(), digest.bytes.end()};
 }
 
@@ -90,20 +88,26 @@ std::string read_model_file(const std::filesystem::path& path, std::uint64_t mem
 
 }  // namespace
 
-std::string serialize(const StoredModel& stored) {
-  ChunkWriter out;
-  out.bytes() = model_signature;
-  out.integer(model_format_version);
-  out.sized([&] { encode_model(out, stored); });
-  out.bytes() += digest_bytes(out.bytes());
-  return std::move(out.bytes());
+void AnyModel::serialize(const std::function<void(std::string_view)>& sink) const {
+  Hasher hasher;
+  ChunkWriter::write(
+      [&](ChunkWriter& out) {
+        out.bytes(model_signature);
+        out.integer(model_format_version);
+        out.chunk("", [&] { model_file::encode_model(out, *parts_); });
+      },
+      [&](std::string_view bytes) {
+        hasher.add(bytes);
+        sink(bytes);
+      });
+  sink(bytes_of_digest(hasher.digest()));
 }
 
-StoredModel deserialize(std::string_view bytes) {
+AnyModel AnyModel::deserialize(std::string_view bytes, const TextMap& notes) {
   const ModelHeader header = read_model_header(bytes);
   check_model_size(header, bytes.size());
   const std::string_view covered = bytes.substr(0, bytes.size() - model_digest_size);
-  const bool sound = bytes.substr(covered.size()) == digest_bytes(covered);
+  const bool sound = bytes.substr(covered.size()) == bytes_of_digest(digest_of(covered));
   if (header.version > model_format_version) {
     reject(
         "the model {}needs a newer shapejit: its format is version {}, and this one reads up to {}",
@@ -111,53 +115,31 @@ StoredModel deserialize(std::string_view bytes) {
   }
   if (!sound) reject("the model is damaged: its checksum does not match");
   if (header.version == 0) reject("the model is damaged: there is no format version 0");
-  return decode_model({"outermost", covered.substr(model_header_size)});
+  const ChunkReader body("outermost", covered.substr(model_header_size));
+  return AnyModel(header.version == 1 ? migrations::model_of_version_1(body, notes)
+                                      : model_file::decode_model(body));
 }
 
-void save(const StoredModel& stored, const std::filesystem::path& path) {
-  const std::string bytes = serialize(stored);
+bool AnyModel::is_model_file(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  std::string start(model_signature.size(), 0);
+  if (std::filesystem::is_regular_file(path, unreadable))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == model_signature;
+}
+
+void AnyModel::save(const std::filesystem::path& path) const {
   AtomicFile file(path);
-  file.write(bytes);
+  serialize([&](std::string_view bytes) { file.write(bytes); });
   file.commit();
 }
 
-StoredModel load(const std::filesystem::path& path, std::uint64_t memory_limit) {
+AnyModel AnyModel::load(const std::filesystem::path& path, std::uint64_t memory_limit) {
   try {
     return deserialize(read_model_file(path, memory_limit));
   } catch (const InputError& error) {
     reject("{}: {}", path.string(), error.diagnostic());
   }
-}
-
-namespace {
-
-StoredModel stored_form(const SavedModel& saved) {
-  return {model::pipeline_of(saved.model), saved.options, saved.metadata};
-}
-
-SavedModel public_form(const StoredModel& stored) {
-  return {model::front_of(stored.pipeline), stored.options, stored.metadata};
-}
-
-}  // namespace
-}  // namespace shapejit::model_file
-
-namespace shapejit {
-
-std::string serialize_model(const SavedModel& saved) {
-  return model_file::serialize(model_file::stored_form(saved));
-}
-
-SavedModel deserialize_model(std::string_view bytes) {
-  return model_file::public_form(model_file::deserialize(bytes));
-}
-
-void save_model(const SavedModel& saved, const std::filesystem::path& path) {
-  model_file::save(model_file::stored_form(saved), path);
-}
-
-SavedModel load_model(const std::filesystem::path& path) {
-  return model_file::public_form(model_file::load(path));
 }
 
 }  // namespace shapejit

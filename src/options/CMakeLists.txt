@@ -1,4 +1,4 @@
 shapejit_add_layer(options
-  SOURCES options.cpp
+  SOURCES table.cpp
   USES base
   HEADER_LIBRARIES nlohmann_json::nlohmann_json)

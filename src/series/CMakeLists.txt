@@ -1,5 +1,6 @@
 shapejit_add_layer(series
-  SOURCES folds.cpp
+  SOURCES conformed.cpp values.cpp
+          folds.cpp
           resampler.cpp windower.cpp
   USES base
   LIBRARIES shapejit_vectorized)

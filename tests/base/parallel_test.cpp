@@ -23,7 +23,7 @@ TEST(ParallelFor, RunsEachIndexOnce) {
 }
 
 TEST(ParallelFor, RethrowsATasksException) {
-  const Task task = [](std::size_t i, unsigned) {
+  const ParallelTask task = [](std::size_t i, unsigned) {
     if (i == 5) throw std::logic_error("five");
   };
   EXPECT_THROW(parallel_for({.threads = 3}, "test", 100, task), std::logic_error);
@@ -38,7 +38,7 @@ TEST(ParallelFor, ProgressComesOnTheCallersThreadAndCanCancel) {
                          }};
     constexpr std::size_t count = 100'000;
     std::atomic<std::size_t> done = 0;
-    const Task task = [&](std::size_t, unsigned) {
+    const ParallelTask task = [&](std::size_t, unsigned) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       ++done;
     };

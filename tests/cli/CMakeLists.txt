@@ -5,4 +5,5 @@ add_dependencies(cli_test shapejit_program)
 target_compile_definitions(cli_test PRIVATE
   SHAPEJIT_PROGRAM_FOLDER="$<TARGET_FILE_DIR:shapejit_program>"
   GUIDE="${PROJECT_SOURCE_DIR}/docs/recordings.md"
+  SAVED_MODELS="${PROJECT_SOURCE_DIR}/tests/model_file/saved"
   SAVED_RESULTS="${CMAKE_CURRENT_SOURCE_DIR}/saved")

@@ -27,11 +27,15 @@ TEST_F(CommandLine, BadUsageGetsOneLine) {
   expect_error("shapejit evaluate a b --max-shapelets -5",
                "--max-shapelets: '-5' is not a whole number");
   expect_error("shapejit evaluate a b --max-shapelets 0", "--max-shapelets");
-  expect_error("shapejit evaluate a b --proba-normalization 2", "--proba-normalization");
+  expect_error("shapejit evaluate a b --method rdst --proba-normalization 2",
+               "--proba-normalization must");
+  expect_error("shapejit evaluate a b --phase-invariance",
+               "no option --phase-invariance; to use it, add --method rdst");
+  expect_error("shapejit evaluate a b --solver by-size", "auto, exact or iterative");
   expect_error("shapejit evaluate a b --threshold-percentiles 5", "two numbers");
-  expect_error("shapejit evaluate a b --precision half", "half");
+  expect_error("shapejit evaluate a b --method rdst --precision half", "half");
   expect_error("shapejit evaluate a b --memory-limit much", "--memory-limit");
-  expect_error("shapejit evaluate a b --regression --ensemble", "excludes");
+  expect_error("shapejit evaluate a b --regression --method ensemble", "excludes");
   expect_error("shapejit evaluate \"$(printf 'a\\nb')\" b", "cannot read a\\x0ab: No such file");
   expect_error("shapejit generate --count 0", "--count");
 }

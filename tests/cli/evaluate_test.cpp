@@ -35,7 +35,7 @@ TEST_F(Evaluate, ClassifiesAndCompilesOnlyOnce) {
 TEST_F(Evaluate, FitsTheEnsembleFromStandardInput) {
   generate("csv");
   const std::string json =
-      output_of("cat train.csv | " + evaluate + "- test.csv --ensemble --json");
+      output_of("cat train.csv | " + evaluate + "- test.csv --method ensemble --json");
   EXPECT_THAT(json, HasSubstr("\"model\": \"ensemble\""));
   EXPECT_GT(number_at(json, "accuracy"), 0.85);
 }
@@ -50,7 +50,8 @@ TEST_F(Evaluate, PicksRegressionByTheTargetsOrOnRequest) {
   EXPECT_THAT(output_of(evaluate + "train.whole test.whole --regression"), HasSubstr("RMSE"));
   expect_error(evaluate + "train.csv test.csv --regression",
                "test.csv:1: regression needs a number");
-  expect_error(evaluate + "train.real test.real --ensemble", "--ensemble needs classes");
+  expect_error(evaluate + "train.real test.real --method ensemble",
+               "--method ensemble needs classes");
 }
 
 TEST_F(Evaluate, ComparesLabelsAsNumbersAndCountsUnseenOnesAsWrong) {
@@ -104,13 +105,62 @@ TEST_F(Evaluate, ShowsProgressOnATerminalOnly) {
   EXPECT_EQ(run(command).err, "");
 }
 
+TEST_F(Evaluate, ScoresASavedModelAsItsFitWasScored) {
+  generate("csv");
+  output_of("shapejit fit train.csv -o model --max-shapelets 20");
+  const std::string json = output_of("shapejit evaluate model test.csv --json");
+  EXPECT_THAT(json, HasSubstr("\"method\": \"pooled\""));
+  EXPECT_EQ(number_at(json, "n_test"), 60);
+  EXPECT_EQ(number_at(json, "accuracy"),
+            number_at(output_of("shapejit evaluate train.csv test.csv --max-shapelets 20 --json"),
+                      "accuracy"));
+  expect_error("shapejit evaluate model test.csv --seed 1", "model is a fitted model");
+  expect_error("shapejit evaluate model --cv 3", "model is a fitted model");
+  expect_error("cut -d, -f2- test.csv | shapejit evaluate model -", "no labels");
+}
+
+TEST_F(Evaluate, GivesTheScoreOfEachGroup) {
+  // The last person has the labels the other way round.
+  std::string log = "person,x,label\n";
+  for (int i = 0; i < 1600; ++i) {
+    const bool is_fast = i / 80 % 2 == 0;
+    log += fmt::format("p{},{},{}\n", i / 320, i % (is_fast ? 4 : 10) + i * i % 97 / 200.0,
+                       is_fast == (i < 1280) ? "fast" : "slow");
+  }
+  write("log.csv", log);
+  const std::string command =
+      evaluate +
+      "log.csv --cv 5 --layout long --window 20 --group-column person --label-column label";
+  EXPECT_THAT(
+      output_of(command),
+      testing::ContainsRegex("Group +Series +Accuracy\np0 +16 +(1.0|0.[89]).*\np4 +16 +0.[01]"));
+  EXPECT_THAT(output_of(command + " --json"), HasSubstr("\"group\": \"p4\""));
+}
+
+TEST_F(Evaluate, ClassWeightsDecideWhatTheDataLeavesOpen) {
+  write("same", "a,1,2,3,4\na,1,2,3,4\na,1,2,3,4\nb,1,2,3,4\nc,9,0,9,0\n");
+  const auto accuracy = [&](const std::string& flags) {
+    return number_at(output_of(evaluate + "same same --json " + flags), "accuracy");
+  };
+  EXPECT_EQ(accuracy(""), 0.8);
+  EXPECT_EQ(accuracy("--class-weight b=10,c=10"), 0.4);
+  EXPECT_EQ(output_of("shapejit fit same -o - --max-shapelets 9 --class-weight balanced | cksum"),
+            output_of(fmt::format(
+                "shapejit fit same -o - --max-shapelets 9 --class-weight a={},b={},c={} | cksum",
+                5 / 9.0, 5 / 3.0, 5 / 3.0)));
+  expect_error(evaluate + "same same --class-weight d=2",
+               "--class-weight names 'd', which is no class");
+  expect_error(evaluate + "same same --class-weight b", "--class-weight takes");
+  expect_error(evaluate + "same same --class-weight b=-1", "the weight of class \"b\" is -1");
+}
+
 using Messages = Program;
 
 TEST_F(Messages, LeaveUsersTextAsItIs) {
   write("one.csv", "series 1,1,2,3,4\nseries 1,4,3,2,1\n");
   expect_error("shapejit fit one.csv -o model",
                "one.csv: the training series have only one class, \"series 1\"");
-  expect_error("shapejit fit one.csv -o model --precision max_shapelets",
+  expect_error("shapejit fit one.csv -o model --method rdst --precision max_shapelets",
                "--precision must be auto, float64, float32 or int16, not 'max_shapelets'");
 }
 

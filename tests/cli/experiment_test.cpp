@@ -1,4 +1,5 @@
 #include "cli/program.hpp"
+#include "shapejit/engine.hpp"
 
 namespace shapejit::test {
 namespace {
@@ -37,14 +38,16 @@ class Experiment : public Program {
   }
 
   const std::string experiment =
-      "shapejit experiment --data data --results out --resamples 3 --max-shapelets 30";
+      "shapejit experiment --data data --results out --resamples 3 --max-shapelets 30 --method "
+      "rdst";
   const std::string first = "out/shapejit/Predictions/A/testResample0.csv";
 };
 
 TEST_F(Experiment, ScoresTheOriginalSplitAsEvaluateDoes) {
   const std::string json = output_of(experiment + " --datasets A --resamples 1 --seed 5 --json");
   const std::string alone = output_of(
-      "shapejit evaluate data/A/A_TRAIN.ts data/A/A_TEST.ts --max-shapelets 30 --seed 5 --json");
+      "shapejit evaluate data/A/A_TRAIN.ts data/A/A_TEST.ts --max-shapelets 30 --seed 5 --json "
+      "--method rdst");
   EXPECT_EQ(number_at(json, "accuracy"), number_at(alone, "accuracy"));
   EXPECT_THAT(read(first), StartsWith("A,shapejit,TEST,0,MILLISECONDS,"));
 }
@@ -53,9 +56,12 @@ TEST_F(Experiment, RunsOnlyWhatIsAbsentOrCutShort) {
   EXPECT_THAT(run(experiment).err, HasSubstr("6 jobs: 6 run, 0 finished before, 0 failed"));
   const std::string expected = results_in("out");
   output_of("truncate -s -9 " + first + " && rm out/shapejit/Predictions/B/testResample[12].csv");
-  const std::string summary = output_of("shapejit experiment --results out --summary");
+  const std::string summary =
+      output_of("shapejit experiment --results out --summary --method rdst");
   EXPECT_THAT(summary, ContainsRegex("A +2/3 [^\n]* 0\nB +1/3 [^\n]* 1-2\n"));
-  EXPECT_THAT(summary, ContainsRegex("Options +max_shapelets=30\nResults +3 finished, 3 missing"));
+  EXPECT_THAT(
+      summary,
+      ContainsRegex("Options +method=rdst; max_shapelets=30\n.*\nResults +3 finished, 3 missing"));
   EXPECT_THAT(run(experiment).err, HasSubstr("6 jobs: 3 run, 3 finished before"));
   EXPECT_EQ(results_in("out"), expected);
 }
@@ -151,12 +157,24 @@ TEST_F(Experiment, RefusesBadArguments) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot write in file/shapejit"));
 }
 
-// These files were written by the first release, and are never written again.
-TEST_F(Experiment, ResumesTheResultsOfVersion1) {
-  output_of("cp -r '" SAVED_RESULTS "/version1' out");
-  for (const char* flags : {" --datasets A", " --datasets A --ensemble"})
-    EXPECT_THAT(run(experiment + flags).err,
-                HasSubstr("3 jobs: 1 run, 2 finished before, 0 failed"));
+// These files were written by releases, and are never written again.
+TEST_F(Experiment, OpensTheResultsOfEarlierReleasesButAddsNoneToThem) {
+  for (const auto& [release, method] : {std::pair{"version1", "rdst"},
+                                        {"version1", "ensemble"},
+                                        {"d31be37", "rdst"},
+                                        {"d31be37", "pooled"}}) {
+    output_of(fmt::format("rm -rf out && cp -r '" SAVED_RESULTS "/{}' out", release));
+    const std::string command = fmt::format("{} --method {} --datasets ", experiment, method);
+    const Outcome finished = run(command + "A --resamples 2");
+    EXPECT_THAT(finished.err, HasSubstr("2 jobs: 0 run, 2 finished before, 0 failed"));
+    EXPECT_THAT(finished.out, ContainsRegex("Made by +shapejit 0.1.0\nResults +2 finished"));
+    for (const char* more : {"A", "B"})
+      EXPECT_THAT(run(command + more).err,
+                  ContainsRegex("made by shapejit 0.1.0, and this is .* 0 run"));
+    EXPECT_THAT(run(command + "A --overwrite").err, HasSubstr("3 jobs: 3 run"));
+    EXPECT_THAT(output_of(command + "A --summary"),
+                HasSubstr(fmt::format("shapejit {}\n", version())));
+  }
 }
 
 TEST_F(Experiment, AnOptionThatAResultLacksCountsAsItsDefault) {
@@ -172,7 +190,8 @@ TEST_F(Program, NamedRunsAreCompared) {
       "generate -o data/A/A_TEST.ts -n 90 --length 32 --seed 1");
   const std::string flags =
       "shapejit experiment --data data --results results --resamples 2 --json ";
-  const double weak = number_at(output_of(flags + "--max-shapelets 1"), "mean_accuracy");
+  const double weak =
+      number_at(output_of(flags + "--method rdst --max-shapelets 1"), "mean_accuracy");
   const std::string json =
       output_of(flags + "--method pooled --max-shapelets 500 --compare shapejit");
   EXPECT_NEAR(number_at(json, "accuracy_difference"), number_at(json, "mean_accuracy") - weak,
@@ -188,7 +207,7 @@ TEST_F(Program, GridEngineTasksTakeTheirShares) {
       "SGE_TASK_FIRST=2 SGE_TASK_LAST=8 SGE_TASK_STEPSIZE=3 shapejit experiment --data data "
       "--results results --resamples 6 --max-shapelets 5";
   output_of("SGE_TASK_ID=5 " + task);
-  EXPECT_EQ(output_of("ls results/shapejit/Predictions/A"),
+  EXPECT_EQ(output_of("ls results/shapejit-pooled/Predictions/A"),
             "testResample1.csv\ntestResample4.csv\n");
   expect_error("SGE_TASK_ID=4 " + task, "describe no array");
   EXPECT_THAT(run("SGE_TASK_ID=undefined " + task).err, HasSubstr("6 jobs: 4 run"));

@@ -49,6 +49,21 @@ TEST_F(Outputs, BadPathsAreRefusedBeforeTheWork) {
   expect_error("shapejit fit train -o ./train", "is also an input");
 }
 
+TEST_F(Outputs, NoCommandWritesOverAnInput) {
+  fit_small_model();
+  output_of(
+      "cut -f1 train.tsv >y.txt && cut -f2- train.tsv >x.tsv && ln -s y.txt link && "
+      "mkdir -p folder/a folder/b && seq 40 >folder/a/1.csv && seq 40 >folder/b/1.csv");
+  const std::string before = output_of("cat model y.txt x.tsv folder/a/1.csv | cksum");
+  for (const char* command :
+       {"fit x.tsv --labels y.txt -o y.txt", "fit x.tsv --labels y.txt -o link",
+        "fit - --labels y.txt -o x.tsv <x.tsv", "fit folder -o folder/a/1.csv",
+        "predict model x.tsv --labels y.txt -o y.txt", "transform model x.tsv -o model",
+        "explain model folder -o folder/a/1.csv", "scan model x.tsv -o x.tsv"})
+    expect_error(std::string("shapejit ") + command, "is also an input");
+  EXPECT_EQ(output_of("cat model y.txt x.tsv folder/a/1.csv | cksum"), before);
+}
+
 TEST_F(Outputs, ATerminatedRunLeavesNoFile) {
   EXPECT_EQ(output_of(R"sh(mkdir sub; mkfifo silent; shapejit fit silent -o sub/model &
     for try in $(seq 600); do ls -l /proc/$!/fd | grep -q /sub/ && break; sleep 0.05; done

@@ -44,21 +44,26 @@ TEST_F(Predict, ATableGivesTheSameWithAndWithoutItsLabels) {
   expect_error("shapejit predict model bare --probabilities", "needs a classifier");
 }
 
-TEST_F(Predict, WarningsAndErrorsSpeakOfTheWholeFile) {
+TEST_F(Predict, AllBeforeABadSeriesIsPrinted) {
   fit_small_model();
   output_of("shapejit generate -o many.tsv -n 2500 --length 32");
-  const Outcome outcome =
-      run("sed '5s/\\t[^\\t]*$//; 2400s/\\t[^\\t]*$//' many.tsv | shapejit predict model -");
-  EXPECT_EQ(outcome.err,
-            "shapejit: warning: 2 of 2500 series are shorter than 32 points and were "
-            "extended by their last value; the first is at standard input:5\n");
-  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 2500);
+  const std::string all = output_of("shapejit predict model many.tsv | head -n 1999");
+  for (const auto& [change, cause] : {std::pair{"s/$/\\tx/", "'x'"},
+                                      {"s/$/\\t1e300/", "too large"},
+                                      {"s/(\\t[^\\t]*){30}$//", "the series has 2 points"}}) {
+    const Outcome outcome =
+        run(fmt::format("sed -E '2000{}' many.tsv >bad && shapejit predict model bad", change));
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("bad:2000: "), HasSubstr(cause)));
+    EXPECT_EQ(outcome.out, all);
+    EXPECT_EQ(output_of("shapejit explain model bad | tail -n 1 | cut -d, -f1"), "1998\n");
+  }
 
   output_of("sed -i '2000s/$/\\t1e300/' many.tsv");
   expect_error("shapejit predict model many.tsv -o labels", "many.tsv:2000: ");
   EXPECT_THAT(output_of("ls -A"), testing::Not(HasSubstr("labels")));
   expect_error("shapejit generate --channels 2 -n 1 | shapejit predict model -",
-               "but the model has 1");
+               "has 2 channels, but 1 is expected");
   expect_error("shapejit predict test.tsv model", "test.tsv: this is not a shapejit model");
 }
 
@@ -81,9 +86,8 @@ TEST_F(Predict, LabelsStayText) {
 )");
 
   // Only the C++ API can give a class such a name.
-  ClassifierParts parts = std::get<Classifier>(load_model(path("model")).model).parts();
-  parts.class_names[0] = "\xff\n\x1b";
-  save_model({Classifier(parts)}, path("model"));
+  const AnyModel model = AnyModel::load(path("model"));
+  model.with_head(*model.members()[0].linear, {"\xff\n\x1b", "b", "c", "d"}).save(path("model"));
   EXPECT_THAT(output_of("shapejit inspect model --json"), HasSubstr("\"\ufffd\\n\\u001b\""));
   EXPECT_THAT(output_of("shapejit predict model odd"), HasSubstr("\n\xff\\x0a\\x1b\n"));
 }
@@ -99,7 +103,7 @@ std::vector<double> numbers_after_the_header(std::string csv) {
 }
 
 TEST_F(Predict, PrintsTheEnsemblesProbabilities) {
-  fit_small_model("--ensemble");
+  fit_small_model("--method ensemble");
   const auto ensemble = std::get<EnsembleClassifier>(load_model(path("model")).model);
   const Matrix expected = ensemble.predict_proba(Engine(), read_dataset(path("test.tsv")).series());
   EXPECT_THAT(
@@ -111,6 +115,26 @@ TEST_F(Predict, PrintsTheEnsemblesProbabilities) {
                                        HasSubstr("periodogram_shapelet0")));
   EXPECT_EQ(numbers_after_the_header(features).size(),
             30 * 3 * number_at(output_of("shapejit inspect model --json"), "n_shapelets"));
+}
+
+// The models and their answers were written by d31be37, and are never written again.
+TEST_F(Predict, ReleasedModelsAnswerAsTheyDid) {
+  output_of(
+      "cp '" SAVED_MODELS
+      "'/d31be37_* . && shapejit generate -o test.ts -n 4 --length 32 --channels 2 --seed 2 && "
+      "shapejit generate --log -o new.csv --length 32 --channels 2 --count 20 --seed 2");
+  for (const std::string name :
+       {"d31be37_pooled", "d31be37_pruned", "d31be37_int16", "d31be37_ensemble"}) {
+    const std::vector<double> expected = numbers_after_the_header(read(name + ".csv"));
+    ASSERT_EQ(expected.size(), 12U);
+    EXPECT_THAT(numbers_after_the_header(
+                    output_of("shapejit predict " + name + ".sjm test.ts --probabilities")),
+                testing::Pointwise(testing::DoubleNear(1e-14), expected));
+  }
+  EXPECT_EQ(
+      output_of(
+          R"(awk -F, '{print $3 "," $1 "," $2}' new.csv | shapejit scan d31be37_log.sjm - --reject 0.01)"),
+      read("d31be37_log.csv"));
 }
 
 TEST_F(TransformCommand, WritesTheLibrarysFeaturesAsNpyAndCsv) {

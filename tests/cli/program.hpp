@@ -53,7 +53,7 @@ class Program : public testing::Test {
     output_of(
         "shapejit generate -o train.tsv -n 60 --length 32 --seed 1 && "
         "shapejit generate -o test.tsv -n 30 --length 32 --seed 2 && "
-        "shapejit fit train.tsv -o model --max-shapelets 100 " +
+        "shapejit fit train.tsv -o model --method rdst --max-shapelets 100 " +
         flags);
   }
 

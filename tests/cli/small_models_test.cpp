@@ -28,10 +28,41 @@ TEST_P(SmallModels, ArePrunedExplainedAndExported) {
 
 INSTANTIATE_TEST_SUITE_P(, SmallModels, testing::Values("rdst", "pooled"));
 
+TEST_F(Program, ExportReplacesOnlyWhatItWrote) {
+  fit_small_model();
+  for (const std::string name : {"small.h", "small.c"}) {
+    write(name, "int mine;\n");
+    expect_error("shapejit export model -o small.c",
+                 name + " is not a file that shapejit exported");
+    EXPECT_EQ(output_of("cat small.* && rm small.*"), "int mine;\n");
+  }
+  output_of("shapejit export model -o small.c && shapejit export model -o small.c --main");
+  EXPECT_THAT(read("small.c"), HasSubstr("int main("));
+}
+
+TEST_F(Program, AKilledExportLeavesNoHeaderBesideAnotherSource) {
+  if (run("strace -o /dev/null true").status != 0) GTEST_SKIP() << "strace is needed to kill it";
+  fit_small_model("--method pooled -o other");
+  fit_small_model();
+  int kills = 0;
+  for (const char* calls : {"?rename,?renameat,renameat2", "?link,linkat", "?unlink,unlinkat"}) {
+    for (int nth = 1; nth <= 4; ++nth) {
+      output_of("rm -f small.*; shapejit export model -o small.c");
+      kills += run(fmt::format("strace -o /dev/null -e 'inject={}:signal=KILL:when={}' shapejit "
+                               "export other -o small.c; exit $?",
+                               calls, nth))
+                   .status == 137;
+      // The source begins with its own header.
+      EXPECT_THAT(read("small.c"), StartsWith(output_of("cat small.h || true"))) << calls << nth;
+    }
+  }
+  EXPECT_GE(kills, 3);
+}
+
 TEST_F(Program, AnEnsembleIsNeitherPrunedNorExported) {
-  fit_small_model("--ensemble");
+  fit_small_model("--method ensemble");
   expect_error("shapejit export model -o small.c", "periodogram");
-  expect_error("shapejit fit train.tsv -o small --ensemble --keep 5", "cannot be pruned");
+  expect_error("shapejit fit train.tsv -o small --method ensemble --keep 5", "cannot be pruned");
   EXPECT_FALSE(std::filesystem::exists(path("small.h")));
 }
 

@@ -1,1 +1,1 @@
-shapejit_add_test(experiment SOURCES results_test.cpp USES options options experiment)
+shapejit_add_test(experiment SOURCES results_test.cpp USES experiment)

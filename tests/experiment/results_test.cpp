@@ -25,7 +25,7 @@ TEST(Resample, SortsClassesWhateverTheirCase) {
   EXPECT_THAT(labels_in_text_order(names).classes, ElementsAre(2, 3, 1, 0, 0));
 }
 
-const ResultHeader some_header{"Beef", "RDST", 3, {"seed=0", "ab12"}, 1.25, 0.5};
+const ResultHeader some_header{"Beef", "RDST", 3, {"seed=0", "ab12", false, "1.2.3"}, 1.25, 0.5};
 
 ResultText some_result(const ResultHeader& header = some_header) {
   Matrix probabilities(2, 2);
@@ -34,12 +34,13 @@ ResultText some_result(const ResultHeader& header = some_header) {
 }
 
 TEST(ResultFile, HasTheLayoutOfTsmlEval) {
-  EXPECT_EQ(some_result().text,
-            "Beef,RDST,TEST,3,MILLISECONDS,Made by shapejit; data ab12; test series 2\n"
-            "seed=0\n"
-            "0.5,1250,500,-1,-1,2,N/A,-1,-1\n"
-            "1,1,,0.25,0.75\n"
-            "0,1,,0,1\n");
+  EXPECT_EQ(
+      some_result().text,
+      "Beef,RDST,TEST,3,MILLISECONDS,Made by shapejit; version 1.2.3; data ab12; test series 2\n"
+      "seed=0\n"
+      "0.5,1250,500,-1,-1,2,N/A,-1,-1\n"
+      "1,1,,0.25,0.75\n"
+      "0,1,,0,1\n");
   EXPECT_THAT(format_regression(some_header, std::vector{1.0, 2.0}, std::vector{1.5, 2.0}).text,
               testing::EndsWith("\n0.125,1250,500,-1,-1,N/A,-1,-1\n1,1.5\n2,2\n"));
 }
@@ -57,6 +58,7 @@ TEST(ResultFile, IsWholeOnlyWithItsLastByte) {
   }
   const StoredResult stored = read_result(folder.write("whole", text));
   EXPECT_TRUE(stored.whole);
+  EXPECT_EQ(stored.origin.version, "1.2.3");
   EXPECT_TRUE(is_same_origin(stored.origin, some_header.origin));
   EXPECT_THAT((std::vector{stored.score, stored.fit_seconds, stored.predict_seconds}),
               ElementsAre(0.5, 1.25, 0.5));

@@ -17,6 +17,7 @@
 
 #include "shapejit/cache.hpp"
 #include "shapejit/pooled.hpp"
+#include "shapejit/transform.hpp"
 
 namespace {
 

@@ -87,7 +87,10 @@ class CacheCommands(CacheTest):
 class Warmup(CacheTest):
     def test_a_job_with_the_same_options_compiles_nothing(self):
         evaluate = self.generate()
-        for options in ([], ["--shapelet-lengths", "7", "--precision", "float32"]):
+        for options in (
+            [],
+            ["--method", "rdst", "--shapelet-lengths", "7", "--precision", "float32"],
+        ):
             compiled = self.report("warmup", *options)["kernels_compiled"]
             self.assertGreater(compiled, 0)
             self.assertEqual(self.report("warmup", *options)["kernels_compiled"], 0)
@@ -101,10 +104,18 @@ class Warmup(CacheTest):
         self.cache.chmod(0o555)
         # A kernel that the cache lacked would give a warning.
         self.assertEqual(self.program("predict", "m", "data.ts"), expected)
-        self.program("warmup", "m", "--precision", "float32", status=2)
+        self.program("warmup", "m", "--method", "rdst", status=2)
 
     def test_it_fails_unless_the_kernels_are_kept(self):
-        small = ["warmup", "--shapelet-lengths", "3", "--proba-normalization", "0"]
+        small = [
+            "warmup",
+            "--method",
+            "rdst",
+            "--shapelet-lengths",
+            "3",
+            "--proba-normalization",
+            "0",
+        ]
         self.assertIn("pentium9", self.program(*small, "--cpu", "pentium9", status=2).errors)
         no_room = {"SHAPEJIT_CACHE_MAX_SIZE": "0"}
         self.assertIn("could not be kept", self.program(*small, env=no_room, status=1).errors)

@@ -25,7 +25,17 @@ class Cpus(CacheTest):
         self.assert_warm(masked)
 
     def test_warming_up_for_other_cpus(self):
-        self.program("warmup", "--shapelet-lengths", LENGTH, "--cpu", "nehalem", "--cpu", "znver2")
+        self.program(
+            "warmup",
+            "--method",
+            "rdst",
+            "--shapelet-lengths",
+            LENGTH,
+            "--cpu",
+            "nehalem",
+            "--cpu",
+            "znver2",
+        )
         self.cache.chmod(0o555)
         for cpu in ("Nehalem", "Haswell"):
             self.assert_warm(self.job(prefix=emulated(cpu)))

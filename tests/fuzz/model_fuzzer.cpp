@@ -5,21 +5,26 @@
 #include <string>
 
 #include "base/hash.hpp"
-#include "model_file/stored_model.hpp"
-#include "shapejit/error.hpp"
+#include "shapejit/any_model.hpp"
 
 namespace {
 
 using namespace shapejit;
 
+std::string saved_again(std::string_view file) {
+  std::string all;
+  AnyModel::deserialize(file).serialize([&](std::string_view bytes) { all += bytes; });
+  return all;
+}
+
 void load(std::string_view bytes) {
   std::string saved;
   try {
-    saved = model_file::serialize(model_file::deserialize(bytes));
+    saved = saved_again(bytes);
   } catch (const InputError&) {
     return;
   }
-  if (model_file::serialize(model_file::deserialize(saved)) != saved) std::abort();
+  if (saved_again(saved) != saved) std::abort();
 }
 
 }  // namespace

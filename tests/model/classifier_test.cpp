@@ -3,6 +3,7 @@
 #include <numeric>
 #include <thread>
 
+#include "model/parts.hpp"
 #include "support/input_error.hpp"
 #include "support/problems.hpp"
 
@@ -28,7 +29,7 @@ TEST(Classifier, ScoresAreTheLinearModelOfTheFeatures) {
     const Matrix scores = classifier.decision_function(engine_with(), fresh.series());
     const Matrix chances = classifier.predict_proba(engine_with(), fresh.series());
     const auto predicted = classifier.predict(engine_with(), fresh.series());
-    const LinearModel& linear = classifier.parts().linear;
+    const LinearModel& linear = *classifier.members()[0].linear;
     ASSERT_EQ(scores.columns(), classes);
     for (std::size_t i = 0; i < scores.rows(); ++i) {
       for (std::size_t k = 0; k < classes; ++k) {
@@ -152,19 +153,24 @@ TEST(Classifier, RefusesBadLabelsAndWeights) {
 }
 
 TEST(Classifier, RefusesPartsThatDoNotFitTogether) {
-  const ClassifierParts good = classifier_of(Waves({})).parts();
+  const Classifier good = classifier_of(Waves({}));
   const auto with = [&](const auto& change) {
-    ClassifierParts parts = good;
-    change(parts);
-    const Classifier made(parts);
+    model::Parts parts = good.internals();
+    model::Head head = *parts.members[0].head;
+    change(parts, head);
+    parts.members = {{parts.members[0].features, std::make_shared<model::Head>(head)}};
+    const AnyModel made(parts);
   };
-  EXPECT_INPUT_ERROR(with([](auto& p) { p.class_names.pop_back(); }),
+  EXPECT_INPUT_ERROR(with([](auto& p, auto&) { p.class_names.pop_back(); }),
                      "3 x 300 weights, but needs 1 x 300");
-  EXPECT_INPUT_ERROR(with([](auto& p) { p.linear.intercepts.pop_back(); }), "2 intercepts");
-  EXPECT_INPUT_ERROR(with([](auto& p) { p.linear.scales.pop_back(); }), "299 scales");
-  EXPECT_INPUT_ERROR(with([](auto& p) { p.linear.scales[4] = 0; }), "not positive");
-  EXPECT_INPUT_ERROR(with([](auto& p) { p.linear.weights(1, 1) = NAN; }), "not finite");
-  EXPECT_INPUT_ERROR(with([](auto& p) { p.temperature = 0; }), "temperature");
+  EXPECT_INPUT_ERROR(with([](auto& p, auto&) { p.schema.channels = 2; }), "series of 2");
+  EXPECT_INPUT_ERROR(with([](auto&, auto& h) { h.linear.intercepts.pop_back(); }), "2 intercepts");
+  EXPECT_INPUT_ERROR(with([](auto&, auto& h) { h.linear.scales.pop_back(); }), "299 scales");
+  EXPECT_INPUT_ERROR(with([](auto&, auto& h) { h.linear.scales[4] = 0; }), "not positive");
+  EXPECT_INPUT_ERROR(with([](auto&, auto& h) { h.linear.weights(1, 1) = NAN; }), "not finite");
+  EXPECT_INPUT_ERROR(with([](auto&, auto& h) { h.temperature = 0; }), "temperature");
+  EXPECT_INPUT_ERROR(const ShapeletTransform other(good),
+                     "a classifier of the method rdst, not a transform");
 }
 
 }  // namespace

@@ -4,8 +4,7 @@
 #include <numbers>
 
 #include "base/hash.hpp"
-#include "base/report.hpp"
-#include "model/fit_steps.hpp"
+#include "model/parts.hpp"
 #include "model/probabilities.hpp"
 #include "support/input_error.hpp"
 #include "support/problems.hpp"
@@ -91,23 +90,27 @@ TEST(Ensemble, VotesByTheFourthPowerOfAccuracy) {
   std::vector<double> expected(3);
   double total = 0;
   ASSERT_EQ(ensemble.members().size(), 3U);
-  for (std::size_t m = 0; m < 3; ++m) {
-    const Classifier& classifier = ensemble.members()[m].classifier;
-    const Matrix seen = ensemble.view_of(m, series);
-    const SeriesView view(seen.values().data(), seen.rows(), seen.columns());
-    Matrix chances = classifier.decision_function(test::engine_with(), {&view, 1});
+  const Matrix features = ensemble.transform(test::engine_with(), {&series, 1});
+  for (std::size_t first = 0; const MemberInfo& member : ensemble.members()) {
+    Matrix chances(1, 3);
+    for (std::size_t k = 0; k < 3; ++k)
+      chances(0, k) =
+          test::linear_score(*member.linear, features.row(0).subspan(first, member.features), k);
+    first += member.features;
     model::apply_softmax(chances, 1);
-    const double weight = std::pow(classifier.parts().held_out_accuracy, 4);
+    const double weight = std::pow(member.held_out_accuracy, 4);
     for (std::size_t k = 0; k < 3; ++k) expected[k] += weight * chances(0, k);
   }
-  for (double& vote : expected) total += vote = std::pow(vote, 1 / ensemble.temperature());
+  for (double& vote : expected)
+    total += vote = std::pow(vote, 1 / ensemble.internals().vote_temperature);
   for (std::size_t k = 0; k < 3; ++k) EXPECT_NEAR(votes(4, k), expected[k] / total, 1e-12);
-  EXPECT_EQ(ensemble.view_of(1, series)(1, 5), series(1, 6) - series(1, 5));
+  EXPECT_EQ(ensemble.seen_by(test::engine_with(), 100, series)(1, 5), series(1, 6) - series(1, 5));
 
   const Explanation explanation = ensemble.explain(test::engine_with(), series);
   EXPECT_EQ(explanation.class_index, model::best_classes(votes)[4]);
-  EXPECT_THAT(explanation.contributions,
-              testing::Contains(testing::Field(&Contribution::view, 2)).Times(100));
+  EXPECT_THAT(
+      explanation.contributions,
+      testing::Contains(testing::Field(&Contribution::shapelet, testing::Ge(200))).Times(100));
   test::expect_parts_to_add_up(explanation);
 }
 
@@ -119,23 +122,20 @@ TEST(Ensemble, EveryViewLearnsAsWellInAnyUnit) {
     if (offset == 0) options.transform.precision = Precision::float32;
     const EnsembleClassifier changed = ensemble_of(waves.changed(factor, offset), options);
     for (std::size_t m = 0; m < 3; ++m) {
-      EXPECT_NEAR(changed.members()[m].classifier.parts().held_out_accuracy,
-                  usual.members()[m].classifier.parts().held_out_accuracy, 0.02);
+      EXPECT_NEAR(changed.members()[m].held_out_accuracy, usual.members()[m].held_out_accuracy,
+                  0.02);
     }
   }
 }
 
-TEST(Ensemble, TakesSeriesOfTwoPointsAndWarnsOnceOfShorterOnes) {
+TEST(Ensemble, TakesSeriesOfTwoPointsAndOfOne) {
   test::Waves pairs({.count = 20, .classes = 2, .shortest = 2});
   for (std::size_t i = 1; i < 20; i += 2) pairs.values[i][1] += 5;
   const EnsembleClassifier ensemble = ensemble_of(pairs);
   EXPECT_EQ(pairs.accuracy_of(ensemble), 1);
 
-  int warnings = 0;
-  const Engine engine = test::engine_with({.on_warning = [&](const Warning&) { ++warnings; }});
   const test::Waves points({.count = 4, .shortest = 1});
-  EXPECT_EQ(ensemble.predict(engine, points.series()).size(), 4U);
-  EXPECT_EQ(warnings, 1);
+  EXPECT_EQ(ensemble.predict(test::engine_with(), points.series()).size(), 4U);
 }
 
 TEST(Ensemble, CutsShapeletLengthsToItsShorterViews) {
@@ -143,47 +143,28 @@ TEST(Ensemble, CutsShapeletLengthsToItsShorterViews) {
   options.transform.shapelet_lengths = {12};
   const EnsembleClassifier ensemble = ensemble_of(test::Waves({.shortest = 12}), options);
   std::vector<std::size_t> lengths;
-  for (const auto& member : ensemble.members()) {
-    lengths.push_back(member.classifier.transform().shapelets()[0].length());
+  for (std::size_t first = 0; const MemberInfo& member : ensemble.members()) {
+    lengths.push_back(ensemble.shapelet(first).length());
+    first += member.shapelets;
   }
   EXPECT_THAT(lengths, testing::ElementsAre(12, 11, 7));
 }
 
 TEST(Ensemble, RefusesMembersThatDoNotFitTogether) {
-  const Classifier three = ensemble_of(test::Waves({})).members()[0].classifier;
-  const Classifier two = ensemble_of(test::Waves({.classes = 2})).members()[0].classifier;
-  const auto make = [](std::vector<EnsembleMember> members) {
-    const EnsembleClassifier made(std::move(members));
+  const EnsembleClassifier good = ensemble_of(test::Waves({}));
+  const auto with = [&](const auto& change) {
+    model::Parts parts = good.internals();
+    change(parts.members);
+    const AnyModel made(parts);
   };
-  EXPECT_INPUT_ERROR(make({}), "no members");
-  EXPECT_INPUT_ERROR(make({{View::raw, three, 1}, {View::raw, two, 1}}), "different classes");
-  EXPECT_INPUT_ERROR(make({{View::raw, three, -1}}), "the weight -1");
-  EXPECT_INPUT_ERROR(make({{View::periodogram, three, 1, {1ULL << 40, 1}}}), "segments have");
-}
-
-TEST(Ensemble, PassesOnEachWarningOfTheSolver) {
-  const test::Waves waves({});
-  std::size_t warnings = 0;
-  const Engine engine = test::engine_with(
-      {.on_progress = [](const Progress&) {}, .on_warning = [&](const Warning&) { ++warnings; }});
-  model::FitSteps steps({model::Task::classify, waves.labels}, {Method::ensemble},
-                        waves.values.size());
-  const auto sets = model::sample_features(engine, waves.series(), steps.classes(),
-                                           {Method::ensemble, {.max_shapelets = 5}});
-  steps.finish(
-      engine, sets, [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
-        warn(own.run_options(), Warning::Kind::data, {{"not converged"}});
-        const std::size_t columns = sets[member].columns();
-        return model::FitSteps::Solution{
-            ridge::fit_ridge(
-                own.run_options(), {own.run_options(), {}}, columns, problem,
-                [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
-                  sets[member].compute(own, stage, waves.series(), first, count,
-                                       {features, columns});
-                }),
-            {1, columns}};
-      });
-  EXPECT_EQ(warnings, 3);
+  const auto two = ensemble_of(test::Waves({.classes = 2})).internals().members[0];
+  const auto block = two.features.blocks()[0].block;
+  EXPECT_INPUT_ERROR(with([](auto& all) { all.clear(); }), "cannot have 0 members");
+  EXPECT_INPUT_ERROR(with([&](auto& all) { all[1] = {two.features, two.head}; }), "but needs 3 x");
+  EXPECT_INPUT_ERROR(with([](auto& all) { all[1].weight = -1; }), "the weight -1");
+  EXPECT_INPUT_ERROR(with([](auto& all) { all[1].head = nullptr; }), "has no head");
+  EXPECT_INPUT_ERROR(detail::FeatureSet({{{View::periodogram, {1ULL << 40, 1}}, block}}),
+                     "segments have");
 }
 
 }  // namespace

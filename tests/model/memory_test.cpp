@@ -59,8 +59,8 @@ TEST(MemoryLimit, FeaturesThatDoNotFitGoToScratchAndCostNoAccuracy) {
   const double accuracy = fresh.accuracy_of(exact);
   EXPECT_THAT(accuracy, testing::AllOf(testing::Gt(0.6), testing::Lt(0.99)));
   EXPECT_NEAR(fresh.accuracy_of(bounded), accuracy, 0.005);
-  EXPECT_NEAR(bounded.parts().held_out_accuracy, accuracy, 0.05);
-  EXPECT_NEAR(bounded.parts().temperature / exact.parts().temperature, 1, 0.25);
+  EXPECT_NEAR(bounded.members()[0].held_out_accuracy, accuracy, 0.05);
+  EXPECT_NEAR(bounded.members()[0].temperature / exact.members()[0].temperature, 1, 0.25);
 }
 
 TEST(MemoryLimit, PredictionCutsItsBlocksToFit) {

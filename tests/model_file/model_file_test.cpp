@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "base/hash.hpp"
-#include "shapejit/any_model.hpp"
 #include "support/input_error.hpp"
 #include "support/problems.hpp"
 #include "support/temporary_directory.hpp"
@@ -17,6 +16,12 @@ constexpr std::size_t digest_size = 16;
 /// Files that were written by the first release. They are never written again.
 std::string version_1_file(const std::string& kind) {
   return test::read_file(std::filesystem::path(SAVED_MODELS) / ("version1_" + kind + ".sjm"));
+}
+
+std::string serialize_model(const AnyModel& model) {
+  std::string all;
+  model.serialize([&](std::string_view bytes) { all += bytes; });
+  return all;
 }
 
 void put_integer(std::string& bytes, std::size_t offset, std::uint64_t value) {
@@ -51,22 +56,29 @@ TEST(ModelFile, KeepsEveryPartOfAModel) {
                                  .seed = UINT64_MAX};
   const Engine engine = test::engine_with();
   const auto ensemble = EnsembleClassifier::fit(engine, waves.series(), waves.labels, {options});
-  const SavedModel saved{ensemble, options, {{"labels", std::string("a\0b", 3)}, {"", "é"}}};
+  Schema schema = ensemble.schema();
+  schema.channel_names = {"x", "y", "é"};
+  schema.point_names = {"t0", "t1"};
+  schema.time_step = 0.02;
+  schema.reading = {{"window", "48"}};
+  const AnyModel saved =
+      ensemble.remembering(schema).with_metadata({{"labels", std::string("a\0b", 3)}, {"", "é"}});
   const test::TemporaryDirectory folder;
-  save_model(saved, folder.path() / "model");
+  save_model({EnsembleClassifier(saved)}, folder.path() / "model");
 
-  const SavedModel loaded = load_model(folder.path() / "model");
-  EXPECT_TRUE(loaded.options == options);
-  EXPECT_EQ(loaded.metadata, saved.metadata);
-  const auto& copy = std::get<EnsembleClassifier>(loaded.model);
-  EXPECT_TRUE(copy.predict_proba(engine, waves.series()) ==
-              ensemble.predict_proba(engine, waves.series()));
+  const auto copy = std::get<EnsembleClassifier>(load_model(folder.path() / "model").model);
+  EXPECT_EQ(copy.options(), Recipe(options).options());
+  EXPECT_EQ(copy.metadata(), saved.metadata());
+  EXPECT_EQ(copy.schema(), schema);
+  EXPECT_TRUE(std::ranges::equal(copy.class_names(), ensemble.class_names()));
+  EXPECT_EQ(copy.predict_proba(engine, waves.series()),
+            ensemble.predict_proba(engine, waves.series()));
+  for (std::size_t i = 0; i < ensemble.shapelet_count(); ++i)
+    EXPECT_EQ(copy.shapelet(i), ensemble.shapelet(i));
   for (std::size_t m = 0; m < 3; ++m) {
-    const ClassifierParts& before = ensemble.members()[m].classifier.parts();
-    const ClassifierParts& after = copy.members()[m].classifier.parts();
-    EXPECT_TRUE(after.transform.parts() == before.transform.parts());
-    EXPECT_TRUE(after.linear == before.linear);
-    EXPECT_EQ(after.class_names, before.class_names);
+    const MemberInfo before = ensemble.members()[m];
+    const MemberInfo after = copy.members()[m];
+    EXPECT_EQ(*after.linear, *before.linear);
     EXPECT_EQ(after.temperature, before.temperature);
     EXPECT_EQ(after.held_out_accuracy, before.held_out_accuracy);
   }
@@ -75,7 +87,9 @@ TEST(ModelFile, KeepsEveryPartOfAModel) {
 TEST(ModelFile, Version1FilesStillGiveWhatTheyGave) {
   const test::Waves waves({.count = 2, .channels = 2, .shortest = 30, .seed = 2});
   const Engine engine = test::engine_with();
-  const auto open = [](const char* kind) { return deserialize_model(version_1_file(kind)).model; };
+  const auto open = [](const std::string& kind) {
+    return load_model(std::filesystem::path(SAVED_MODELS) / ("version1_" + kind + ".sjm")).model;
+  };
 
   const Matrix features =
       std::get<ShapeletTransform>(open("transform")).transform(engine, waves.series());
@@ -91,55 +105,88 @@ TEST(ModelFile, Version1FilesStillGiveWhatTheyGave) {
       std::get<EnsembleClassifier>(open("ensemble")).predict_proba(engine, waves.series())(1, 1),
       0.55357864699259962, 1e-12);
 
-  const SavedModel saved = deserialize_model(version_1_file("classifier"));
-  EXPECT_TRUE(saved.options ==
-              TransformOptions({.max_shapelets = 6, .max_channels = 2, .seed = 7}));
-  EXPECT_THAT(saved.metadata, testing::ElementsAre(testing::Pair("note", "version 1")));
+  EXPECT_EQ(classifier.options(),
+            Recipe(TransformOptions{.max_shapelets = 6, .max_channels = 2, .seed = 7}).options());
+  EXPECT_THAT(classifier.metadata(), testing::ElementsAre(testing::Pair("note", "version 1")));
+  EXPECT_EQ(std::visit([](const AnyModel& model) { return model.method(); }, open("pooled")),
+            "pooled");
 }
 
-TEST(ModelFile, APooledModelBeginsWithAChunkThatOlderReadersRefuse) {
-  const std::string file = version_1_file("pooled");
-  EXPECT_EQ(file.substr(header_size, 4), "MODL");
-  EXPECT_INPUT_ERROR(deserialize_model(file), "AnyModel::load");
-  const test::TemporaryDirectory folder;
-  AnyModel::load(folder.write("old", file)).save(folder.path() / "new");
-  EXPECT_EQ(test::read_file(folder.path() / "new"), file);
+TEST(ModelFile, AnOldModelAnswersTheSameOnceItIsSavedAgain) {
+  const Engine engine = test::engine_with();
+  for (const auto& entry : std::filesystem::directory_iterator(SAVED_MODELS)) {
+    if (entry.path().extension() != ".sjm") continue;
+    const AnyModel old = AnyModel::load(entry.path());
+    const AnyModel again = AnyModel::deserialize(serialize_model(old));
+    // They took series of any length.
+    const test::Waves waves({.channels = old.channels(), .shortest = 2, .longest = 400});
+    EXPECT_EQ(again.schema(), old.schema()) << entry;
+    EXPECT_EQ(again.options(), old.options()) << entry;
+    const auto answer =
+        old.task() == Task::classify ? &AnyModel::predict_proba : &AnyModel::decision_function;
+    EXPECT_EQ(again.transform(engine, waves.series()), old.transform(engine, waves.series()));
+    if (old.task() == Task::transform) continue;
+    EXPECT_EQ((again.*answer)(engine, waves.series()), (old.*answer)(engine, waves.series()));
+  }
 }
 
-TEST(ModelFile, NoticesAnyChangedByteAndAnyCut) {
-  const std::string good = version_1_file("regressor");
+TEST(ModelFile, IsWrittenAFewBytesAtATime) {
+  const test::Waves waves({.channels = 100});
+  std::size_t total = 0;
+  std::size_t largest = 0;
+  ShapeletTransform::fit(test::engine_with(), waves.series(), {}, {.max_shapelets = 300})
+      .serialize([&](std::string_view bytes) {
+        total += bytes.size();
+        largest = std::max(largest, bytes.size());
+      });
+  EXPECT_GT(total, 2U << 20);
+  EXPECT_LE(largest, 1U << 16);
+}
+
+class Versions : public testing::TestWithParam<int> {
+ protected:
+  static std::string in_version(int version, const std::string& kind) {
+    const std::string file = version_1_file(kind);
+    return version == 1 ? file : serialize_model(AnyModel::deserialize(file));
+  }
+};
+INSTANTIATE_TEST_SUITE_P(ModelFile, Versions, testing::Values(1, 2));
+
+TEST_P(Versions, NoticesAnyChangedByteAndAnyCut) {
+  const std::string good = in_version(GetParam(), "regressor");
   for (std::size_t i = 0; i < good.size(); ++i) {
     std::string changed = good;
     changed[i] ^= 0x10;
-    EXPECT_INPUT_ERROR(deserialize_model(changed), "damaged") << i;
+    EXPECT_INPUT_ERROR(AnyModel::deserialize(changed), "damaged") << i;
     if (i > 0) {
-      EXPECT_INPUT_ERROR(deserialize_model(good.substr(0, i)), "cut short") << i;
+      EXPECT_INPUT_ERROR(AnyModel::deserialize(good.substr(0, i)), "cut short") << i;
     }
   }
-  EXPECT_INPUT_ERROR(deserialize_model(good + "x"), "other bytes follow");
+  EXPECT_INPUT_ERROR(AnyModel::deserialize(good + "x"), "other bytes follow");
 }
 
-TEST(ModelFile, SkipsWhatIsOptionalAndRefusesWhatIsNewer) {
-  const std::string good = version_1_file("classifier");
+TEST_P(Versions, SkipsWhatIsOptionalAndRefusesWhatIsNewer) {
+  const std::string good = in_version(GetParam(), "classifier");
   const auto with_chunk = [&](const std::string& tag) {
     return resealed(
         good, [&](std::string& bytes) { bytes += tag + std::string("\1\0\0\0\0\0\0\0x", 9); });
   };
-  EXPECT_EQ(serialize_model(deserialize_model(with_chunk("note"))),
-            serialize_model(deserialize_model(good)));
-  EXPECT_INPUT_ERROR(deserialize_model(with_chunk("NOTE")), "needs a newer shapejit");
-  EXPECT_INPUT_ERROR(deserialize_model(resealed(good, [](std::string& bytes) { bytes[8] = 2; })),
-                     "the model needs a newer shapejit: its format is version 2");
+  EXPECT_EQ(serialize_model(AnyModel::deserialize(with_chunk("note"))),
+            serialize_model(AnyModel::deserialize(good)));
+  EXPECT_INPUT_ERROR(AnyModel::deserialize(with_chunk("NOTE")), "needs a newer shapejit");
+  EXPECT_INPUT_ERROR(
+      AnyModel::deserialize(resealed(good, [](std::string& bytes) { bytes[8] = 3; })),
+      "the model needs a newer shapejit: its format is version 3");
 }
 
-TEST(ModelFile, RefusesAbsurdSizesEvenUnderAGoodChecksum) {
-  const std::string good = version_1_file("ensemble");
+TEST_P(Versions, RefusesAbsurdSizesEvenUnderAGoodChecksum) {
+  const std::string good = in_version(GetParam(), "ensemble");
   int refused = 0;
   for (std::size_t i = header_size; i + 8 + digest_size <= good.size(); i += i < 400 ? 1 : 5) {
     for (const std::uint64_t absurd : {std::uint64_t{1} << 40, UINT64_MAX}) {
       // Anything but an InputError, such as std::bad_alloc, fails the test.
       try {
-        deserialize_model(
+        AnyModel::deserialize(
             resealed(good, [&](std::string& bytes) { put_integer(bytes, i, absurd); }));
       } catch (const InputError&) {
         ++refused;
@@ -157,7 +204,8 @@ TEST(ModelFile, AnOptionThatIsNoNumberIsLoadedAsItWillBeSaved) {
         bytes.rfind(std::string_view(reinterpret_cast<const char*>(&proba_normalization), 8)),
         UINT64_MAX);
   });
-  EXPECT_EQ(deserialize_model(forged).options.value().proba_normalization, 0.8);
+  EXPECT_EQ(AnyModel::deserialize(forged).options(),
+            AnyModel::deserialize(version_1_file("ensemble")).options());
 }
 
 TEST(ModelFile, ErrorsNameTheFile) {
@@ -182,8 +230,7 @@ TEST(ModelFile, AnInt16ModelKeepsItsOwnGrid) {
   ASSERT_EQ(parts.grid_scales.size(), 1);
   parts.grid_scales.begin()->second = 100;
   const ShapeletTransform coarse(parts);
-  const auto loaded =
-      std::get<ShapeletTransform>(deserialize_model(serialize_model({coarse})).model);
+  const auto loaded = ShapeletTransform(AnyModel::deserialize(serialize_model(coarse)));
   EXPECT_EQ(loaded.parts().grid_scales, parts.grid_scales);
   EXPECT_EQ(loaded.transform(engine, waves.series()), coarse.transform(engine, waves.series()));
   EXPECT_NE(loaded.transform(engine, waves.series()), usual.transform(engine, waves.series()));

@@ -103,6 +103,18 @@ def test_features_are_the_local_ones(client, models, cbf, convert):
     assert_same(features, model.transform(X.compute() if isinstance(X, da.Array) else X))
 
 
+def test_the_schema_is_kept_and_checked_on_the_workers(client, noisy):
+    X = np.concatenate([noisy[0][:600], 10 * noisy[2][:600]], axis=1)
+    columns = {"a": X[:, 0].ravel(), "b": X[:, 1].ravel(), "label": noisy[1][:600].repeat(32)}
+    frame = pytest.importorskip("pandas").DataFrame(columns)
+    X, y = shapejit.load_dataset(frame, layout="long", window=32)
+    model = shapejit.dask.fit(shapejit.PooledShapeletClassifier(**SMALL), X, y)
+    for moved in (X[:, ::-1], list(X[:, ::-1])):
+        assert_same(shapejit.dask.predict_proba(model, moved), model.predict_proba(np.asarray(X)))
+    with pytest.raises(ValueError, match="has 2 points"):
+        shapejit.dask.predict(model, X[:3, :, :2]).compute()
+
+
 def test_float32_models_and_channels(client, cbf_channels):
     X, y = cbf_channels
     model = shapejit.RDSTClassifier(precision="float32", **SMALL).fit(X, y)
@@ -244,7 +256,7 @@ def test_a_fit_outlives_a_worker_that_holds_features(client, noisy):
         passes = 0
 
         def transition(self, key, start, finish, **_):
-            self.passes += "run_pass" in str(key) and finish == "executing"
+            self.passes += "answer_pass" in str(key) and finish == "executing"
             if self.passes == 4:
                 os.kill(os.getpid(), signal.SIGKILL)
 

@@ -20,7 +20,6 @@ MODELS = {
     "int16": (shapejit.RDSTClassifier, {"precision": "int16", "shapelet_lengths": [4, 19]}),
     "wrapping": (shapejit.RDSTRegressor, {"phase_invariance": True, "normalize_output": True}),
 }
-pytestmark = pytest.mark.filterwarnings("ignore:.* were extended")
 
 
 def run(*command, given=None):
@@ -38,7 +37,8 @@ def problem(name, classes=3):
     y = X.mean(axis=(1, 2)) if "Regressor" in cls.__name__ else np.tile(LABELS[:classes], 21)[:42]
     lengths = [1, 2, 3, 17, 49, 50, 50, 50, 77, 100, 100, 100]
     tests = [np.tile(x, 2)[:, :length].copy() for x, length in zip(X[30:], lengths, strict=True)]
-    return cls(90, random_state=0, **settings).fit(X[:30], y[:30]), tests
+    # One short training series widens the lengths that a model takes.
+    return cls(90, random_state=0, **settings).fit([X[0, :, :9], *X[1:30]], y[:30]), tests
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -83,7 +83,15 @@ def test_the_program_prints_the_labels(name, compiler, emulator, tmp_path):
     lines = "\r\n".join(":".join(",".join(map(repr, row)) for row in x.tolist()) for x in tests)
     expected = [label.replace("\n", "\\x0a") for label in model.predict(tests)]
     assert run(*emulator, tmp_path / "m", given=lines).splitlines() == expected
-    for bad in ("1,2", "1,2:3", "1,x:3,4", "1:2:3", "nan:1", "1,:2,"):
+    for bad in (
+        "1,2",
+        "1,2:3",
+        "1,x:3,4",
+        "1:2:3",
+        "nan:1",
+        "1,:2,",
+        ":".join([",".join("1" * 900)] * 2),
+    ):
         done = subprocess.run(
             [*emulator, tmp_path / "m"], input=bad, capture_output=True, text=True
         )

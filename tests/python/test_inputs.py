@@ -67,8 +67,9 @@ def test_an_estimator_gets_the_class_weights(cbf):
     settings = SMALL | {"class_weight": {"bell": 1e4}}
     model = RDSTClassifier(**settings, estimator=LogisticRegression(C=1e-12)).fit(X, y)
     assert set(model.predict(X)) == {"bell"}
-    with pytest.warns(UserWarning, match="class_weight has no effect"):
+    with pytest.warns(UserWarning, match="class_weight has no effect") as caught:
         RDSTClassifier(**settings, estimator=KNeighborsClassifier()).fit(X, y)
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def test_several_targets(cbf, tmp_path):
@@ -88,10 +89,6 @@ def test_likely_mistakes_get_a_message(cbf_channels):
         shapejit.RDSTRegressor(**SMALL).fit(X, pd.date_range("2026", periods=30))
     with pytest.warns(UserWarning, match="another order"):
         RDSTClassifier(**SMALL).fit(pd.DataFrame(X[:, 0]), pd.Series(y)[::-1])
-    with pytest.warns(UserWarning, match='min_length="median"'):
-        RDSTClassifier(**SMALL).fit([X[0][:, :5], *X[1:]], y)
-    with pytest.warns(UserWarning, match="fewer than 64 points"):
-        RDSTClassifier(**SMALL, min_length="median").fit([X[0][:, :5], *X[1:]], y)
 
 
 def test_text_labels_of_any_type(cbf, tmp_path):

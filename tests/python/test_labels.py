@@ -136,7 +136,18 @@ def test_numbers_in_text_give_the_programs_model(names, program, tmp_path):
     X, _ = shapejit.generate_cbf(48, 32, random_state=0)
     y = np.resize(names, len(X))
     table = write_table(tmp_path / "train.tsv", X, y)
-    program("fit", table, "-o", tmp_path / "model", "--max-shapelets", 50, "--seed", 3)
+    program(
+        "fit",
+        table,
+        "-o",
+        tmp_path / "model",
+        "--method",
+        "rdst",
+        "--max-shapelets",
+        50,
+        "--seed",
+        3,
+    )
     theirs = shapejit.load(tmp_path / "model")
     ours = RDSTClassifier(max_shapelets=50, random_state=3).fit(X, y)
     assert ours.classes_.tolist() == sorted(names)

@@ -89,8 +89,7 @@ def test_labels_are_no_formulas_and_many_classes_are_pooled(cbf_channels):
 
 
 def test_a_short_series_is_drawn_extended(models, cbf):
-    with pytest.warns(UserWarning, match="extended"):
-        figure = plot.best_match(models["classifier"], 0, cbf[2][0, 0, :5])
+    figure = plot.best_match(models["classifier"], 0, cbf[2][0, 0, :5])
     assert len(figure.axes[0].lines[0].get_ydata()) == 64
 
 

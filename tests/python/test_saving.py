@@ -77,6 +77,22 @@ def test_version_1_files_of_pooled_pruned_and_calibrated_models_open(tmp_path):
             assert_allclose(outputs(opened, np.array(kept["series"])), expected, rtol=1e-9)
 
 
+def test_pickles_and_files_of_d31be37_open(program, tmp_path):
+    """Never make this file again. Its first two models and its last remember a log."""
+    kept = pickle.loads((DATA / "d31be37.pickle").read_bytes())
+    assert len(kept["models"]) == 5
+    log = tmp_path / "log.csv"
+    program("generate", "--log", "-o", log, "--length", 32, "--channels", 2, "-n", 20, "--seed", 2)
+    for name, model in kept["models"].items():
+        (tmp_path / "model").write_bytes(kept["files"][name])
+        for opened in (model, shapejit.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+            assert opened.get_params() == model.get_params()
+            assert opened.solver == "auto"
+            assert_allclose(outputs(opened, np.array(kept["series"])), kept["outputs"][name], 1e-9)
+            if name == "log":
+                assert opened.scan(log) == [pytest.approx(event) for event in kept["events"]]
+
+
 def test_a_pickle_opens_once_parameters_are_added(models):
     @dataclass(repr=False, eq=False, kw_only=True)
     class Later(RDSTClassifier):
@@ -92,7 +108,7 @@ def test_damaged_and_newer_pickles(models):
     with pytest.raises(ValueError, match="damaged"):
         RDSTClassifier().__setstate__(state | {"_model": state["_model"][:-1]})
     with pytest.raises(ValueError, match="newer"):
-        RDSTClassifier().__setstate__(state | {"_pickle_version": 2})
+        RDSTClassifier().__setstate__(state | {"_pickle_version": 3})
 
 
 def test_bad_files(models, tmp_path):
@@ -138,7 +154,14 @@ def test_the_program_opens_a_model_from_python(predictor, cbf, program, tmp_path
     assert_array_equal(np.array(printed.split(), dtype=predicted.dtype), predicted)
 
 
-@pytest.mark.parametrize(("kind", "flags"), [("classifier", []), ("ensemble", ["--ensemble"])])
+@pytest.mark.parametrize(
+    ("kind", "flags"),
+    [
+        ("classifier", ["--method", "rdst"]),
+        ("ensemble", ["--method", "ensemble"]),
+        ("pooled classifier", []),
+    ],
+)
 def test_python_opens_a_model_from_the_program(models, cbf, program, tmp_path, kind, flags):
     train = write_table(tmp_path / "train", *cbf[:2])
     program("fit", train, "-o", tmp_path / "model", "--max-shapelets", 150, "--seed", 0, *flags)

@@ -39,7 +39,6 @@ SAMPLED = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.* were extended")
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXCEPTIONS | SAMPLED)
 def test_estimator_checks(estimator, check):
     check(estimator)

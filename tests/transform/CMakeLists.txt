@@ -1,7 +1,7 @@
 shapejit_add_test(transform
   SOURCES exactness_test.cpp guard_pages.cpp percentiles_test.cpp pooled_test.cpp sampling_test.cpp
           transform_test.cpp
-  USES kernels jit views rdst pooled)
+  USES series kernels jit views block rdst pooled model)
 # The reference is slow without optimization.
 target_compile_options(transform_test PRIVATE -O1)
 

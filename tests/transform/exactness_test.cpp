@@ -5,9 +5,9 @@
 
 #include "jit/kernel_store.hpp"
 #include "rdst/features.hpp"
-#include "rdst/oracle.hpp"
 #include "support/engines.hpp"
 #include "support/random_series.hpp"
+#include "transform/oracle.hpp"
 
 namespace shapejit {
 namespace {
@@ -41,7 +41,8 @@ WorkCounts expect_reference_bits(const ShapeletTransform& transform, SeriesBatch
     SCOPED_TRACE(engine.target().level + " with " + std::to_string(engine.target().vector_bits) +
                  " bits");
     Matrix found(expected.rows(), expected.columns());
-    work += compute_features(engine, transform, series, {found.values().data(), found.columns()});
+    work += compute_features(engine, test::plan_of(transform), series,
+                             {found.values().data(), found.columns()});
     const auto bits = [](double x) { return std::bit_cast<std::uint64_t>(x); };
     const auto wrong = std::ranges::mismatch(found.values(), expected.values(), {}, bits, bits);
     if (wrong.in1 != found.values().end()) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/reference.hpp"
-#include "rdst/plan.hpp"
+#include "support/rdst_plan.hpp"
 
 // The transform by its definition, on the scalar reference and none of the code that drives
 // kernels.
@@ -23,7 +23,7 @@ std::vector<double> oracle_profile_in(const ShapeletTransform& transform, const 
     }
     flat_limits.push_back(kernels::reference::flat_limit_from<Real>(parts.flat_limits[c]));
   }
-  const auto& plan = detail::TransformPlan::of(transform);
+  const auto& plan = test::plan_of(transform);
   const std::size_t length_index =
       std::ranges::find(plan.lengths, shapelet.length()) - plan.lengths.begin();
   const double grid_scale =

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "rdst/lengths.hpp"
-#include "rdst/oracle.hpp"
 #include "support/engines.hpp"
 #include "support/input_error.hpp"
 #include "support/random_series.hpp"
+#include "transform/oracle.hpp"
 
 namespace shapejit {
 namespace {
@@ -225,7 +225,7 @@ TEST(Sampling, BadOptionsAreNamed) {
     EXPECT_INPUT_ERROR(sampled(data, {.shapelet_lengths = {length}}), "shapelet_lengths must be");
   }
   EXPECT_INPUT_ERROR(sampled(data, {.shapelet_lengths = {61}}),
-                     "do not fit in the shortest series, of 60");
+                     "do not fit in the median series, of 60");
   EXPECT_INPUT_ERROR(sampled(data, {.shapelet_lengths_bounds = {{9, 5}}}), "ascending order");
   EXPECT_INPUT_ERROR(sampled(data, {.proba_normalization = std::nan("")}), "proba_normalization");
   EXPECT_INPUT_ERROR(sampled(data, {.threshold_percentiles = {10, 5}}), "ascending order");

@@ -49,7 +49,7 @@ TEST(Transform, PhaseInvarianceWrapsAround) {
   EXPECT_THAT(features_of(parts, {2, 3, 9, 9, 1}), ElementsAre(0, 4, 1));
 }
 
-TEST(Transform, ShortSeriesAreExtendedWithOneWarning) {
+TEST(Transform, ShortSeriesAreExtended) {
   const std::vector<double> values{1, 2, 3};
   const std::vector<SeriesView> series{
       {values.data(), 1, 3}, {values.data(), 1, 2}, {values.data(), 1, 1}};
@@ -57,7 +57,7 @@ TEST(Transform, ShortSeriesAreExtendedWithOneWarning) {
   const Matrix features = ShapeletTransform(rising_shapelet())
                               .transform(test::engine_that_reports_to(warnings), series);
   EXPECT_THAT(features.values(), ElementsAre(0, 0, 1, 1, 0, 1, 3, 0, 0));
-  EXPECT_THAT(warnings, ElementsAre(testing::StartsWith("2 of 3 series had fewer than 3 points")));
+  EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
 TEST(Transform, ASpikeChangesOnlyTheWindowsThatHoldIt) {
@@ -112,7 +112,11 @@ TEST(Transform, OneSeedGivesOneResultOnAnyThreadsAndCpu) {
        {std::pair{Precision::float64, "97272a16ec2cfc5fad08924bb23cb1b1"},
         {Precision::float32, "231ba5f018d220a133c88852eac816ae"},
         {Precision::int16, "981c64af9b536c24850cbd86da8bbb39"}}) {
-    const TransformOptions options{.max_shapelets = 1500, .precision = precision, .seed = 42};
+    const TransformOptions options{
+        .max_shapelets = 1500,
+        .min_length = std::ranges::min(data.views, {}, &SeriesView::length).length(),
+        .precision = precision,
+        .seed = 42};
     const auto expected = ShapeletTransform::fit(quiet_engine(), data.views, data.classes, options);
     for (const std::string& cpu :
          {std::string("native"), kernels::runnable_targets().front().level}) {
@@ -166,9 +170,9 @@ TEST(Transform, BadSeriesAreNamed) {
   const RandomSeries two_channels({.channels = 2});
   EXPECT_INPUT_ERROR(ShapeletTransform(parts).transform(quiet_engine(), two_channels.views),
                      "series 0 has 2 channels, but 1 is expected");
-  EXPECT_INPUT_ERROR(ShapeletTransform::fit(quiet_engine(), {}), "no series");
+  EXPECT_INPUT_ERROR(ShapeletTransform::fit(quiet_engine(), {}), "no training series");
   EXPECT_INPUT_ERROR(ShapeletTransform::fit(quiet_engine(), two_channels.views, std::vector{0U}),
-                     "4 series but 1 labels");
+                     "1 labels for 4 series");
 }
 
 TEST(Transform, TheLargestValuesGiveFiniteFeatures) {

@@ -1,4 +1,5 @@
 shapejit_add_layer(pooled
-  SOURCES features.cpp locate.cpp panels.cpp pooled_block.cpp sampling.cpp windows.cpp
-  USES base kernels jit rdst
+  SOURCES c_code.cpp encoding.cpp features.cpp locate.cpp method.cpp panels.cpp pooled_block.cpp
+          sampling.cpp windows.cpp
+  USES base options kernels jit views block
   LIBRARIES shapejit_vectorized)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rdst/block.hpp"
+#include "block/shapelet_block.hpp"
 
 // The pooled model's shapelets. docs/pooled.md defines what they compute.
 namespace shapejit::pooled {
@@ -48,11 +48,16 @@ struct Parts {
   std::vector<Panel> panels;
 };
 
+extern const detail::BlockKind block_kind;
+
 /// Throws InputError if the parts do not fit together.
 std::shared_ptr<const detail::Block> make_block(Parts parts);
-bool is_pooled(const detail::Block& block);
 /// Of a block that make_block() made.
 const Parts& parts_of(const detail::Block& block);
+
+void save_parts(ChunkWriter& out, const Parts& parts);
+std::shared_ptr<const detail::Block> load_block(ChunkReader& in);
+detail::CCode c_code(std::span<const detail::ViewedBlock> blocks);
 
 /// Some panels to sample.
 struct Kind {

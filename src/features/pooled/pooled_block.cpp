@@ -7,7 +7,7 @@ namespace {
 
 using kernels::pool_width;
 
-class PooledBlock : public detail::Block {
+class PooledBlock : public detail::ShapeletBlock {
  public:
   explicit PooledBlock(Parts parts) : plan_(std::move(parts)) {}
 
@@ -15,11 +15,12 @@ class PooledBlock : public detail::Block {
   std::size_t size() const override { return plan_.starts.back(); }
   std::size_t channels() const override { return parts().scales.size(); }
   std::span<const std::uint32_t> channels_read() const override { return plan_.channels; }
-  std::size_t min_length() const override { return 1; }
-  Precision precision() const override { return Precision::float64; }
+  const detail::BlockKind& kind() const override { return block_kind; }
+  void save(ChunkWriter& out) const override { save_parts(out, parts()); }
+  double faintness() const override { return 2; }
   std::string_view arithmetic() const override { return "int8"; }
 
-  std::span<const detail::Statistic* const> statistics() const override {
+  std::span<const Statistic* const> statistics() const override {
     static constexpr std::array all{&detail::least_distance, &detail::shortfall};
     return all;
   }
@@ -112,11 +113,6 @@ class PooledBlock : public detail::Block {
     return make_block(std::move(kept));
   }
 
-  /// The features come from whole numbers.
-  std::vector<double> noise_levels(SeriesBatch) const override {
-    return std::vector<double>(size() * statistics().size());
-  }
-
   std::shared_ptr<const Block> with_origins(const detail::OriginChange& change) const override {
     Parts changed = parts();
     for (Panel& panel : changed.panels) std::ranges::for_each(panel.origins, change);
@@ -136,12 +132,10 @@ class PooledBlock : public detail::Block {
 
 }  // namespace
 
+const detail::BlockKind block_kind{"pooled", load_block, c_code};
+
 std::shared_ptr<const detail::Block> make_block(Parts parts) {
   return std::make_shared<PooledBlock>(std::move(parts));
-}
-
-bool is_pooled(const detail::Block& block) {
-  return dynamic_cast<const PooledBlock*>(&block) != nullptr;
 }
 
 const Parts& parts_of(const detail::Block& block) {

@@ -120,7 +120,7 @@ void locate_in(const Engine& engine, const TransformPlan& plan, std::span<const 
     const double unit = plan.parts.normalize_output ? static_cast<double>(sums.size()) : 1;
     weights.clear();
     for (std::size_t slot = run[0].first_slot; slot < run[0].first_slot + slots_in(run); ++slot) {
-      const std::size_t j = ShapeletTransform::features_per_shapelet * plan.order[slot];
+      const std::size_t j = detail::features_per_shapelet * plan.order[slot];
       weights.push_back(amounts[j + 2] / std::max(features[j + 2] * unit, 1.0));
       const auto position = static_cast<std::size_t>(features[j + 1] * unit + 0.25);
       if (footprint.channels.size() == 1) {
@@ -136,17 +136,15 @@ void locate_in(const Engine& engine, const TransformPlan& plan, std::span<const 
 
 }  // namespace
 
-void locate_features(const Engine& engine, const ShapeletTransform& transform,
+void locate_features(const Engine& engine, const TransformPlan& plan,
                      std::span<const double> features, std::span<const double> amounts,
                      detail::EvidenceMap& map) {
-  const TransformPlan& plan = TransformPlan::of(transform);
   (plan.single() ? locate_in<float> : locate_in<double>)(engine, plan, features, amounts, map);
 }
 
-WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
-                            SeriesBatch series, detail::FeatureRows features) {
+WorkCounts compute_features(const Engine& engine, const TransformPlan& plan, SeriesBatch series,
+                            detail::FeatureRows features) {
   if (series.empty()) return {};
-  const TransformPlan& plan = TransformPlan::of(transform);
   const auto run = [&](auto* first) {
     return plan.single() ? run_tasks<float>(engine, plan, series, first, features.stride)
                          : run_tasks<double>(engine, plan, series, first, features.stride);
@@ -154,9 +152,8 @@ WorkCounts compute_features(const Engine& engine, const ShapeletTransform& trans
   return std::visit(run, features.first);
 }
 
-std::vector<double> compute_profile(const Engine& engine, const ShapeletTransform& transform,
+std::vector<double> compute_profile(const Engine& engine, const TransformPlan& plan,
                                     std::size_t shapelet, SeriesView series) {
-  const TransformPlan& plan = TransformPlan::of(transform);
   const std::size_t slot = std::ranges::find(plan.order, shapelet) - plan.order.begin();
   return plan.single() ? profile_of<float>(engine, plan, slot, series)
                        : profile_of<double>(engine, plan, slot, series);

@@ -4,19 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "rdst/block.hpp"
+#include "block/block.hpp"
+#include "rdst/plan.hpp"
 
-// ShapeletTransform::transform in two steps, for callers that check once and then work in blocks.
 namespace shapejit {
-
-/// Throws InputError, naming the series, for a wrong channel count, an empty series, or a value
-/// that is not finite or too large for `precision`. If some channels are named, only their values
-/// count.
-void check_values(SeriesBatch series, std::size_t channels, Precision precision,
-                  std::span<const std::uint32_t> only = {});
-
-/// Gives the one warning that counts the series shorter than `min_length`, if there are any.
-void warn_of_short_series(const Engine& engine, SeriesBatch series, std::size_t min_length);
 
 /// How the work was done, in (window, shapelet) pairs.
 struct WorkCounts {
@@ -42,15 +33,15 @@ struct WorkCounts {
 };
 
 /// Writes a row of features for each series, which must have passed the checks.
-WorkCounts compute_features(const Engine& engine, const ShapeletTransform& transform,
+WorkCounts compute_features(const Engine& engine, const detail::TransformPlan& plan,
                             SeriesBatch series, detail::FeatureRows features);
 
 /// As Block::locate.
-void locate_features(const Engine& engine, const ShapeletTransform& transform,
+void locate_features(const Engine& engine, const detail::TransformPlan& plan,
                      std::span<const double> features, std::span<const double> amounts,
                      detail::EvidenceMap& map);
 
-std::vector<double> compute_profile(const Engine& engine, const ShapeletTransform& transform,
+std::vector<double> compute_profile(const Engine& engine, const detail::TransformPlan& plan,
                                     std::size_t shapelet, SeriesView series);
 
 }  // namespace shapejit

@@ -48,7 +48,7 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
     least_.assign(size + kernels::panel_width, std::numeric_limits<Real>::infinity());
     position_.resize(size + kernels::panel_width);
     count_.assign(size + kernels::panel_width, 0);
-    constexpr std::size_t each = ShapeletTransform::features_per_shapelet;
+    constexpr std::size_t each = features_per_shapelet;
     unfetched_ = std::as_bytes(std::span(row + each * first_slot_, each * size));
     kernels_.available() ? match_group(of_group) : match_by_reference(of_group);
 

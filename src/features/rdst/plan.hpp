@@ -96,6 +96,8 @@ struct Envelope {
   std::array<std::int16_t, kernels::panel_width> reach{};
 };
 
+inline constexpr std::size_t features_per_shapelet = 3;
+
 struct TransformPlan {
   /// Fitting finds the thresholds from profiles, which need less.
   enum class Use { profiles, everything };
@@ -104,8 +106,6 @@ struct TransformPlan {
   explicit TransformPlan(TransformParts parts, Use use = Use::everything, unsigned threads = 1);
   TransformPlan(const TransformPlan&) = delete;
   TransformPlan& operator=(const TransformPlan&) = delete;
-
-  static const TransformPlan& of(const ShapeletTransform& transform) { return *transform.plan_; }
 
   const Shapelet& in_slot(std::size_t slot) const { return parts.shapelets[order[slot]]; }
   const Panel& panel_of(std::size_t slot) const;
@@ -133,7 +133,6 @@ struct TransformPlan {
   std::deque<AlignedVector<std::uint32_t>> channel_lists;  ///< One for each run.
   std::deque<Envelope> envelopes;
   std::size_t longest_span = 0;
-  bool has_usual_grids = true;
   std::tuple<Exact<float>, Exact<double>> exacts;  ///< Only that of the precision is filled.
   std::tuple<Screen<std::int16_t>, Screen<std::int32_t>> screens;
 };

@@ -1,6 +1,6 @@
 // The parts of a matcher that look at every distance.
+#include "block/evidence.hpp"
 #include "kernels/reference.hpp"
-#include "rdst/evidence.hpp"
 #include "rdst/matcher.hpp"
 
 namespace shapejit::detail {

@@ -1,8 +1,9 @@
+#include "rdst/rdst_block.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "rdst/block.hpp"
 #include "rdst/features.hpp"
 #include "rdst/kernel_set.hpp"
 
@@ -32,12 +33,16 @@ double magnification(const Shapelet& shapelet, const TransformParts& parts, Seri
   return most;
 }
 
-struct RdstBlock : Block {
-  explicit RdstBlock(ShapeletTransform given) : transform(std::move(given)) {}
+struct RdstBlock : ShapeletBlock {
+  explicit RdstBlock(std::shared_ptr<const TransformPlan> given) : plan(std::move(given)) {}
 
   std::size_t size() const override { return parts.shapelets.size(); }
   Shapelet shapelet(std::size_t index) const override { return parts.shapelets[index]; }
-  std::size_t channels() const override { return transform.channels(); }
+  std::size_t channels() const override { return parts.flat_limits.size(); }
+  const BlockKind& kind() const override { return rdst_kind; }
+  void save(ChunkWriter& out) const override { save_parts(out, parts); }
+  /// Counts are small whole numbers, and noisy.
+  double faintness() const override { return 0.5; }
   std::size_t min_length() const override { return parts.min_length; }
   Precision precision() const override { return parts.precision; }
 
@@ -54,17 +59,16 @@ struct RdstBlock : Block {
   }
 
   std::vector<unsigned> kernel_ids() const override {
-    const TransformPlan& plan = TransformPlan::of(transform);
-    return ids_of(signatures_for(plan.lengths, plan.single(), plan.multivariate()));
+    return ids_of(signatures_for(plan->lengths, plan->single(), plan->multivariate()));
   }
 
   void compute(const Engine& engine, SeriesBatch series, FeatureRows features) const override {
-    compute_features(engine, transform, series, features);
+    compute_features(engine, *plan, series, features);
   }
 
   std::vector<double> profile(const Engine& engine, std::size_t shapelet,
                               SeriesView series) const override {
-    return compute_profile(engine, transform, shapelet, series);
+    return compute_profile(engine, *plan, shapelet, series);
   }
 
   std::vector<Contribution> matches(const Engine& engine, SeriesView series) const override {
@@ -85,14 +89,14 @@ struct RdstBlock : Block {
 
   void locate(const Engine& engine, std::span<const double> features,
               std::span<const double> amounts, EvidenceMap& map) const override {
-    locate_features(engine, transform, features, amounts, map);
+    locate_features(engine, *plan, features, amounts, map);
   }
 
   std::shared_ptr<const Block> subset(std::span<const std::size_t> indices) const override {
     TransformParts kept = parts;
     kept.shapelets.clear();
     for (const std::size_t i : indices) kept.shapelets.push_back(parts.shapelets[i]);
-    return rdst_block(ShapeletTransform(std::move(kept)));
+    return rdst_block(std::move(kept));
   }
 
   // Positions and counts are exact. A distance is small where a window is like the shapelet, so its
@@ -104,10 +108,10 @@ struct RdstBlock : Block {
                                         : std::numeric_limits<double>::epsilon());
     constexpr double most_normalized_rounding = 1e-3;
 
-    std::vector<double> levels(transform.feature_count());
+    std::vector<double> levels(columns());
     for (std::size_t i = 0; i < parts.shapelets.size(); ++i) {
       const Shapelet& shapelet = parts.shapelets[i];
-      double& level = levels[ShapeletTransform::features_per_shapelet * i];
+      double& level = levels[features_per_shapelet * i];
       if (shapelet.normalized) {
         const double each = 2 * rounding * magnification(shapelet, parts, series);
         level =
@@ -124,29 +128,27 @@ struct RdstBlock : Block {
     for (Shapelet& one : changed.shapelets) {
       if (one.origin) change(*one.origin);
     }
-    return rdst_block(ShapeletTransform(std::move(changed)));
+    return rdst_block(std::move(changed));
   }
 
-  ShapeletTransform transform;
-  const TransformParts& parts = transform.parts();
+  std::shared_ptr<const TransformPlan> plan;
+  const TransformParts& parts = plan->parts;
 };
 
 }  // namespace
 
-std::shared_ptr<const Block> rdst_block(ShapeletTransform transform) {
-  return std::make_shared<RdstBlock>(std::move(transform));
+const BlockKind rdst_kind{"rdst", load_rdst, rdst_c_code};
+
+std::shared_ptr<const Block> rdst_block(std::shared_ptr<const TransformPlan> plan) {
+  return std::make_shared<RdstBlock>(std::move(plan));
 }
 
-std::map<std::size_t, double> grid_scales_of(const ShapeletTransform& transform) {
-  return TransformPlan::of(transform).grid_scales();
+const TransformPlan& plan_of(const Block& block) {
+  return *dynamic_cast<const RdstBlock&>(block).plan;
 }
 
-bool has_usual_grids(const ShapeletTransform& transform) {
-  return TransformPlan::of(transform).has_usual_grids;
-}
-
-const ShapeletTransform& transform_of(const Block& block) {
-  return dynamic_cast<const RdstBlock&>(block).transform;
+const TransformParts& parts_of(const Block& block) {
+  return plan_of(block).parts;
 }
 
 }  // namespace shapejit::detail

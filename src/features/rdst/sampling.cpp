@@ -13,8 +13,8 @@
 #include "base/report.hpp"
 #include "base/round_up.hpp"
 #include "kernels/reference.hpp"
-#include "rdst/features.hpp"
 #include "rdst/lengths.hpp"
+#include "series/values.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::detail {
@@ -76,27 +76,6 @@ std::vector<double> flat_limits_of(SeriesBatch series) {
   return limits;
 }
 
-std::size_t choose_min_length(const Engine& engine, SeriesBatch series,
-                              const TransformOptions& options) {
-  if (options.min_length.value_or(TransformOptions::median) != TransformOptions::median)
-    return *options.min_length;
-  const std::size_t median = median_length(series);
-  if (options.min_length) return std::max<std::size_t>(median, 2);
-  const auto shortest = std::ranges::min_element(series, {}, &SeriesView::length);
-  const std::size_t points = shortest->length();
-  // Where lengths merely vary, many series are near the shortest.
-  const auto near = std::ranges::count_if(
-      series, [&](const SeriesView& one) { return one.length() <= 2 * points; });
-  if (2 * points < median && near <= std::max<std::ptrdiff_t>(std::ssize(series) / 10, 1)) {
-    warn(engine.run_options(), Warning::Kind::data,
-         compose("the shortest series, {}, has {} points where the median has {}, and no shapelet "
-                 "spans more; {} avoids that",
-                 place_of(shortest - series.begin()), points, median,
-                 option_named("min_length", "median")));
-  }
-  return std::max<std::size_t>(points, 2);
-}
-
 /// The shapelets are held as they are, packed, and on two grids.
 void require_room(const RunOptions& run, SeriesBatch series, std::span<const Shape> shapes) {
   std::uint64_t bytes = shapes.size_bytes();
@@ -117,7 +96,7 @@ std::vector<std::size_t> usable_lengths(const Engine& engine, const TrainingSet&
   const std::size_t dropped =
       std::erase_if(lengths, [&](std::size_t l) { return l > set.min_length; });
   const Diagnostic limit =
-      set.options.min_length ? option_named("min_length") : compose("the shortest series");
+      set.options.min_length ? option_named("min_length") : compose("the median series");
   if (lengths.empty()) {
     reject("shapelets of {} points do not fit in {}, of {}; give shorter {} or a greater {}",
            shortest, limit, set.min_length, option_named("shapelet_lengths"),
@@ -195,15 +174,6 @@ void cut_shapelets(const RunOptions& run, const TrainingSet& set, std::span<Shap
 std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch series,
                                            std::span<const std::uint32_t> classes,
                                            const TransformOptions& options) {
-  options.validate();
-  if (series.empty()) reject("there are no series to fit on");
-  if (!classes.empty() && classes.size() != series.size()) {
-    reject("there are {} series but {} labels", series.size(), classes.size());
-  }
-  const std::size_t channels = series[0].channels();
-  if (channels == 0 || channels > limits::max_channels) {
-    reject("series must have from 1 to {} channels, not {}", limits::max_channels, channels);
-  }
   TransformParts parts{.precision = options.precision,
                        .phase_invariance = options.phase_invariance,
                        .normalize_output = options.normalize_output};
@@ -211,14 +181,16 @@ std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch ser
     parts.precision = std::ranges::all_of(series, &SeriesView::is_float32) ? Precision::float32
                                                                            : Precision::float64;
   }
-  check_values(series, channels, parts.precision);
-  parts.min_length = choose_min_length(engine, series, options);
+  if (parts.precision != Precision::float64)
+    check_values(series, series[0].channels(), parts.precision);
+  parts.min_length = options.min_length.value_or(TransformOptions::median);
+  if (parts.min_length == TransformOptions::median)
+    parts.min_length = std::max<std::size_t>(median_length(series), 2);
   parts.flat_limits = flat_limits_of(series);
 
   TrainingSet set{series, classes, options, parts.min_length};
   set.sources = draw_sources(set);
   std::vector<Shape> shapes = draw_shapes(engine.run_options(), set, usable_lengths(engine, set));
-  warn_of_short_series(engine, series, parts.min_length);
   draw_starts(engine.run_options(), set, shapes);
   require_room(engine.run_options(), series, shapes);
   parts.precision == Precision::float64

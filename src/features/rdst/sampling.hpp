@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rdst/plan.hpp"
+#include "shapejit/engine.hpp"
 
 // The steps of fitting, as docs/algorithm.md numbers them.
 namespace shapejit::detail {
@@ -46,7 +47,7 @@ void draw_starts(const RunOptions& run, const TrainingSet& set, std::span<Shape>
 /// Step 4: sets the thresholds in the plan's parts.
 void draw_thresholds(const Engine& engine, const TrainingSet& set, TransformPlan& plan);
 
-/// Checks the input, and takes all steps.
+/// Takes all steps. The series must have passed the checks of float64.
 std::shared_ptr<TransformPlan> sample_plan(const Engine& engine, SeriesBatch series,
                                            std::span<const std::uint32_t> classes,
                                            const TransformOptions& options);

@@ -176,7 +176,7 @@ void pack_screen(const Stage& stage, TransformPlan& plan, const std::vector<Exte
           "to {}",
           stored->first, scale, grid.normalized_scale);
     }
-    if (std::exchange(grid.normalized_scale, scale) != scale) plan.has_usual_grids = false;
+    grid.normalized_scale = scale;
   }
   screen.panels.resize(levels + kernels::array_padding);
   stage.for_each(plan.panels.size(), [&](std::size_t i, unsigned) {

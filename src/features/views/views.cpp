@@ -140,7 +140,7 @@ ViewedSeries::ViewedSeries(const Stage& stage, const FittedView& view, SeriesBat
   for (std::size_t i = 0; i < series.size(); ++i)
     series_[i] = SeriesView(values + offsets[i], channels, view.length_of(series[i].length()));
   const std::size_t made = only.empty() ? channels : only.size();
-  const Task task = [&](std::size_t index, unsigned) {
+  const ParallelTask task = [&](std::size_t index, unsigned) {
     const std::size_t i = index / made;
     const std::size_t channel = only.empty() ? index % made : only[index % made];
     const std::size_t length = series_[i].length();

@@ -1,6 +1,6 @@
 shapejit_add_layer(ridge
   SOURCES davidson.cpp dual_ridge.cpp exact_ridge.cpp feature_block.cpp fit_ridge.cpp
-          held_blocks.cpp iterative_ridge.cpp preconditioner.cpp resident_features.cpp ridge.cpp
+          iterative_ridge.cpp preconditioner.cpp remote_features.cpp resident_features.cpp ridge.cpp
           rounded_ridge.cpp scaling.cpp scratch_file.cpp stored_features.cpp subspace.cpp
   USES base linalg
   LIBRARIES shapejit_vectorized)

@@ -93,7 +93,7 @@ class ExactRidge {
     const bool weighted = problem_.is_weighted();
     // A strip stays in the cache between its two passes.
     const Pieces strips(x_.cols(), std::clamp<Index>((1 << 19) / x_.rows(), 16, 512));
-    const Task task = [&](Index strip, unsigned) {
+    const ParallelTask task = [&](Index strip, unsigned) {
       Out<double> part = strips.columns_of(x_, strip);
       const Index first = strips.first(strip);
       const double* means = &linear_.means[first];
@@ -133,7 +133,7 @@ class ExactRidge {
     stage.for_each(pieces.count(),
                    [&](Index piece, unsigned) { form.rotate(pieces.columns_of(rotated, piece)); });
     std::vector<Candidate> all(ridge_alphas.size());
-    const Task task = [&](Index a, unsigned) {
+    const ParallelTask task = [&](Index a, unsigned) {
       all[a] = {form.factorize(ridge_alphas[a]), rotated};
       if (all[a].factor) all[a].factor->forward(rotated, all[a].whitened_sides);
     };

@@ -58,7 +58,7 @@ void pack_feature_block(const Stage& stage, const In<double>& features, std::spa
   const Index columns = features.cols();
   auto values = mapped(&block[header_rows * columns], features.rows(), columns);
   const Pieces strips(columns, 512);
-  const Task task = [&](Index strip, unsigned) {
+  const ParallelTask task = [&](Index strip, unsigned) {
     const In<double> part = strips.columns_of(features, strip);
     std::vector<double> means(part.cols());
     std::vector<double> deviations(part.cols());

@@ -70,7 +70,7 @@ Mat<double> ResidentFeatures::gram(const Stage& stage, Index folded) const {
 void ResidentFeatures::for_each_strip(
     const Stage& stage, const In<float>& coefficients,
     const std::function<void(Index, Index, const In<float>&)>& use) const {
-  const Task task = [&](Index strip, unsigned) {
+  const ParallelTask task = [&](Index strip, unsigned) {
     Mat<float> part = Mat<float>::Zero(coefficients.rows(), strips_.size(strip));
     for (std::size_t i = 0; i < blocks_.size(); ++i)
       blocks_[i].add_combinations(pieces_.columns_of(coefficients, i), strips_.first(strip), part);

@@ -67,7 +67,7 @@ class FeatureSource;
 /// Takes the most rows that a product will have.
 using SourceMaker = std::function<std::shared_ptr<FeatureSource>(std::size_t width)>;
 
-/// Fits on features that other processes hold: see held_blocks.hpp.
+/// Fits on features that other processes hold: see remote_features.hpp.
 RidgeFit fit_remote_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
                           const RidgeProblem& problem, const SourceMaker& make_source);
 

@@ -87,7 +87,7 @@ void StoredFeatures::sum_products(const Stage& stage, const Standardization& sta
                  [&](std::size_t index, std::size_t lane, const auto& block) {
                    product(index, block, products.middleRows(lane * result.rows(), result.rows()));
                  });
-    const Task add = [&](std::size_t strip, unsigned) {
+    const ParallelTask add = [&](std::size_t strip, unsigned) {
       for (std::size_t lane = 0; lane < count; ++lane) {
         const auto terms = products.middleRows(lane * result.rows(), result.rows());
         strips.columns_of(sum, strip) += strips.columns_of(terms, strip).cast<double>();

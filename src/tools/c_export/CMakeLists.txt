@@ -1,3 +1,3 @@
 shapejit_add_layer(c_export
   SOURCES c_export.cpp
-  USES base options kernels views rdst pooled model)
+  USES base series views block model)

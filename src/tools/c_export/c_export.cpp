@@ -1,18 +1,19 @@
-#include "c_export/c_export.hpp"
-
 #include <algorithm>
+#include <fstream>
 
-#include "base/atomic_file.hpp"
 #include "base/fail.hpp"
+#include "block/c_tables.hpp"
 #include "c_export/runtime.hpp"
-#include "kernels/reference.hpp"
-#include "pooled/parts.hpp"
+#include "model/parts.hpp"
+#include "shapejit/atomic_file.hpp"
 #include "shapejit/limits.hpp"
 
-namespace shapejit::c_export {
+namespace shapejit {
+namespace c_export {
 namespace {
 
-constexpr std::array exported_views{View::raw, View::difference, View::hilbert};
+/// In the first line of each file that any release exported.
+constexpr std::string_view signature = ", exported by shapejit ";
 
 bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -37,10 +38,9 @@ std::string c_string(std::string_view text) {
   return literal + '"';
 }
 
-std::string with_name(std::string_view text, const std::filesystem::path& path) {
-  std::string name = path.stem().string();
+std::string with_name(std::string_view text, std::string name) {
   std::ranges::replace_if(name, std::not_fn(is_plain), '_');
-  if (name.empty() || !is_letter(name[0])) name = path == "-" ? "model" : "model_" + name;
+  if (name.empty() || !is_letter(name[0])) name = "model_" + name;
   std::string capitals = name;
   for (char& c : capitals) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   std::string result;
@@ -49,105 +49,11 @@ std::string with_name(std::string_view text, const std::filesystem::path& path) 
   return result;
 }
 
-/// A constant array of C. Numbers are in hexadecimal, which every compiler reads exactly.
-class Table {
- public:
-  Table(std::string_view type, std::string_view name)
-      : text_(fmt::format("\nstatic const {} {}[] = {{", type, name)) {}
-
-  template <class... Args>
-  void add(fmt::format_string<Args...> format, Args&&... args) {
-    const std::string item = fmt::format(format, std::forward<Args>(args)...);
-    if (size_++ == 0 || text_.size() - line_ + item.size() > 97)
-      line_ = text_.append("\n ").size() - 1;
-    text_ += " " + item + ",";
-  }
-
-  void number(double value) { add("{:a}", value); }
-  std::size_t size() const { return size_; }
-  std::string text() const { return text_ + "\n};\n"; }
-
- private:
-  std::string text_;
-  std::size_t size_ = 0;
-  std::size_t line_ = 0;
-};
-
-struct ShapeletTables {
-  void add(const Shapelet& shape, std::size_t length, std::size_t view, double threshold,
-           double steps) {
-    shapelets.add("{{{}, {}, {}, {}, {}, {:d}, {:d}, {}, {:a}, {:a}}}", values.size(),
-                  channels.size(), shape.channels.size(), length, shape.dilation, shape.normalized,
-                  shape.padding > 0, view, threshold, steps);
-    for (const std::uint32_t channel : shape.channels) channels.add("{}", channel);
-    longest = std::max(longest, length);
-  }
-
-  std::string text() const {
-    return fmt::format("\n#define LONGEST {}\n", longest) + shapelets.text() + channels.text() +
-           values.text();
-  }
-
-  Table values;
-  Table shapelets{"shapelet", "shapelets"};
-  Table channels{"uint32_t", "channels"};
-  std::size_t longest = 0;
-};
-
-std::string rdst_tables(const ShapeletTransform& transform) {
-  const TransformParts& parts = transform.parts();
-  const bool single = parts.precision != Precision::float64;
-  const auto real = [=](double x) -> double { return single ? static_cast<float>(x) : x; };
-  ShapeletTables tables{{"real", "values"}};
-  const auto grids = detail::grid_scales_of(transform);
-  for (const Shapelet& one : parts.shapelets) {
-    tables.add(one, one.length(), 0, real(one.threshold),
-               one.normalized && !grids.empty() ? grids.at(one.length()) : 0);
-    for (const double value : one.values) tables.values.number(real(value));
-  }
-  Table flat_limits("real", "flat_limits");
-  for (const double limit : parts.flat_limits)
-    flat_limits.number(single ? kernels::reference::flat_limit_from<float>(limit)
-                              : kernels::reference::flat_limit_from<double>(limit));
-  return fmt::format("#define MIN_LENGTH {}u\n#define WRAPS {:d}\n#define BY_WINDOWS {:d}\n",
-                     parts.min_length, parts.phase_invariance, parts.normalize_output) +
-         tables.text() + flat_limits.text();
-}
-
-std::string pooled_tables(const model::FeatureSet& set) {
-  ShapeletTables tables{{"int16_t", "values"}};
-  std::array<std::vector<pooled::ChannelScale>, exported_views.size()> by_view;
-  for (const auto& [seen, block] : set.blocks()) {
-    const std::size_t view = std::ranges::find(exported_views, seen.kind) - exported_views.begin();
-    if (view == exported_views.size() || !by_view[view].empty())
-      reject("the model cannot be exported: the C code lacks its {} view", to_string(seen.kind));
-    by_view[view] = pooled::parts_of(*block).scales;
-    for (const pooled::Panel& panel : pooled::parts_of(*block).panels) {
-      const Shapelet shape{.channels = panel.channels,
-                           .dilation = panel.dilation,
-                           .normalized = panel.normalized,
-                           .padding = panel.padding()};
-      for (std::size_t lane = 0; lane < panel.size(); ++lane) {
-        tables.add(shape, panel.length, view, panel.thresholds[lane],
-                   static_cast<float>(panel.steps));
-        for (std::size_t j = 0; j < panel.terms(); ++j)
-          tables.values.add("{}", panel.levels[lane * panel.terms() + j]);
-      }
-    }
-  }
-  Table scales("double", "scales");
-  for (auto& own : by_view) {
-    own.resize(set.first().channels());
-    for (const auto& [center, unit] : own) scales.add("{:a}, {:a}", center, unit);
-  }
-  return tables.text() + scales.text();
-}
-
 std::string head_tables(const model::Head& head) {
   const LinearModel& linear = head.linear;
-  Table intercepts("double", "intercepts");
-  Table means("double", "means");
-  Table slopes("double", "slopes");
+  detail::CTable intercepts("double", "intercepts");
+  detail::CTable means("double", "means");
+  detail::CTable slopes("double", "slopes");
   for (const double value : linear.intercepts) intercepts.number(value);
   for (std::size_t j = 0; j < linear.means.size(); ++j) {
     means.number(linear.means[j]);
@@ -167,57 +73,81 @@ std::string label_function(std::span<const std::string> names) {
   return text + "    default: return NULL;\n  }\n}\n";
 }
 
-}  // namespace
+struct Files {
+  std::string header;
+  std::string source;
+};
 
-Files generate(const model::Pipeline& model, const std::filesystem::path& path, bool with_main) {
-  if (model.task() == model::Task::transform)
+Files generate(const AnyModel& model, const std::string& name, bool with_main) {
+  if (model.task() == Task::transform)
     reject("the model cannot be exported: it is only a transform, which predicts nothing");
-  if (model.method() == Method::ensemble)
+  if (model.internals().votes)
     reject(
         "the model cannot be exported: an ensemble needs the periodogram, which the C code lacks; "
         "use the method pooled or rdst");
-  const bool is_pooled = model.method() == Method::pooled;
-  const bool narrow_input = model.first().precision() != Precision::float64;
-  const bool single = is_pooled || narrow_input;
-  const model::Member& member = model.members()[0];
+  const model::Member& member = model.internals().members[0];
+  const detail::BlockKind& kind = member.features.blocks()[0].block->kind();
+  for (const auto& [view, block] : member.features.blocks()) {
+    if (&block->kind() != &kind || kind.c_code == nullptr)
+      reject("the model cannot be exported: the C code lacks its {} features", block->kind().name);
+  }
+  const detail::CCode features = kind.c_code(member.features.blocks());
+  const auto [least, most] =
+      series::lengths_near(model.internals().takes_any_length ? Schema() : model.schema());
   const std::string header = fmt::format(
-      "/* A shapelet {} of the method {}, exported by shapejit {}. It needs C99 and libm. */\n"
+      "/* A shapelet {} of the method {}{}{}. It needs C99 and libm. */\n"
       "#ifndef $_SHAPEJIT_H\n#define $_SHAPEJIT_H\n\n#include <stddef.h>\n\n"
+      "#define $_MIN_LENGTH {}ul\n#define $_MAX_LENGTH {}ul\n"
       "#define $_CHANNELS {}\n#define $_CLASSES {}\n#define $_OUTPUTS {}\n#define $_WORK(length) "
       "{}\n{}\n#endif\n",
-      model.kind(), name_of(model.method()), version(), model.first().channels(),
-      model.class_names().size(), model.output_count(),
-      is_pooled ? "(($_CHANNELS + 5) * ((length) + 4))" : "1", declarations);
-  std::string source =
-      header + fmt::format(
-                   "\ntypedef {} real;\n#define REAL(function) function{}\n#define GREATEST "
-                   "{:e}\n#define SHAPELETS {}\n{}",
-                   single ? "float" : "double", single ? "##f" : "",
-                   narrow_input ? limits::max_value_float32 : limits::max_value_float64,
-                   model.shapelet_count(), includes);
-  source += is_pooled ? pooled_tables(member.features) : rdst_tables(transform_of(model.first()));
-  source += head_tables(*member.head);
-  for (const std::string_view code : {common, is_pooled ? pooled_code : rdst_code, entries})
-    source += code;
-  source += label_function(model.class_names());
-  if (with_main) source += main_function;
-  return {with_name(source, path), with_name(header, path)};
+      model.kind(), model.method(), signature, version(), least, most, model.channels(),
+      model.class_names().size(), model.output_count(), features.work, declarations);
+  const bool is_wide = model.internals().precision() == Precision::float64;
+  const std::string source =
+      fmt::format("{}\n#define GREATEST {:e}\n{}{}{}{}{}{}{}", header,
+                  is_wide ? limits::max_value_float64 : limits::max_value_float32, includes,
+                  head_tables(*member.head), head_code, features.source, entries,
+                  label_function(model.class_names()), with_main ? main_function : "");
+  return {with_name(header, name), with_name(source, name)};
 }
 
-std::filesystem::path header_path(const std::filesystem::path& source) {
-  if (source.extension() != ".c")
-    reject("{} must be named as C source is, such as model.c", source.string());
-  return std::filesystem::path(source).replace_extension(".h");
+void require_replaceable(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!std::filesystem::exists(path, absent) || std::filesystem::file_size(path, absent) == 0)
+    return;
+  std::array<char, 128> start{};
+  if (!absent) std::ifstream(path).getline(start.data(), start.size());
+  const std::string_view line = start.data();
+  if (!line.starts_with("/* A shapelet ") || line.find(signature) == std::string_view::npos)
+    reject("{} is not a file that shapejit exported; move it, or choose another name",
+           path.string());
 }
 
-void save(const model::Pipeline& model, const std::filesystem::path& path, bool with_main) {
-  const Files files = generate(model, path, with_main);
-  AtomicFile header(header_path(path));
+}  // namespace
+}  // namespace c_export
+
+std::string AnyModel::c_source(std::string_view name, bool with_main) const {
+  return c_export::generate(*this, std::string(name), with_main).source;
+}
+
+void AnyModel::export_c(const std::filesystem::path& path, bool with_main) const {
+  const c_export::Files files = c_export::generate(*this, path.stem(), with_main);
+  if (path.extension() != ".c")
+    reject("{} must be named as C source is, such as model.c", path.string());
+  const auto header_path = std::filesystem::path(path).replace_extension(".h");
+  c_export::require_replaceable(path);
+  c_export::require_replaceable(header_path);
   AtomicFile source(path);
-  header.write(files.header);
+  AtomicFile header(header_path);
   source.write(files.source);
-  header.commit();
+  header.write(files.header);
+  // Two files cannot be replaced at once. A kill then leaves a source without a header, and never
+  // one beside another model's.
+  std::error_code error;
+  std::filesystem::remove(follow_links(header_path), error);
+  if (error) fail("cannot write {}: {}", header_path.string(), error.message());
   source.commit();
+  header.commit();
 }
 
-}  // namespace shapejit::c_export
+}  // namespace shapejit

@@ -1,4 +1,4 @@
 shapejit_add_layer(experiment
-  SOURCES evaluation.cpp experiment.cpp fitting.cpp problem.cpp resample.cpp result_file.cpp
-          result_folder.cpp shard.cpp tally.cpp
-  USES base options views rdst model prune datasets)
+  SOURCES experiment.cpp problem.cpp resample.cpp result_file.cpp result_folder.cpp shard.cpp
+          tally.cpp
+  USES base options series views block model model_file evaluate)

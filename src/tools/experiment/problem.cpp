@@ -6,11 +6,9 @@
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "datasets/places.hpp"
-#include "experiment/evaluation.hpp"
 #include "experiment/resample.hpp"
 #include "experiment/result_folder.hpp"
-#include "model/metrics.hpp"
+#include "shapejit/evaluation.hpp"
 
 namespace shapejit::experiment {
 namespace {
@@ -37,7 +35,7 @@ Dataset read_part(const std::filesystem::path& archive, const std::string& name,
            (archive / name / name).string(), part);
   }
   Dataset data = read_dataset(*path, read);
-  require_labels(data);
+  evaluating::require_labels(data);
   return data;
 }
 
@@ -61,15 +59,16 @@ Problem::Problem(const std::filesystem::path& archive, const std::string& name,
     : name_(name),
       settings_(std::move(settings)),
       train_(read_part(archive, name, "TRAIN", read)),
-      test_(read_part(archive, name, "TEST", options_like(train_, read))),
-      origin_{.options = options_line(settings_.recipe),
-              .regression = settings_.is_regression(train_)} {
-  datasets::require_channels(test_, train_.channels, "the training data");
+      test_(read_part(archive, name, "TEST", reading_like(train_, read))),
+      origin_{.options = options_line(settings_),
+              .regression = evaluating::is_regression(settings_, train_),
+              .version = std::string(version())} {
+  evaluating::require_channels(test_, train_);
   // The digest is of what was read, so it is the same however the files are spelled.
   std::string digests;
   std::vector<std::string> labels;
   for (Dataset* data : {&train_, &test_}) {
-    data->targets = origin_.regression ? targets_of(*data) : std::vector<double>();
+    data->targets = origin_.regression ? evaluating::targets_of(*data) : std::vector<double>();
     digests += hex_digest_of(data->values) + hex_digest_of(data->lengths);
     digests += hex_digest_of(data->targets);
     labels.insert(labels.end(), data->labels.begin(), data->labels.end());
@@ -91,22 +90,22 @@ ResultText Problem::run(const Engine& engine, const std::string& estimator,
 ResultText Problem::run_split(const Engine& engine, ResultHeader header, const Dataset& train,
                               const Dataset& test, std::span<const std::size_t> test_cases) const {
   FitSettings settings = settings_;
-  settings.recipe.options.seed += header.resample;
-  const Stopwatch fitting;
-  const auto fitted = fit_model(engine, train, settings);
+  settings.recipe = settings.recipe.with_seed(settings.recipe.seed() + header.resample);
+  const evaluating::Stopwatch fitting;
+  const auto fitted = AnyModel::fit(engine, train, settings);
   header.fit_seconds = fitting.seconds();
 
-  const Stopwatch predicting;
-  const Matrix own =
-      datasets::with_places_of(test, engine, [&](const Engine& placed, SeriesBatch series) {
-        return origin_.regression ? fitted.scores(placed, series)
-                                  : fitted.probabilities(placed, series);
-      });
+  const evaluating::Stopwatch predicting;
+  Matrix own;
+  test.use(engine, [&](const Engine& placed, SeriesBatch series) {
+    own = origin_.regression ? fitted.decision_function(placed, series)
+                             : fitted.predict_proba(placed, series);
+  });
   header.predict_seconds = predicting.seconds();
   if (origin_.regression) return format_regression(header, test.targets, own.values());
 
   // The model sorts its classes in another way, and lacks those that only the test data has.
-  const auto columns = model::classes_among(labels_.names, fitted.class_names());
+  const auto columns = classes_among(labels_.names, fitted.class_names());
   Matrix probabilities(test.size(), labels_.names.size());
   std::vector<std::uint32_t> truth;
   std::vector<std::uint32_t> predicted;

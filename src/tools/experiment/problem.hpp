@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "experiment/fitting.hpp"
+#include "evaluate/fitting.hpp"
 #include "experiment/result_file.hpp"
 #include "shapejit/labels.hpp"
 

@@ -11,11 +11,13 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "model_file/migrations.hpp"
 
 namespace shapejit::experiment {
 namespace {
 
-// The comment in line 1 ends with these two notes.
+// The comment in line 1 ends with these notes.
+constexpr std::string_view version_note = "; version ";
 constexpr std::string_view digest_note = "; data ";
 constexpr std::string_view count_note = "; test series ";
 
@@ -29,33 +31,10 @@ std::string name_cell(std::string name) {
 /// Up to the end of line 3's memory figure. -1 means unknown.
 std::string result_head(const ResultHeader& header, std::size_t count, double score) {
   return fmt::format(
-      "{},{},TEST,{},MILLISECONDS,Made by shapejit{}{}{}{}\n{}\n{},{:.0f},{:.0f},-1,-1",
-      name_cell(header.dataset), name_cell(header.estimator), header.resample, digest_note,
-      header.origin.data_digest, count_note, count, header.origin.options, score,
-      1000 * header.fit_seconds, 1000 * header.predict_seconds);
-}
-
-/// Adds in the order of NumPy before 2.3, which tsml-eval runs on: it recomputes the error and
-/// demands the same bits.
-double sum_as_numpy(std::span<const double> terms) {
-  constexpr std::size_t lanes = 8;
-  constexpr std::size_t buffer = 8192;
-  if (terms.size() > buffer) {
-    double total = 0;
-    for (std::size_t i = 0; i < terms.size(); i += buffer)
-      total += sum_as_numpy(terms.subspan(i, std::min(buffer, terms.size() - i)));
-    return total;
-  }
-  if (terms.size() > 16 * lanes) {
-    const std::size_t half = terms.size() / 2 / lanes * lanes;
-    return sum_as_numpy(terms.first(half)) + sum_as_numpy(terms.subspan(half));
-  }
-  const std::size_t unrolled = terms.size() / lanes * lanes;
-  std::array<double, lanes> s{};
-  for (std::size_t i = 0; i < unrolled; ++i) s[i % lanes] += terms[i];
-  double sum = ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));
-  for (const double term : terms.subspan(unrolled)) sum += term;
-  return sum;
+      "{},{},TEST,{},MILLISECONDS,Made by shapejit{}{}{}{}{}{}\n{}\n{},{:.0f},{:.0f},-1,-1",
+      name_cell(header.dataset), name_cell(header.estimator), header.resample, version_note,
+      header.origin.version, digest_note, header.origin.data_digest, count_note, count,
+      header.origin.options, score, 1000 * header.fit_seconds, 1000 * header.predict_seconds);
 }
 
 std::string_view note_in(std::string_view line, std::string_view note) {
@@ -98,12 +77,10 @@ ResultText format_classification(const ResultHeader& header, std::span<const std
 
 ResultText format_regression(const ResultHeader& header, std::span<const double> truth,
                              std::span<const double> predicted) {
-  std::vector<double> squares;
-  squares.reserve(truth.size());
-  for (std::size_t i = 0; i < truth.size(); ++i) {
-    squares.push_back((truth[i] - predicted[i]) * (truth[i] - predicted[i]));
-  }
-  const double error = sum_as_numpy(squares) / static_cast<double>(truth.size());
+  double error = 0;
+  for (std::size_t i = 0; i < truth.size(); ++i)
+    error += (truth[i] - predicted[i]) * (truth[i] - predicted[i]);
+  error /= static_cast<double>(truth.size());
   std::string text = result_head(header, truth.size(), error) + ",N/A,-1,-1\n";
   for (std::size_t i = 0; i < truth.size(); ++i) {
     fmt::format_to(std::back_inserter(text), "{},{}\n", truth[i], predicted[i]);
@@ -130,9 +107,15 @@ StoredResult read_result(const std::filesystem::path& path) {
   const bool regression = figures.size() == regression_figures;
   figures.resize(3, std::numeric_limits<double>::quiet_NaN());
   const auto count = parse_unsigned(note_in(head[0], count_note));
+  ResultOrigin origin{std::string(trimmed(head[1])),
+                      std::string(count ? note_in(head[0], digest_note) : ""), regression,
+                      std::string(note_in(head[0], version_note))};
+  if (count && origin.version.empty()) {
+    origin.version = migrations::unnamed_release;
+    origin.options = migrations::options_of_unnamed_release(origin.options);
+  }
   return {.whole = !count || lines - head.size() >= *count,
-          .origin = {std::string(trimmed(head[1])),
-                     std::string(count ? note_in(head[0], digest_note) : ""), regression},
+          .origin = std::move(origin),
           .score = figures[0],
           .fit_seconds = figures[1] / 1000,
           .predict_seconds = figures[2] / 1000};

@@ -10,11 +10,12 @@
 // tsml-eval's result files: three lines about a run, and then a line for each test series.
 namespace shapejit::experiment {
 
-/// What a result was made from. A result is reused only if all of it is the same.
+/// What a result was made from.
 struct ResultOrigin {
   std::string options;      ///< One line of text.
   std::string data_digest;  ///< Empty in the file of another program.
   bool regression = false;
+  std::string version = {};  ///< Of shapejit.
 };
 
 struct ResultHeader {

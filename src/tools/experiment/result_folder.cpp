@@ -8,7 +8,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "options/options.hpp"
+#include "options/table.hpp"
 
 namespace shapejit::experiment {
 namespace {
@@ -80,18 +80,15 @@ void make_writable_folder(const std::filesystem::path& folder) {
   if (error) fail("cannot write in {}: {}", folder.string(), error.message());
 }
 
-std::string options_line(const Recipe& recipe) {
-  Json members = to_json(recipe);
-  if (recipe.method != Method::pooled && recipe.options.precision == Precision::automatic)
-    members["precision"] = "float64";
-  // Results without a solver are those of the first release, and of runs that continue them.
-  if (recipe.method != Method::pooled && recipe.options.solver == Solver::by_size)
-    members.erase("solver");
-  std::string line = recipe.method == Method::pooled
-                         ? "method=pooled"
-                         : fmt::format("ensemble={}", recipe.method == Method::ensemble);
+std::string options_line(const FitSettings& settings) {
+  Json members = Json::parse(settings.recipe.options());
+  if (settings.keep) members["keep"] = *settings.keep;
+  if (settings.balanced) members["class_weight"] = "balanced";
+  if (!settings.class_weights.empty()) members["class_weight"] = settings.class_weights;
+  std::string line = "method=" + settings.recipe.method();
   for (const auto& [name, value] : members.items()) {
-    line += fmt::format("{}{}={}", option_separator, name, value.dump());
+    line += fmt::format("{}{}={}", option_separator, name,
+                        value.dump(-1, ' ', false, Json::error_handler_t::replace));
   }
   std::erase(line, '"');
   return line;
@@ -108,10 +105,14 @@ std::string options_unlike(std::string_view line, std::string_view other) {
 }
 
 std::string unusual_options(std::string_view line) {
-  return options_unlike(
-      line, options_line(
-                {Method::rdst, default_options(line.starts_with("method=pooled") ? Method::pooled
-                                                                                 : Method::rdst)}));
+  // Its method counts as unusual unless that is the default one.
+  std::string usual = options_line({});
+  for (const MethodInfo& method : methods()) {
+    const std::string own = options_line({Recipe(method.name)});
+    if (line.starts_with(option_items(own)[0]))
+      usual = std::string(option_items(usual)[0]) + own.substr(own.find(option_separator));
+  }
+  return options_unlike(line, usual);
 }
 
 bool is_same_origin(const ResultOrigin& a, const ResultOrigin& b) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "experiment/result_file.hpp"
-#include "options/recipe.hpp"
+#include "shapejit/experiment.hpp"
 
 namespace shapejit::experiment {
 
@@ -23,13 +23,17 @@ struct ResultFolder {
   std::vector<std::uint32_t> resamples_of(const std::string& dataset) const;
 };
 
+ResultFolder folder_of(const Experiment& experiment);
+/// In ascending order. Throws InputError if there are none.
+std::vector<std::string> datasets_of(const Experiment& experiment);
+
 /// The names in a folder that are not hidden, sorted. None if it is no folder.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
 
 void make_writable_folder(const std::filesystem::path& folder);
 
-/// A result file's line of options, such as "ensemble=false; seed=0; max_shapelets=10000; ...".
-std::string options_line(const Recipe& recipe);
+/// A result file's line of options, such as "method=rdst; seed=0; max_shapelets=10000; ...".
+std::string options_line(const FitSettings& settings);
 
 /// The items of one such line that another lacks.
 std::string options_unlike(std::string_view line, std::string_view other);
@@ -37,6 +41,7 @@ std::string options_unlike(std::string_view line, std::string_view other);
 /// The items that are not at their default. Results are compared by these, so an option that is
 /// added later makes no stored result differ.
 std::string unusual_options(std::string_view line);
+/// But for the version.
 bool is_same_origin(const ResultOrigin& a, const ResultOrigin& b);
 
 }  // namespace shapejit::experiment

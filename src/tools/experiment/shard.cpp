@@ -6,12 +6,12 @@
 #include <memory>
 #include <string>
 
-#include "base/atomic_file.hpp"
 #include "base/fail.hpp"
 #include "base/job.hpp"
 #include "base/report.hpp"
 #include "base/text.hpp"
 #include "experiment/result_folder.hpp"
+#include "shapejit/atomic_file.hpp"
 
 namespace shapejit::experiment {
 namespace {
@@ -117,17 +117,6 @@ std::optional<Shard> grid_engine_shard() {
 
 }  // namespace
 
-Shard parse_shard(std::string_view text) {
-  const std::size_t slash = text.find('/');
-  const auto index = parse_unsigned(text.substr(0, slash));
-  const std::uint64_t count =
-      slash == std::string_view::npos ? 0 : parse_unsigned(text.substr(slash + 1)).value_or(0);
-  if (!index || count == 0 || *index > count) {
-    reject("'{}' is not I/N, with I from 0 to N-1 or from 1 to N", text);
-  }
-  return {*index % count, count};
-}
-
 std::optional<Shard> scheduler_shard(const RunOptions& run, const std::filesystem::path& claims) {
   std::optional<Shard> shard = slurm_shard(run, claims);
   if (!shard) shard = grid_engine_shard();
@@ -139,3 +128,18 @@ std::optional<Shard> scheduler_shard(const RunOptions& run, const std::filesyste
 }
 
 }  // namespace shapejit::experiment
+
+namespace shapejit {
+
+Shard Shard::parse(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const auto index = parse_unsigned(text.substr(0, slash));
+  const std::uint64_t count =
+      slash == std::string_view::npos ? 0 : parse_unsigned(text.substr(slash + 1)).value_or(0);
+  if (!index || count == 0 || *index > count) {
+    reject("'{}' is not I/N, with I from 0 to N-1 or from 1 to N", text);
+  }
+  return {*index % count, count};
+}
+
+}  // namespace shapejit

@@ -1,19 +1,20 @@
-#include "experiment/tally.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
+#include "base/fail.hpp"
+#include "experiment/result_folder.hpp"
 #include "shapejit/limits.hpp"
 
-namespace shapejit::experiment {
+namespace shapejit {
+namespace experiment {
 namespace {
 
 using ResultsById = std::map<std::uint32_t, StoredResult>;
 
 DatasetTally tally_one(const std::string& name, const ResultsById& results, std::uint32_t resamples,
-                       const std::string& options) {
+                       const Tally& run) {
   DatasetTally tally{name};
   const ResultOrigin* first = nullptr;
   for (std::uint32_t id = 0; id < resamples; ++id) {
@@ -23,10 +24,10 @@ DatasetTally tally_one(const std::string& name, const ResultsById& results, std:
       continue;
     }
     const StoredResult& result = found->second;
-    if (first == nullptr && !result.origin.data_digest.empty() &&
-        unusual_options(result.origin.options) == unusual_options(options))
+    const bool is_own = result.origin.version == run.version;
+    if (first == nullptr && is_own && unusual_options(result.origin.options) == run.unusual_options)
       first = &result.origin;
-    if (first == nullptr || !is_same_origin(result.origin, *first)) {
+    if (first == nullptr || !is_own || !is_same_origin(result.origin, *first)) {
       tally.missing.push_back(id);
       tally.other.push_back(id);
       continue;
@@ -41,13 +42,14 @@ DatasetTally tally_one(const std::string& name, const ResultsById& results, std:
   return tally;
 }
 
-}  // namespace
-
+/// Where `resamples` or `options` is unset, it is taken from the files: the greatest resample, and
+/// the options that most of them have. So is the version.
 Tally tally_results(const ResultFolder& folder, const std::vector<std::string>& datasets,
                     std::optional<std::uint32_t> resamples,
                     const std::optional<std::string>& options) {
   std::vector<ResultsById> results(datasets.size());
-  std::map<std::string, std::size_t> uses = {{options_line({}), 0}};
+  std::map<std::array<std::string, 2>, std::size_t> uses{
+      {{std::string(version()), options.value_or(options_line({}))}, 0}};
   std::uint32_t found = 1;
   for (std::size_t i = 0; i < datasets.size(); ++i) {
     for (const std::uint32_t id : folder.resamples_of(datasets[i])) {
@@ -55,34 +57,52 @@ Tally tally_results(const ResultFolder& folder, const std::vector<std::string>& 
       StoredResult result = read_result(folder.file_of(datasets[i], id));
       found = std::max(found, id + 1);
       if (!result.whole) continue;
-      if (!result.origin.data_digest.empty()) ++uses[result.origin.options];
+      const ResultOrigin& origin = result.origin;
+      if (!origin.data_digest.empty() &&
+          (!options || unusual_options(origin.options) == unusual_options(*options)))
+        ++uses[{origin.version, origin.options}];
       results[i].emplace(id, std::move(result));
     }
   }
   const auto usual = std::ranges::max_element(uses, {}, [](const auto& use) { return use.second; });
-  Tally tally{options.value_or(usual->first)};
+  Tally tally{usual->first[0], usual->first[1], unusual_options(usual->first[1])};
   for (std::size_t i = 0; i < datasets.size(); ++i)
-    tally.datasets.push_back(
-        tally_one(datasets[i], results[i], resamples.value_or(found), tally.options));
+    tally.datasets.push_back(tally_one(datasets[i], results[i], resamples.value_or(found), tally));
   return tally;
 }
 
-Comparison compare(const Tally& run, const Tally& baseline) {
+}  // namespace
+}  // namespace experiment
+
+Tally Experiment::tally(bool own_options) const {
+  return experiment::tally_results(
+      experiment::folder_of(*this), experiment::datasets_of(*this), resamples,
+      own_options ? std::optional(experiment::options_line(fit)) : std::nullopt);
+}
+
+Tally Experiment::tally_of(const std::string& other) const {
+  const experiment::ResultFolder folder{results / other};
+  if (folder.datasets().empty())
+    reject("{}: there are no results in {}", option_named("compare"), folder.path.string());
+  return experiment::tally_results(folder, experiment::datasets_of(*this), resamples, std::nullopt);
+}
+
+Comparison Tally::against(const Tally& baseline) const {
   Comparison result;
-  std::vector<double> logarithms;
-  for (const DatasetTally& own : run.datasets) {
+  Figures logarithms;
+  for (const DatasetTally& own : datasets) {
     const auto other = std::ranges::find(baseline.datasets, own.name, &DatasetTally::name);
     if (other == baseline.datasets.end() || other->data_digest != own.data_digest) continue;
     // The mean score and the mean time. Times are stored in whole milliseconds.
     const auto means = [](const DatasetTally& one, const DatasetTally& partner) {
-      std::vector<double> scores;
-      std::vector<double> seconds;
+      Figures scores;
+      Figures seconds;
       for (std::size_t i = 0; i < one.finished.size(); ++i) {
         if (!std::ranges::binary_search(partner.finished, one.finished[i])) continue;
         scores.push_back(one.scores[i]);
         seconds.push_back(std::max(one.fit_seconds[i] + one.predict_seconds[i], 5e-4));
       }
-      return std::pair(mean_of(scores), mean_of(seconds));
+      return std::pair(scores.mean(), seconds.mean());
     };
     const auto [score, seconds] = means(own, *other);
     const auto [other_score, other_seconds] = means(*other, own);
@@ -93,25 +113,24 @@ Comparison compare(const Tally& run, const Tally& baseline) {
     ++(tied ? result.ties : (score > other_score) != own.regression ? result.wins : result.losses);
     logarithms.push_back(std::log(seconds / other_seconds));
   }
-  result.time_ratio = std::exp(mean_of(logarithms));
+  result.time_ratio = std::exp(logarithms.mean());
   return result;
 }
 
-double Comparison::standard_error() const {
-  return spread_of(accuracy_differences) /
-         std::sqrt(static_cast<double>(accuracy_differences.size()));
+double Figures::mean() const {
+  return std::accumulate(begin(), end(), 0.0) / static_cast<double>(size());
 }
 
-double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-double spread_of(std::span<const double> values) {
-  if (values.size() < 2) return std::nan("");
-  const double mean = mean_of(values);
+double Figures::deviation() const {
+  if (size() < 2) return std::nan("");
+  const double middle = mean();
   double norm = 0;
-  for (const double value : values) norm = std::hypot(norm, value - mean);
-  return norm / std::sqrt(static_cast<double>(values.size() - 1));
+  for (const double value : *this) norm = std::hypot(norm, value - middle);
+  return norm / std::sqrt(static_cast<double>(size() - 1));
 }
 
-}  // namespace shapejit::experiment
+double Figures::standard_error() const {
+  return deviation() / std::sqrt(static_cast<double>(size()));
+}
+
+}  // namespace shapejit

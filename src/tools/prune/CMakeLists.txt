@@ -1,4 +1,4 @@
 shapejit_add_layer(prune
   SOURCES prune.cpp selection.cpp variations.cpp
-  USES base options linalg ridge views rdst model
+  USES base series linalg ridge views block model
   LIBRARIES shapejit_vectorized)

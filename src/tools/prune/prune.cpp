@@ -1,32 +1,30 @@
-#include "prune/prune.hpp"
-
 #include <numeric>
 
 #include "base/fail.hpp"
 #include "base/round_up.hpp"
 #include "model/learning.hpp"
-#include "model/metrics.hpp"
+#include "model/parts.hpp"
 #include "model/probabilities.hpp"
 #include "model/typicality.hpp"
 #include "prune/selection.hpp"
 #include "prune/variations.hpp"
 
-namespace shapejit::prune {
+namespace shapejit {
+namespace prune {
 namespace {
 
 using linalg::Mat;
-using model::Task;
 
 /// What the full model makes of some of the given series, and then of variations.
 class Lessons {
  public:
-  Lessons(const Engine& engine, const model::Pipeline& full, SeriesBatch series, std::uint64_t seed)
-      : full_(full), linear_(full.members()[0].head->linear), seed_(seed), given_(series.size()) {
+  Lessons(const Engine& engine, const model::Parts& full, SeriesBatch series, std::uint64_t seed)
+      : full_(full), linear_(full.members[0].head->linear), seed_(seed), given_(series.size()) {
     std::iota(given_.begin(), given_.end(), 0U);
     Random(seed).sample_to_front(std::span(given_), std::min<std::size_t>(given_.size(), 1200));
     given_.resize(std::min<std::size_t>(given_.size(), 1200));
     const std::size_t rows = given_.size() + std::min<std::size_t>(1800 - given_.size(), 1200);
-    const model::FeatureSet& set = full.members()[0].features;
+    const model::FeatureSet& set = full.members[0].features;
     const std::size_t columns = set.columns();
     const Pieces blocks(rows, 32);
     const SeriesView longest = std::ranges::max(series, {}, &SeriesView::length);
@@ -53,7 +51,7 @@ class Lessons {
       set.compute(engine, Stage(engine.run_options(), "transform").step(b, blocks.count()), views,
                   0, views.size(), {block.data(), columns});
       // Scoring leaves the features centered.
-      full.scorer(0).score(block.data(), views.size(), &scores_(blocks.first(b), 0));
+      full.members[0].scorer->score(block.data(), views.size(), &scores_(blocks.first(b), 0));
       for (std::size_t i = 0; i < views.size(); ++i) {
         const double* __restrict from = &block(i, 0);
         float* __restrict to = &features_(blocks.first(b) + i, 0);
@@ -70,7 +68,7 @@ class Lessons {
 
     for (std::size_t i = 0; i < given_.size(); ++i)
       std::ranges::copy(truth.row(given_[i]), problem.targets.row(i).begin());
-    const std::size_t width = full_.first().statistics().size();
+    const std::size_t width = full_.run_of(0).block.statistics().size();
     const std::vector<double> means = ridge::target_means(problem);
     const Mat<double> centered = linalg::mapped(problem.targets).rowwise() -
                                  linalg::mapped(means.data(), 1, std::ssize(means)).row(0);
@@ -90,7 +88,7 @@ class Lessons {
                              sample.add(first, std::min(rows, given_.size() - first), values);
                          });
     model::Head head;
-    if (full_.task() == Task::classify) {
+    if (!full_.class_names.empty()) {
       head = calibrated(fit, classes);
       head.atypicalities = sample.atypicalities(fit.linear);
     }
@@ -100,14 +98,14 @@ class Lessons {
           linear_.means[column_of(j)] + head.linear.means[j] * linear_.scales[column_of(j)];
       head.linear.scales[j] *= linear_.scales[column_of(j)];
     }
-    return {full_.members()[0].features.subset(kept), std::move(head)};
+    return {full_.members[0].features.subset(kept), std::make_shared<model::Head>(std::move(head))};
   }
 
  private:
   /// The full model knows the training series by heart, and has passed that on. So the small one is
   /// calibrated on the variations, whose classes are drawn as the full one believes them to be.
   model::Head calibrated(const ridge::RidgeFit& fit, std::span<const std::uint32_t> classes) const {
-    const model::Head& full = *full_.members()[0].head;
+    const model::Head& full = *full_.members[0].head;
     Matrix beliefs = model::class_scores(scores_);
     model::apply_softmax(beliefs, full.temperature);
     const Matrix scores = model::class_scores(fit.held_out_scores);
@@ -133,7 +131,7 @@ class Lessons {
             .held_out_accuracy = std::min(right / std::max(given, 1.0), full.held_out_accuracy)};
   }
 
-  const model::Pipeline& full_;
+  const model::Parts& full_;
   const LinearModel& linear_;
   std::uint64_t seed_;
   std::vector<std::size_t> given_;  ///< The series of the first rows.
@@ -143,41 +141,53 @@ class Lessons {
 
 }  // namespace
 
-model::Answers answers_for(const model::Pipeline& full, std::span<const std::string> labels) {
-  full.require_classes();
-  model::Answers answers{Task::classify};
-  for (const std::size_t k : model::classes_among(full.class_names(), labels)) {
+}  // namespace prune
+
+AnyModel AnyModel::prune(const Engine& engine, SeriesBatch given, const Answers& answers,
+                         std::size_t count) const {
+  parts_->require_head();
+  if (parts_->votes)
+    reject("an ensemble cannot be pruned; prune a model of the method pooled or rdst");
+  for (const auto& [view, block] : parts_->members[0].features.blocks()) {
+    if (block->shapelets() == nullptr ||
+        block->shapelets()->statistics().size() != statistics(0).size())
+      reject("the model cannot be pruned, as it has {} features beside others", block->kind().name);
+  }
+  if (count == 0) reject("a pruned model must keep at least 1 shapelet");
+  const series::Conformed conformed = parts_->conform(engine, given);
+  const bool classifies = task() == Task::classify;
+  const std::size_t each = classifies ? 1 : output_count();
+  if (const std::size_t size = classifies ? answers.labels.classes.size() : answers.targets.size();
+      size != each * given.size())
+    reject("there are {} {} for {} series", size, classifies ? "labels" : "targets", given.size());
+  const Matrix truth =
+      (classifies ? model::classification_problem({parts_->class_names, answers.labels.classes}, {})
+                  : model::regression_problem(answers.targets, each))
+          .targets;
+  if (count >= shapelet_count()) return *this;
+  model::Parts small = *parts_;
+  small.members = {
+      prune::Lessons(engine, *parts_, conformed.series(), Recipe(method(), options()).seed())
+          .teach(engine.run_options(), truth, answers.labels.classes, count)};
+  return AnyModel(std::move(small));
+}
+
+AnyModel AnyModel::prune(const Engine& engine, SeriesBatch series,
+                         std::span<const std::string> labels, std::size_t count) const {
+  parts_->require_classes();
+  Answers answers;
+  for (const std::size_t k : classes_among(class_names(), labels)) {
     const std::size_t i = answers.labels.classes.size();
-    if (k == full.class_names().size())
+    if (k == class_names().size())
       reject("{} has the label '{}', which is no class of the model", place_of(i), labels[i]);
     answers.labels.classes.push_back(k);
   }
-  return answers;
+  return prune(engine, series, answers, count);
 }
 
-model::Pipeline prune(const Engine& engine, const model::Pipeline& full, SeriesBatch series,
-                      const model::Answers& answers, std::size_t count, std::uint64_t seed) {
-  full.require_head();
-  if (full.method() == Method::ensemble)
-    reject("an ensemble cannot be pruned; prune a model of the method pooled or rdst");
-  if (count == 0) reject("a pruned model must keep at least 1 shapelet");
-  full.check(engine, series);
-  const bool classifies = full.task() == Task::classify;
-  const std::vector<std::string> names(full.class_names().begin(), full.class_names().end());
-  const std::size_t each = classifies ? 1 : full.output_count();
-  if (const std::size_t given = classifies ? answers.labels.classes.size() : answers.targets.size();
-      given != each * series.size())
-    reject("there are {} {} for {} series", given, classifies ? "labels" : "targets",
-           series.size());
-  const Matrix truth =
-      (classifies ? model::classification_problem({names, answers.labels.classes}, {})
-                  : model::regression_problem(answers.targets, each))
-          .targets;
-  if (count >= full.shapelet_count()) return full;
-  return {full.method(),
-          {Lessons(engine, full, series, seed)
-               .teach(engine.run_options(), truth, answers.labels.classes, count)},
-          classifies ? std::optional(names) : std::nullopt};
+AnyModel AnyModel::prune(const Engine& engine, SeriesBatch series, std::span<const double> targets,
+                         std::size_t count) const {
+  return prune(engine, series, {.targets = {targets.begin(), targets.end()}}, count);
 }
 
-}  // namespace shapejit::prune
+}  // namespace shapejit

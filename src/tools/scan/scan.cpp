@@ -1,7 +1,6 @@
-#include "scan/scan.hpp"
-
 #include <algorithm>
 #include <cmath>
+#include <variant>
 
 #include "base/text.hpp"
 #include "datasets/block_reader.hpp"
@@ -9,20 +8,22 @@
 #include "datasets/places.hpp"
 #include "datasets/read_options.hpp"
 #include "datasets/recordings.hpp"
-#include "scan/remembered.hpp"
+#include "model/parts.hpp"
 #include "scan/smoother.hpp"
 
-namespace shapejit::scan {
+namespace shapejit {
+namespace scan {
 namespace {
 
-ReadOptions reading_for(const model_file::StoredModel& saved, ReadOptions given) {
+using Recording = std::variant<std::filesystem::path, SeriesView>;
+
+ReadOptions reading_for(const AnyModel& model, ReadOptions given) {
   if (given.layout != ReadOptions::Layout::automatic &&
       given.layout != ReadOptions::Layout::long_form)
     reject("a scan reads a recording with a row for each time step, which is {}",
            option_named("layout", "long"));
   given.layout = ReadOptions::Layout::long_form;
-  given.to_predict = hints_of(saved);
-  ReadOptions read = datasets::with_remembered(given);
+  ReadOptions read = datasets::with_remembered(model.reading(given));
   if (read.window == 0) read.window = read.to_predict->schema.length();
   if (read.window < 2)
     reject("the model's training series differ in length, so a scan needs {}",
@@ -46,11 +47,11 @@ Smoother::Duration duration_of(const std::string& text, const ReadOptions& read)
   }
 }
 
-double rejection_limit(const model::Pipeline& model, double share) {
+double rejection_limit(const AnyModel& model, double share) {
   if (std::isnan(share) || share < 0 || share >= 1)
     reject("{} must be a share from 0 to below 1, not {}", option_named("reject"), share);
   if (share == 0) return INFINITY;
-  const std::vector<double>& known = model.members()[0].head->atypicalities;
+  const std::vector<double>& known = model.internals().members[0].head->atypicalities;
   if (known.empty())
     reject("{} needs to know the training series, and this model does not; fit it again",
            option_named("reject"));
@@ -78,30 +79,26 @@ std::unique_ptr<datasets::StepSource> open_recording(const Recording& recording,
   return datasets::open_steps(path, std::move(lines), read);
 }
 
-}  // namespace
-
-void scan(const Engine& engine, const model_file::StoredModel& saved, const Recording& recording,
-          const ScanOptions& options, const EventListener& listener,
-          const std::function<void(Columns)>& begin) {
-  const model::Pipeline& model = saved.pipeline;
-  if (model.task() != model::Task::classify)
+void scan(const Engine& engine, const AnyModel& model, const Recording& recording,
+          const ScanOptions& options, const EventListener& listener) {
+  if (model.task() != Task::classify)
     reject("a scan needs a classifier, but the model is a {}", model.kind());
-  const ReadOptions read = reading_for(saved, options.read);
+  const ReadOptions read = reading_for(model, options.read);
   const Smoother::Duration duration = duration_of(options.min_duration, read);
   const double limit = rejection_limit(model, options.reject);
   Dataset held;
   datasets::WindowStream stream(open_recording(recording, read, held), read);
   const datasets::StepSource& steps = stream.steps();
-  if (steps.channels != model.first().channels())
+  if (steps.channels != model.channels())
     reject("{}: the recording has {} channel(s), but the model has {}", steps.source,
-           steps.channels, model.first().channels());
+           steps.channels, model.channels());
   const auto has = [&](const char* column) {
     return steps.reading.contains(column) && steps.reading.at(column) != "none";
   };
   if (duration.is_time && !has("time_column"))
     reject("{} has no times, so {} must be a number of rows", steps.source,
            option_named("min_duration"));
-  if (begin) begin({has("id_column"), has("time_column")});
+  if (options.on_begin) options.on_begin(has("id_column"), has("time_column"));
 
   const auto names = model.class_names();
   const std::string unknown = std::ranges::count(names, "unknown") > 0 ? "?" : "unknown";
@@ -125,7 +122,9 @@ void scan(const Engine& engine, const model_file::StoredModel& saved, const Reco
     std::vector<double> atypicalities;
     const Matrix probabilities =
         datasets::with_places_of(windows, engine, [&](const Engine& placed, SeriesBatch series) {
-          return model.probabilities(placed, series, options.reject > 0 ? &atypicalities : nullptr);
+          const model::Parts& parts = model.internals();
+          return parts.probabilities(placed, parts.conform(placed, series).series(),
+                                     options.reject > 0 ? &atypicalities : nullptr);
         });
     for (std::size_t i = 0; const datasets::Claim& claim : claims) {
       track = claim.recording;
@@ -142,4 +141,18 @@ void scan(const Engine& engine, const model_file::StoredModel& saved, const Reco
   }
 }
 
-}  // namespace shapejit::scan
+}  // namespace
+}  // namespace scan
+
+void AnyModel::scan(const Engine& engine, const std::filesystem::path& path,
+                    const EventListener& listener, const ScanOptions& options) const {
+  scan::scan(engine, *this, path, options, listener);
+}
+
+void AnyModel::scan(const Engine& engine, SeriesView recording, const EventListener& listener,
+                    const ScanOptions& options) const {
+  const series::Conformed own(engine.run_options(), schema(), parts_->precision(), {&recording, 1});
+  scan::scan(engine, *this, own.series()[0], options, listener);
+}
+
+}  // namespace shapejit

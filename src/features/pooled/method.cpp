@@ -1,0 +1,95 @@
+#include "pooled/method.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/memory_budget.hpp"
+#include "base/random.hpp"
+#include "base/round_up.hpp"
+#include "shapejit/limits.hpp"
+
+namespace shapejit {
+namespace pooled {
+namespace {
+
+const OptionTable<PooledOptions>& option_table() {
+  static const OptionTable<PooledOptions> table{{"max_shapelets", &PooledOptions::max_shapelets,
+                                                 "N", 1, limits::max_shapelets,
+                                                 "The most shapelets to sample."}};
+  return table;
+}
+
+Json completed(const Json& given) {
+  return option_table().to_json(option_table().from_json(given));
+}
+
+struct Share {
+  View view;
+  Kind kind;  ///< Its count of shapelets is a share.
+};
+
+constexpr std::array<Share, 6> shares{{{View::raw, {11, false, 1}},
+                                       {View::raw, {11, true, 1}},
+                                       {View::raw, {5, false, 1}},
+                                       {View::difference, {11, false, 1}},
+                                       {View::difference, {11, true, 1}},
+                                       {View::hilbert, {11, false, 1}}}};
+
+std::vector<detail::FeatureSet> sample_blocks(const Engine& engine, SeriesBatch series,
+                                              std::span<const std::uint32_t> classes,
+                                              const Json& given) {
+  const PooledOptions options = option_table().from_json(given);
+  require_memory(engine.run_options(), series,
+                 256 * options.max_shapelets + 24 * series.size() * series[0].channels(),
+                 fmt::format("sampling {} shapelets", options.max_shapelets));
+  std::size_t total = 0;
+  for (const Share& share : shares) total += share.kind.shapelets;
+  // A small model has panels that are not full, rather than too few dilations.
+  const std::size_t panel_size = std::min<std::size_t>(divide_up(options.max_shapelets, 32), 64);
+  const std::size_t panels = divide_up(options.max_shapelets, panel_size);
+  std::map<View, std::vector<Kind>> kinds;
+  for (std::size_t before = 0, taken = 0; const auto& [view, kind] : shares) {
+    before += kind.shapelets;
+    const std::size_t end =
+        std::min(divide_up(panels * before, total) * panel_size, options.max_shapelets);
+    if (end > taken) kinds[view].emplace_back(kind).shapelets = end - std::exchange(taken, end);
+  }
+  const Stage stage(engine.run_options(), "sampling");
+  std::vector<detail::ViewedBlock> blocks;
+  for (const auto& [view, own] : kinds) {
+    const Stage step = stage.step(blocks.size(), kinds.size());
+    const auto fitted = views::FittedView::fit(view, series);
+    const views::ViewedSeries seen(step.part(0, 0), fitted, series);
+    detail::check_view(view, seen.series(), Precision::float64);
+    const std::uint64_t seed = Random(options.seed, {static_cast<std::uint64_t>(view)}).bits();
+    blocks.push_back({fitted, make_block(sample(engine.with(step.options()), seen.series(), classes,
+                                                own, panel_size, seed))});
+  }
+  return {detail::FeatureSet(std::move(blocks))};
+}
+
+std::vector<unsigned> kernel_ids_of_fit(const Json& /*options*/) {
+  std::vector<unsigned> ids;
+  for (const Share& share : shares)
+    std::ranges::copy(kernel_ids_for(share.kind.length), std::back_inserter(ids));
+  return ids;
+}
+
+}  // namespace
+
+const detail::Method& method() {
+  static const detail::Method method{
+      {"pooled", "the fastest and most accurate", option_table().described()},
+      completed,
+      sample_blocks,
+      kernel_ids_of_fit};
+  return method;
+}
+
+}  // namespace pooled
+
+Recipe::Recipe(const PooledOptions& options)
+    : Recipe("pooled", pooled::option_table().to_json(options).dump()) {}
+
+}  // namespace shapejit

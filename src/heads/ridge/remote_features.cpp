@@ -1,0 +1,187 @@
+#include "ridge/remote_features.hpp"
+
+#include <algorithm>
+
+#include "base/chunks.hpp"
+#include "base/fail.hpp"
+#include "ridge/feature_source.hpp"
+
+namespace shapejit {
+namespace ridge {
+namespace {
+
+/// Each is the function of FeatureSource with that name.
+enum class Pass : std::uint64_t { moments, gather, combine, normal_product };
+
+std::string message(const std::function<void(ChunkWriter&)>& content) {
+  std::string bytes;
+  ChunkWriter::write(content, [&](std::string_view piece) { bytes += piece; });
+  return bytes;
+}
+
+std::string bytes_of(const Mat<float>& matrix) {
+  return {reinterpret_cast<const char*>(matrix.data()), matrix.size() * sizeof(float)};
+}
+
+Mat<float> matrix_from(std::string_view bytes, Index columns) {
+  Mat<float> matrix(bytes.size() / sizeof(float) / columns, columns);
+  std::copy_n(bytes.data(), matrix.size() * sizeof(float), reinterpret_cast<char*>(matrix.data()));
+  return matrix;
+}
+
+class RemoteFeatures : public FeatureSource {
+ public:
+  RemoteFeatures(WorkerParts parts, std::size_t columns)
+      : parts_(std::move(parts)), columns_(columns) {}
+
+  ColumnMoments moments() override {
+    ColumnMoments all;
+    const std::vector<std::string> own(parts_.starts.size() - 1, "all");
+    parts_.pass(shared(Pass::moments, {}, ""), own, false, [&](std::string_view answer) {
+      ChunkReader in("answer", answer);
+      all.merge({in.integer(), in.counted_numbers(), in.counted_numbers()});
+    });
+    return all;
+  }
+
+  void gather(const Stage& stage, const Standardization& standardization,
+              std::span<const std::size_t> indices, Out<float> result) override {
+    run(stage, shared(Pass::gather, standardization, ""), false, result,
+        [&](std::size_t first, std::size_t end) {
+          std::vector<std::uint32_t> rows;
+          for (auto i = std::ranges::lower_bound(indices, first); i != indices.end() && *i < end;
+               ++i)
+            rows.push_back(*i - first);
+          return rows.empty() ? "" : message([&](ChunkWriter& out) { out.counted_indices(rows); });
+        });
+  }
+
+  void combine(const Stage& stage, const Standardization& standardization,
+               const In<float>& coefficients, Out<float> result) override {
+    run(stage, shared(Pass::combine, standardization, ""), true, result,
+        [&](std::size_t first, std::size_t end) {
+          return bytes_of(coefficients.middleRows(first, end - first).transpose());
+        });
+  }
+
+  void normal_product(const Stage& stage, const Standardization& standardization,
+                      std::span<const double> row_weights, const In<float>& directions,
+                      Out<float> result) override {
+    run(stage, shared(Pass::normal_product, standardization, bytes_of(directions)), true, result,
+        [&](std::size_t first, std::size_t end) {
+          return message([&](ChunkWriter& out) {
+            out.counted_numbers(row_weights.subspan(first, end - first));
+          });
+        });
+  }
+
+ private:
+  std::string shared(Pass pass, const Standardization& standardization,
+                     std::string_view directions) const {
+    return message([&](ChunkWriter& out) {
+      out.integer(static_cast<std::uint64_t>(pass));
+      out.integer(columns_);
+      out.counted_numbers(standardization.centers);
+      out.counted_numbers(standardization.factors);
+      out.text(directions);
+    });
+  }
+
+  /// own_of(first, end) is the message for the part that has those series.
+  void run(const Stage& stage, const std::string& shared, bool summed, Out<float>& result,
+           const std::function<std::string(std::size_t, std::size_t)>& own_of) const {
+    std::vector<std::string> own;
+    for (std::size_t i = 1; i < parts_.starts.size(); ++i)
+      own.push_back(own_of(parts_.starts[i - 1], parts_.starts[i]));
+    Index filled = 0;
+    parts_.pass(shared, own, summed, [&](std::string_view answer) {
+      const Mat<float> rows = matrix_from(answer, result.cols());
+      if ((filled += rows.rows()) > result.rows()) fail("a pass gave too many rows");
+      result.middleRows(filled - rows.rows(), rows.rows()) = rows;
+    });
+    if (filled != result.rows()) fail("a pass gave too few rows");
+    stage.report(1);
+  }
+
+  WorkerParts parts_;
+  std::size_t columns_;
+};
+
+}  // namespace
+
+void pack_blocks(const Stage& stage, std::size_t rows, std::size_t columns, const Producer& produce,
+                 const std::function<Level*(std::size_t)>& allocate) {
+  const Pieces blocks(rows, rows_per_feature_block(columns));
+  Mat<double> buffer = large_matrix<double>(blocks.largest(), columns);
+  for (std::size_t i = 0; i < blocks.count(); ++i) {
+    const Stage step = stage.step(i, blocks.count());
+    const std::size_t size = feature_block_size(blocks.size(i), columns);
+    produce(step.part(0, 0.9), blocks.first(i), blocks.size(i), buffer.data());
+    pack_feature_block(step.part(0.9, 1), buffer.topRows(blocks.size(i)), {allocate(size), size});
+  }
+}
+
+std::shared_ptr<FeatureSource> remote_features(WorkerParts parts, std::size_t columns) {
+  return std::make_shared<RemoteFeatures>(std::move(parts), columns);
+}
+
+}  // namespace ridge
+
+std::size_t DistributedFit::rows_per_block(std::size_t columns) {
+  return ridge::rows_per_feature_block(columns);
+}
+
+std::string DistributedFit::answer_pass(const FeaturePart& part, std::string_view shared,
+                                        std::string_view own) {
+  using namespace ridge;
+  ChunkReader in("pass", shared);
+  const auto pass = static_cast<Pass>(in.choice(4, "pass"));
+  const auto columns = static_cast<Index>(in.integer());
+  const Standardization standardization{in.counted_numbers(), in.counted_numbers()};
+  std::vector<FeatureBlock> blocks;
+  std::vector<std::size_t> starts{0};
+  for (const auto block : part)
+    starts.push_back(starts.back() + blocks.emplace_back(block, columns).rows());
+  // Calls product(block, its first row, term) for each block, and adds up the terms.
+  const auto sum = [&](Index height, const auto& product) {
+    Mat<float> term(height, columns);
+    Mat<float> total = Mat<float>::Zero(height, columns);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      product(StandardizedBlock(blocks[i], standardization), starts[i], term);
+      total += term;
+    }
+    return bytes_of(total);
+  };
+
+  if (pass == Pass::moments) {
+    ColumnMoments all;
+    for (const FeatureBlock& block : blocks) all.merge(block.moments());
+    return message([&](ChunkWriter& out) {
+      out.integer(all.rows);
+      out.counted_numbers(all.means);
+      out.counted_numbers(all.deviations);
+    });
+  }
+  if (pass == Pass::gather) {
+    const std::vector<std::uint32_t> given = ChunkReader("pass", own).counted_indices();
+    const std::vector<std::size_t> rows(given.begin(), given.end());
+    Mat<float> result(rows.size(), columns);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      StandardizedBlock(blocks[i], standardization).gather(rows, starts[i], result);
+    return bytes_of(result);
+  }
+  if (pass == Pass::combine) {
+    const Mat<float> coefficients = matrix_from(own, static_cast<Index>(starts.back())).transpose();
+    return sum(coefficients.cols(), [&](const auto& block, std::size_t first, auto& term) {
+      block.combine(coefficients.middleRows(first, block.rows()), term);
+    });
+  }
+  const Mat<float> directions = matrix_from(in.text(), columns);
+  const std::vector<double> weights = ChunkReader("pass", own).counted_numbers();
+  if (weights.size() != starts.back()) reject("the weights do not match the blocks");
+  return sum(directions.rows(), [&](const auto& block, std::size_t first, auto& term) {
+    block.normal_product(std::span(weights).subspan(first, block.rows()), directions, term);
+  });
+}
+
+}  // namespace shapejit

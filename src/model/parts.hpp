@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "block/feature_set.hpp"
+#include "model/scorer.hpp"
+#include "series/conformed.hpp"
+#include "shapejit/any_model.hpp"
+
+namespace shapejit::model {
+
+using detail::FeatureSet;
+
+struct Head {
+  LinearModel linear;
+  double temperature = 1;
+  double held_out_accuracy = 0;
+  std::vector<double> atypicalities = {};  ///< Of training series, ascending. It may be empty.
+};
+
+struct Member {
+  FeatureSet features;
+  std::shared_ptr<const Head> head = {};  ///< A transform has none.
+  double weight = 1;                      ///< Of its vote.
+  // AnyModel works these out.
+  double share = 1;
+  std::shared_ptr<const Scorer> scorer = {};
+};
+
+/// The shapelets of one block, and their place in the model.
+struct ShapeletRun {
+  const detail::ShapeletBlock& block;
+  const views::FittedView& view;
+  std::size_t member;
+  std::size_t first_shapelet;  ///< Among the model's.
+  std::size_t first_column;    ///< Among the member's.
+};
+
+/// All that an AnyModel consists of.
+struct Parts {
+  std::string method;
+  std::string options = "{}";
+  Schema schema = {};
+  std::vector<Member> members = {};
+  std::vector<std::string> class_names = {};  ///< With heads and without these, it regresses.
+  /// The decision rule. Probabilities are the softmax of the one member's scores; or else the
+  /// members vote with theirs, and the votes are raised to the power of the inverse temperature.
+  bool votes = false;
+  double vote_temperature = 1;
+  bool takes_any_length = false;  ///< As it did when it was saved.
+  TextMap metadata = {};
+
+  /// The narrowest of its blocks'.
+  Precision precision() const;
+  std::vector<ShapeletRun> shapelet_runs() const;
+  /// The run that has this shapelet.
+  ShapeletRun run_of(std::size_t shapelet) const;
+
+  /// The series as the functions below take them. Every call of a model begins with this.
+  series::Conformed conform(const Engine& engine, SeriesBatch series) const;
+  /// Of one member, with a column for each class or target.
+  Matrix scores(std::size_t member, const Engine& engine, SeriesBatch series,
+                const Scorer::Visitor& visit = {}) const;
+  /// Adds a member's vote, given its scores.
+  void add_vote(std::size_t member, Matrix scores, Matrix& all) const;
+  /// With `atypicalities`, it also appends that of each series.
+  Matrix probabilities(const Engine& engine, SeriesBatch series,
+                       std::vector<double>* atypicalities = nullptr) const;
+
+  /// These throw InputError for a model of another kind.
+  void require_head() const;
+  void require_classes() const;
+};
+
+/// One series' features in each member, and the output that is explained.
+struct Scored {
+  /// `output` is a class or a target. Unset means the predicted class, or the first target.
+  Scored(const AnyModel& model, const Engine& engine, SeriesView series,
+         std::optional<std::size_t> output);
+
+  std::vector<std::vector<double>> features;
+  std::optional<std::uint32_t> class_index;
+  std::size_t row = 0;  ///< Of the heads.
+  double sign = 1;      ///< The first of two classes has their one row negated.
+  double score = 0;
+};
+
+}  // namespace shapejit::model

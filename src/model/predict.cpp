@@ -1,0 +1,131 @@
+// From series to features, scores and answers.
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "model/parts.hpp"
+#include "model/probabilities.hpp"
+#include "model/typicality.hpp"
+
+namespace shapejit {
+namespace model {
+
+void Parts::require_head() const {
+  if (!members[0].head) reject("a transform predicts nothing, and has no weights");
+}
+
+void Parts::require_classes() const {
+  if (class_names.empty())
+    reject("a {} has no classes", members[0].head ? "regressor" : "transform");
+}
+
+Precision Parts::precision() const {
+  for (const Member& member : members) {
+    for (const auto& [view, block] : member.features.blocks()) {
+      if (block->precision() != Precision::float64) return block->precision();
+    }
+  }
+  return Precision::float64;
+}
+
+series::Conformed Parts::conform(const Engine& engine, SeriesBatch series) const {
+  series::Conformed conformed(engine.run_options(), schema, precision(), series);
+  if (!takes_any_length) conformed.require_lengths(schema);
+  return conformed;
+}
+
+Matrix Parts::scores(std::size_t member, const Engine& engine, SeriesBatch series,
+                     const Scorer::Visitor& visit) const {
+  require_head();
+  const Stage stage = Stage(engine.run_options(), "predict").step(member, members.size());
+  const Member& own = members[member];
+  Matrix outputs = own.scorer->score(engine, stage, own.features, series, visit);
+  return class_names.empty() ? std::move(outputs) : class_scores(std::move(outputs));
+}
+
+void Parts::add_vote(std::size_t member, Matrix scores, Matrix& all) const {
+  apply_softmax(scores, votes ? 1 : members[member].head->temperature);
+  for (std::size_t i = 0; i < all.values().size(); ++i)
+    all.values()[i] += members[member].share * scores.values()[i];
+}
+
+Matrix Parts::probabilities(const Engine& engine, SeriesBatch series,
+                            std::vector<double>* atypicalities) const {
+  require_classes();
+  Matrix all(series.size(), class_names.size());
+  Scorer::Visitor measure;
+  if (atypicalities != nullptr)
+    measure = [&](std::span<const double> features) {
+      atypicalities->push_back(atypicality(members[0].head->linear, features));
+    };
+  for (std::size_t m = 0; m < members.size(); ++m)
+    add_vote(m, scores(m, engine, series, m == 0 ? measure : nullptr), all);
+  if (vote_temperature != 1) apply_softmax(all = logarithms_of(std::move(all)), vote_temperature);
+  return all;
+}
+
+namespace {
+
+template <class Feature>
+void transform_into(const AnyModel& model, const Engine& engine, SeriesBatch given,
+                    std::span<Feature> features) {
+  if (features.size() != given.size() * model.feature_count()) {
+    reject("{} series have {} features each, but there is room for {} in all", given.size(),
+           model.feature_count(), features.size());
+  }
+  const series::Conformed conformed = model.internals().conform(engine, given);
+  const auto& members = model.internals().members;
+  const Stage stage(engine.run_options(), "transform");
+  detail::FeatureRows rows{features.data(), model.feature_count()};
+  for (std::size_t m = 0; m < members.size() && !given.empty(); ++m) {
+    members[m].features.compute(engine, stage.step(m, members.size()), conformed.series(), 0,
+                                given.size(), rows);
+    rows = rows.from_column(members[m].features.columns());
+  }
+  const bool narrowed = sizeof(Feature) < sizeof(double) && model.arithmetic() == "float64";
+  if (narrowed && !std::ranges::all_of(features, [](Feature x) { return std::isfinite(x); }))
+    reject("a distance is too large for float: transform into doubles, or scale the data down");
+}
+
+}  // namespace
+}  // namespace model
+
+Matrix AnyModel::transform(const Engine& engine, SeriesBatch series) const {
+  Matrix features(series.size(), feature_count());
+  transform(engine, series, features.values());
+  return features;
+}
+
+void AnyModel::transform(const Engine& engine, SeriesBatch series,
+                         std::span<double> features) const {
+  model::transform_into(*this, engine, series, features);
+}
+
+void AnyModel::transform(const Engine& engine, SeriesBatch series,
+                         std::span<float> features) const {
+  model::transform_into(*this, engine, series, features);
+}
+
+Matrix AnyModel::decision_function(const Engine& engine, SeriesBatch series) const {
+  if (parts_->votes) reject("an ensemble has probabilities, but no scores");
+  return parts_->scores(0, engine, parts_->conform(engine, series).series());
+}
+
+Matrix AnyModel::predict_proba(const Engine& engine, SeriesBatch series) const {
+  return parts_->probabilities(engine, parts_->conform(engine, series).series());
+}
+
+std::vector<std::uint32_t> AnyModel::predict_classes(const Engine& engine,
+                                                     SeriesBatch series) const {
+  parts_->require_classes();
+  return model::best_classes(parts_->votes ? predict_proba(engine, series)
+                                           : decision_function(engine, series));
+}
+
+std::vector<double> AnyModel::predict_targets(const Engine& engine, SeriesBatch series) const {
+  if (task() == Task::classify) reject("a classifier predicts classes, not numbers");
+  const Matrix scores = decision_function(engine, series);
+  return {scores.values().begin(), scores.values().end()};
+}
+
+}  // namespace shapejit

@@ -1,0 +1,125 @@
+#include "model_file/encoding.hpp"
+
+#include "registry/registry.hpp"
+
+namespace shapejit::model_file {
+namespace {
+
+void encode_head(ChunkWriter& out, const model::Head& head) {
+  out.number(head.temperature);
+  out.number(head.held_out_accuracy);
+  out.counted_numbers(head.atypicalities);
+  out.chunk("LINR", [&] {
+    out.number(head.linear.alpha);
+    out.counted_numbers(head.linear.intercepts);
+    out.counted_numbers(head.linear.means);
+    out.counted_numbers(head.linear.scales);
+    out.counted_numbers(head.linear.weights.values());
+  });
+}
+
+std::shared_ptr<model::Head> decode_head(ChunkReader in) {
+  auto head = std::make_shared<model::Head>();
+  head->temperature = in.number();
+  head->held_out_accuracy = in.number();
+  head->atypicalities = in.counted_numbers();
+  head->linear = decode_linear(in.require("LINR"));
+  in.finish();
+  return head;
+}
+
+void encode_member(ChunkWriter& out, const model::Member& member) {
+  out.number(member.weight);
+  for (const detail::ViewedBlock& one : member.features.blocks()) {
+    out.chunk("BLCK", [&] {
+      out.integer(static_cast<std::uint64_t>(one.view.kind));
+      out.integer(one.view.periodogram.segment_length);
+      out.number(one.view.periodogram.unit);
+      out.text(one.block->kind().name);
+      one.block->save(out);
+    });
+  }
+  if (member.head) out.chunk("HEAD", [&] { encode_head(out, *member.head); });
+}
+
+model::Member decode_member(ChunkReader in) {
+  const double weight = in.number();
+  std::vector<detail::ViewedBlock> blocks;
+  while (auto block = in.take("BLCK"))
+    blocks.push_back({decode_view(*block), registry::kind_named(block->text()).load(*block)});
+  auto head = in.take("HEAD");
+  in.finish();
+  return {detail::FeatureSet(std::move(blocks)), head ? decode_head(std::move(*head)) : nullptr,
+          weight};
+}
+
+}  // namespace
+
+views::FittedView decode_view(ChunkReader& in) {
+  return {static_cast<View>(in.choice(views::view_count, "view")), {in.integer(), in.number()}};
+}
+
+LinearModel decode_linear(ChunkReader in) {
+  LinearModel linear;
+  linear.alpha = in.number();
+  linear.intercepts = in.counted_numbers();
+  linear.means = in.counted_numbers();
+  linear.scales = in.counted_numbers();
+  std::size_t expected = 0;
+  if (__builtin_mul_overflow(linear.intercepts.size(), linear.means.size(), &expected) ||
+      in.count(sizeof(double)) != expected) {
+    in.damaged("has the wrong number of weights");
+  }
+  linear.weights = Matrix(linear.intercepts.size(), linear.means.size());
+  in.numbers(linear.weights.values());
+  in.finish();
+  return linear;
+}
+
+void encode_model(ChunkWriter& out, const model::Parts& parts) {
+  out.text(parts.method);
+  out.text(parts.options);
+  out.texts(parts.class_names);
+  out.flag(parts.votes);
+  out.number(parts.vote_temperature);
+  out.text_map(parts.metadata);
+  out.chunk("SCHM", [&] {
+    out.integer(parts.schema.channels);
+    out.texts(parts.schema.channel_names);
+    out.texts(parts.schema.point_names);
+    out.number(parts.schema.time_step);
+    out.integer(parts.schema.shortest);
+    out.integer(parts.schema.longest);
+    out.text_map(parts.schema.reading);
+    out.flag(parts.takes_any_length);
+  });
+  for (const model::Member& member : parts.members)
+    out.chunk("MEMB", [&] { encode_member(out, member); });
+}
+
+model::Parts decode_model(ChunkReader in) {
+  model::Parts parts{.method = in.text(),
+                     .options = in.text(),
+                     .class_names = in.texts(),
+                     .votes = in.flag(),
+                     .vote_temperature = in.number(),
+                     .metadata = in.text_map()};
+  const Json options = Json::parse(parts.options, nullptr, false);
+  if (!options.is_object()) in.damaged("has options that are no JSON object");
+  if (std::ranges::count(methods(), parts.method, &MethodInfo::name) == 0)
+    reject("the model needs a newer shapejit: this one does not know its method '{}'",
+           parts.method);
+  const detail::Method& method = registry::method_named(parts.method);
+  if (parts.votes != method.votes) in.damaged("has another decision rule than its method");
+  if (!options.empty()) parts.options = method.completed(options).dump();
+  ChunkReader schema = in.require("SCHM");
+  parts.schema = {schema.integer(), schema.texts(),   schema.texts(),   schema.number(),
+                  schema.integer(), schema.integer(), schema.text_map()};
+  parts.takes_any_length = schema.flag();
+  schema.finish();
+  while (auto member = in.take("MEMB")) parts.members.push_back(decode_member(std::move(*member)));
+  in.finish();
+  return parts;
+}
+
+}  // namespace shapejit::model_file
