@@ -33,21 +33,27 @@ __all__ = [
     "RandomDilatedShapeletTransform",
 ]
 
-_TAGS = {
-    "X_inner_type": ["numpy3D", "np-list"],
-    "algorithm_type": "shapelet",
-    "capability:multithreading": True,
-    "capability:multivariate": True,
-    "capability:unequal_length": True,
-}
-
 
 class _Adapter:
+    """It stands before one of aeon's base classes."""
+
+    _tags: ClassVar[dict[str, Any]] = {
+        "X_inner_type": ["numpy3D", "np-list"],
+        "algorithm_type": "shapelet",
+        "capability:multithreading": True,
+        "capability:multivariate": True,
+        "capability:unequal_length": True,
+    }
     _namesake: ClassVar[Any]
     n_jobs: int | None
     missing: Any
     get_params: Any
     set_tags: Any
+
+    def __post_init__(self) -> None:
+        super().__init__()
+        if self.missing == "interpolate":
+            self.set_tags(**{"capability:missing_values": True})
 
     def _fit(self, X: Any, y: Any = None) -> "_Adapter":
         self.model_ = self._namesake(**self.get_params(deep=False)).fit(X, y)
@@ -56,11 +62,6 @@ class _Adapter:
             self.transformed_data_ = self.model_.transformed_data_
         self._n_jobs = thread_count(self.n_jobs)
         return self
-
-    def _set_up(self, base: Any) -> None:
-        base.__init__(self)
-        if self.missing == "interpolate":
-            self.set_tags(**{"capability:missing_values": True})
 
     def _current_model(self) -> Any:
         """These parameters say how calls run, so they may be set after fitting."""
@@ -73,101 +74,70 @@ class _Adapter:
         return {"max_shapelets": 20}
 
 
-class _TransformAdapter(_Adapter):
+class _Transform(_Adapter, BaseCollectionTransformer):
+    _tags = _Adapter._tags | {"output_data_type": "Tabular"}
+
     def _transform(self, X: Any, y: Any = None) -> NDArray[Any]:
         return np.asarray(self._current_model().transform(X))
 
 
-class _PredictorAdapter(_Adapter):
+class _Regressor(_Adapter, BaseRegressor):
     def _predict(self, X: Any) -> NDArray[Any]:
         return np.asarray(self._current_model().predict(X))
 
 
-class _ClassifierAdapter(_PredictorAdapter):
+class _Classifier(_Adapter, BaseClassifier):
+    def _predict(self, X: Any) -> NDArray[Any]:
+        return np.asarray(self._current_model().predict(X))
+
     def _predict_proba(self, X: Any) -> NDArray[np.float64]:
         return np.asarray(self._current_model().predict_proba(X))
 
 
 @dataclass(repr=False, eq=False)
-class RandomDilatedShapeletTransform(
-    _parameters.TransformParameters, _TransformAdapter, BaseCollectionTransformer
-):
+class RandomDilatedShapeletTransform(_parameters.TransformParameters, _Transform):
     """`shapejit.RandomDilatedShapeletTransform` as a collection transformer of aeon."""
 
     _namesake = shapejit.RandomDilatedShapeletTransform
-    _tags = _TAGS | {"output_data_type": "Tabular"}
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseCollectionTransformer)
 
 
 @dataclass(repr=False, eq=False)
-class RDSTClassifier(_parameters.ClassifierParameters, _ClassifierAdapter, BaseClassifier):
+class RDSTClassifier(_parameters.ClassifierParameters, _Classifier):
     """`shapejit.RDSTClassifier` as a classifier of aeon."""
 
     _namesake = shapejit.RDSTClassifier
-    _tags = _TAGS
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseClassifier)
 
 
 @dataclass(repr=False, eq=False)
-class RDSTEnsembleClassifier(_parameters.EnsembleParameters, _ClassifierAdapter, BaseClassifier):
+class RDSTEnsembleClassifier(_parameters.EnsembleParameters, _Classifier):
     """`shapejit.RDSTEnsembleClassifier` as a classifier of aeon."""
 
     _namesake = shapejit.RDSTEnsembleClassifier
-    _tags = _TAGS
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseClassifier)
 
 
 @dataclass(repr=False, eq=False)
-class RDSTRegressor(_parameters.RegressorParameters, _PredictorAdapter, BaseRegressor):
+class RDSTRegressor(_parameters.RegressorParameters, _Regressor):
     """`shapejit.RDSTRegressor` as a regressor of aeon."""
 
     _namesake = shapejit.RDSTRegressor
-    _tags = _TAGS
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseRegressor)
 
 
 @dataclass(repr=False, eq=False)
-class PooledShapeletTransform(
-    _parameters.PooledTransformParameters, _TransformAdapter, BaseCollectionTransformer
-):
+class PooledShapeletTransform(_parameters.PooledTransformParameters, _Transform):
     """`shapejit.PooledShapeletTransform` as a collection transformer of aeon."""
 
     _namesake = shapejit.PooledShapeletTransform
-    _tags = _TAGS | {"output_data_type": "Tabular"}
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseCollectionTransformer)
 
 
 @dataclass(repr=False, eq=False)
-class PooledShapeletClassifier(
-    _parameters.PooledClassifierParameters, _ClassifierAdapter, BaseClassifier
-):
+class PooledShapeletClassifier(_parameters.PooledClassifierParameters, _Classifier):
     """`shapejit.PooledShapeletClassifier` as a classifier of aeon."""
 
     _namesake = shapejit.PooledShapeletClassifier
-    _tags = _TAGS
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseClassifier)
 
 
 @dataclass(repr=False, eq=False)
-class PooledShapeletRegressor(
-    _parameters.PooledRegressorParameters, _PredictorAdapter, BaseRegressor
-):
+class PooledShapeletRegressor(_parameters.PooledRegressorParameters, _Regressor):
     """`shapejit.PooledShapeletRegressor` as a regressor of aeon."""
 
     _namesake = shapejit.PooledShapeletRegressor
-    _tags = _TAGS
-
-    def __post_init__(self) -> None:
-        self._set_up(BaseRegressor)
