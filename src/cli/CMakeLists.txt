@@ -1,6 +1,6 @@
 # It uses no layer, and so sees only the public headers.
 shapejit_add_layer(cli SHELL
-  SOURCES cache.cpp command.cpp command_line.cpp console.cpp csv.cpp evaluate.cpp experiment.cpp
+  SOURCES cache.cpp command_line.cpp console.cpp csv.cpp evaluate.cpp experiment.cpp
           experiment_summary.cpp explain.cpp export.cpp fit.cpp flags.cpp generate.cpp info.cpp
           inspect.cpp output.cpp predict.cpp program.cpp scan.cpp streaming.cpp summary.cpp
           transform.cpp warmup.cpp

@@ -1,38 +1,20 @@
 #include "shapejit/cache.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
 #include <array>
-#include <ctime>
-#include <memory>
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/fail.hpp"
 #include "cli/flags.hpp"
-#include "cli/output.hpp"
 #include "shapejit/text.hpp"
 
 namespace shapejit::cli {
 namespace {
 
-struct CacheArguments {
-  bool json = false;
-  bool repair = false;
-  CacheLimits limits;
-};
-
 std::string count_of_entries(std::uint64_t count) {
   return fmt::format("{} {}", count, count == 1 ? "entry" : "entries");
-}
-
-std::string utc_text(std::chrono::sys_seconds time) {
-  const std::time_t seconds = time.time_since_epoch().count();
-  std::tm fields{};
-  gmtime_r(&seconds, &fields);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &fields)};
 }
 
 std::chrono::seconds to_age(std::string_view text) {
@@ -52,18 +34,17 @@ std::string state_of_cache(const CacheInfo& info) {
   return info.read_only ? "read-only" : "on";
 }
 
-int show_cache(const CacheArguments& arguments, const CacheInfo& info) {
-  if (arguments.json) {
-    print(json_text({{"enabled", info.enabled},
-                     {"directory", info.directory.empty() ? Json() : Json(info.directory.string())},
-                     {"problem", info.problem.empty() ? Json() : Json(info.problem)},
-                     {"read_only", info.read_only},
-                     {"network", info.network},
-                     {"entries", info.entries},
-                     {"bytes", info.bytes},
-                     {"max_bytes", info.max_bytes}}));
-    return exit_success;
-  }
+/// Each command warns of the settings that are not understood.
+CacheInfo parse_and_look(CommandLine& line) {
+  line.parse();
+  CacheInfo info = cache_info();
+  for (const std::string& warning : info.warnings) print_warning(warning);
+  return info;
+}
+
+void show_cache(CommandLine& line) {
+  JsonFlag json(line);
+  const CacheInfo info = parse_and_look(line);
   Table rows = {{"Folder", info.directory.empty() ? "none" : info.directory.string()},
                 {"State", state_of_cache(info)}};
   if (info.enabled && info.problem.empty()) {
@@ -72,32 +53,42 @@ int show_cache(const CacheArguments& arguments, const CacheInfo& info) {
                                         format_byte_size(info.max_bytes))});
     rows.push_back({"Index", info.network ? "one for each host (network file system)" : "local"});
   }
-  print(format_table(rows));
-  return exit_success;
+  json.print({{"enabled", info.enabled},
+              {"directory", info.directory.empty() ? Json() : Json(info.directory.string())},
+              {"problem", info.problem.empty() ? Json() : Json(info.problem)},
+              {"read_only", info.read_only},
+              {"network", info.network},
+              {"entries", info.entries},
+              {"bytes", info.bytes},
+              {"max_bytes", info.max_bytes}},
+             format_table(rows));
 }
 
-int list_entries(const CacheArguments& arguments, const CacheInfo&) {
+void list_entries(CommandLine& line) {
+  JsonFlag json(line);
+  parse_and_look(line);
   Json items = Json::array();
   Table rows = {{"Key", "CPU", "Size", "Last used", "Kernel"}};
   for (const CacheEntry& entry : list_cache()) {
+    const std::string used =
+        fmt::format("{:%FT%TZ}", fmt::gmtime(entry.last_used.time_since_epoch().count()));
     items.push_back(Json({{"key", entry.key},
                           {"signature", entry.signature},
                           {"cpu", entry.cpu},
                           {"bytes", entry.bytes},
-                          {"last_used", utc_text(entry.last_used)}}));
-    rows.push_back({entry.key, entry.cpu, format_byte_size(entry.bytes), utc_text(entry.last_used),
+                          {"last_used", used}}));
+    rows.push_back({entry.key, entry.cpu, format_byte_size(entry.bytes), used,
                     entry.signature.empty() ? "(unreadable)" : entry.signature});
   }
-  if (arguments.json) {
-    print(json_text(items));
-  } else {
-    print(rows.size() > 1 ? format_table(rows) : "The cache is empty.\n");
-  }
-  return exit_success;
+  json.print(items, rows.size() > 1 ? format_table(rows) : "The cache is empty.\n");
 }
 
-int verify_entries(const CacheArguments& arguments, const CacheInfo&) {
-  const CacheVerification report = arguments.repair ? repair_cache() : verify_cache();
+void verify_entries(CommandLine& line) {
+  JsonFlag json(line);
+  bool repair = false;
+  line.flag("--repair", "Remove damaged entries, and rebuild a damaged index", repair);
+  parse_and_look(line);
+  const CacheVerification report = repair ? repair_cache() : verify_cache();
   const bool sound = std::ranges::all_of(report.damage, &CacheDamage::repaired);
   Json items = Json::array();
   std::string text;
@@ -109,67 +100,50 @@ int verify_entries(const CacheArguments& arguments, const CacheInfo&) {
   }
   text += fmt::format("Sound: {}. Damaged files: {}.\n", count_of_entries(report.sound_entries),
                       report.damage.size());
-  if (!sound && !arguments.repair) text += "'shapejit cache verify --repair' removes the damage.\n";
-  const Json result =
-      Json({{"ok", sound}, {"sound_entries", report.sound_entries}, {"damage", items}});
-  print(arguments.json ? json_text(result) : text);
-  return sound ? exit_success : exit_failure;
+  if (!sound && !repair) text += "'shapejit cache verify --repair' removes the damage.\n";
+  json.print({{"ok", sound}, {"sound_entries", report.sound_entries}, {"damage", items}}, text);
+  if (!sound) line.exit_status = exit_failure;
 }
 
-int report_removal(const CacheArguments& arguments, const CacheRemoval& removal) {
-  if (arguments.json) {
-    print(json_text({{"removed_entries", removal.entries}, {"removed_bytes", removal.bytes}}));
-  } else {
-    print(fmt::format("Removed {} ({}).\n", count_of_entries(removal.entries),
-                      format_byte_size(removal.bytes)));
-  }
-  return exit_success;
+void report_removal(const JsonFlag& json, const CacheRemoval& removal) {
+  json.print({{"removed_entries", removal.entries}, {"removed_bytes", removal.bytes}},
+             fmt::format("Removed {} ({}).\n", count_of_entries(removal.entries),
+                         format_byte_size(removal.bytes)));
 }
 
-int prune_entries(const CacheArguments& arguments, const CacheInfo&) {
-  return report_removal(arguments, prune_cache({}, arguments.limits));
+void prune_entries(CommandLine& line) {
+  JsonFlag json(line);
+  CacheLimits limits;
+  line.option("--max-size", "SIZE", "Keep at most this (default: SHAPEJIT_CACHE_MAX_SIZE or 256M)",
+              [&limits](const std::string& value) {
+                limits.max_bytes = parse_byte_size(value);
+                if (!limits.max_bytes) reject("'{}' is not a size such as 500M", value);
+              });
+  line.option("--max-age", "AGE", "Remove what has not been used for so long, such as 30d or 12h",
+              [&limits](const std::string& value) { limits.max_age = to_age(value); });
+  parse_and_look(line);
+  report_removal(json, prune_cache({}, limits));
 }
 
-int clear_entries(const CacheArguments& arguments, const CacheInfo&) {
-  return report_removal(arguments, clear_cache());
+void clear_entries(CommandLine& line) {
+  JsonFlag json(line);
+  parse_and_look(line);
+  report_removal(json, clear_cache());
 }
 
 }  // namespace
 
-Command cache_command() {
-  const auto arguments = std::make_shared<CacheArguments>();
-  const auto subcommand = [&](const char* name, const char* summary, auto* action) {
-    Command command{.name = name, .summary = summary, .run = [arguments, action] {
-                      const CacheInfo info = cache_info();
-                      for (const std::string& warning : info.warnings) print_warning(warning);
-                      return action(*arguments, info);
-                    }};
-    add_json_flag(command, arguments->json);
-    return command;
-  };
-
-  Command verify = subcommand("verify", "Check every entry and the index; exit with 1 on damage",
-                              verify_entries);
-  verify.flag("--repair", "Remove damaged entries, and rebuild a damaged index", arguments->repair);
-
-  Command prune = subcommand("prune", "Remove the least recently used entries", prune_entries);
-  CacheLimits& limits = arguments->limits;
-  prune.option("--max-size", "SIZE", "Keep at most this (default: SHAPEJIT_CACHE_MAX_SIZE or 256M)",
-               [&limits](const std::string& value) {
-                 limits.max_bytes = parse_byte_size(value);
-                 if (!limits.max_bytes) reject("'{}' is not a size such as 500M", value);
-               });
-  prune.option("--max-age", "AGE", "Remove what has not been used for so long, such as 30d or 12h",
-               [&limits](const std::string& value) { limits.max_age = to_age(value); });
-
-  return {.name = "cache",
-          .summary = "Inspect or maintain the kernel cache; safe while jobs run",
-          .examples = {"shapejit cache info", "shapejit cache verify --repair",
-                       "shapejit cache prune --max-size 10M --max-age 30d",
-                       "SHAPEJIT_CACHE_DIR=/opt/shapejit-cache shapejit cache list --json"},
-          .subcommands = {subcommand("info", "Show the folder, its state and its size", show_cache),
-                          subcommand("list", "List the entries by their last use", list_entries),
-                          verify, prune, subcommand("clear", "Remove every entry", clear_entries)}};
+void cache_command(CommandLine& line) {
+  line.examples = {"shapejit cache info", "shapejit cache verify --repair",
+                   "shapejit cache prune --max-size 10M --max-age 30d",
+                   "SHAPEJIT_CACHE_DIR=/opt/shapejit-cache shapejit cache list --json"};
+  line.run_one_of({
+      {"info", "Show the folder, its state and its size", show_cache},
+      {"list", "List the entries by their last use", list_entries},
+      {"verify", "Check every entry and the index; exit with 1 on damage", verify_entries},
+      {"prune", "Remove the least recently used entries", prune_entries},
+      {"clear", "Remove every entry", clear_entries},
+  });
 }
 
 }  // namespace shapejit::cli

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "cli/command.hpp"
+#include "cli/command_line.hpp"
 
 namespace shapejit::cli {
 namespace {
@@ -20,11 +20,6 @@ void write_to_standard_error(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-void print_message(std::string_view prefix, std::string_view message) {
-  clear_progress();
-  write_to_standard_error(fmt::format("{}{}\n", prefix, printable(message)));
-}
-
 /// In UTF-8 characters.
 std::size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
@@ -32,12 +27,13 @@ std::size_t display_width(std::string_view text) {
 
 }  // namespace
 
-void print_warning(std::string_view message) {
-  print_message("shapejit: warning: ", message);
+void print_note(std::string_view message) {
+  clear_progress();
+  write_to_standard_error(fmt::format("shapejit: {}\n", printable(message)));
 }
 
-void print_note(std::string_view message) {
-  print_message("shapejit: ", message);
+void print_warning(std::string_view message) {
+  print_note(fmt::format("warning: {}", message));
 }
 
 std::string flag_of(std::string_view option) {
@@ -58,8 +54,8 @@ int report_failure(std::string_view prefix, const std::exception& error) {
   const auto* input = dynamic_cast<const InputError*>(&error);
   const bool memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
   const char* plain = memory ? "out of memory" : error.what();
-  print_message(fmt::format("shapejit: error: {}", printable(prefix)),
-                input != nullptr ? with_flags(input->diagnostic()) : plain);
+  print_note(fmt::format("error: {}{}", prefix,
+                         input != nullptr ? with_flags(input->diagnostic()) : plain));
   return input != nullptr ? exit_bad_input : exit_failure;
 }
 
@@ -92,6 +88,11 @@ void show_progress(const Progress& progress) {
 void clear_progress() {
   if (progress_is_shown) write_to_standard_error(erase_line);
   progress_is_shown = false;
+}
+
+RunOptions reporting_on_console() {
+  return {.on_progress = show_progress,
+          .on_warning = [](const Warning& given) { print_warning(with_flags(given.diagnostic)); }};
 }
 
 std::string printable(std::string_view text) {

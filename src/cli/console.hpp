@@ -27,6 +27,8 @@ std::string json_text(const Json& json, bool indented = true);
 /// Draws a bar if standard error is a terminal. A negative fraction shows the stage alone.
 void show_progress(const Progress& progress);
 void clear_progress();
+/// Options under which the library shows its progress and its warnings in these ways.
+RunOptions reporting_on_console();
 
 /// The text with its control characters escaped, so that it stays on its line and cannot steer a
 /// terminal.

@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/fail.hpp"
 #include "cli/flags.hpp"
-#include "cli/output.hpp"
 #include "cli/summary.hpp"
 #include "shapejit/evaluation.hpp"
 
@@ -17,10 +15,6 @@ struct EvaluateArguments {
   std::string test;
   std::string test_labels;
   std::optional<std::size_t> folds;
-  bool json = false;
-  FitFlags fit;
-  ReadOptions read;
-  EngineSettings engine;
 };
 
 std::string share_cell(double share) {
@@ -76,13 +70,10 @@ Table add_groups(Summary& summary, const Evaluation& result) {
   return table;
 }
 
-Evaluation score_saved_model(const EvaluateArguments& arguments, const Engine& engine,
-                             Summary& summary) {
-  if (arguments.folds || arguments.fit.are_given())
-    reject("{} is a fitted model, so it takes neither --cv nor the options of a fit",
-           arguments.train);
-  const AnyModel model = AnyModel::load(arguments.train, arguments.engine.run.memory_limit);
-  ReadOptions read = model.reading(arguments.engine.limited(arguments.read));
+Evaluation score_saved_model(const EvaluateArguments& arguments, const ReadOptions& given,
+                             const Engine& engine, Summary& summary) {
+  const AnyModel model = AnyModel::load(arguments.train, given.memory_limit);
+  ReadOptions read = model.reading(given);
   read.to_predict->keeps_labels = true;
   if (!arguments.test_labels.empty()) read.labels = arguments.test_labels;
   const Dataset test = read_dataset(arguments.test, read);
@@ -92,11 +83,10 @@ Evaluation score_saved_model(const EvaluateArguments& arguments, const Engine& e
   return evaluate(engine, model, test);
 }
 
-Evaluation fit_and_score(const EvaluateArguments& arguments, const FitSettings& settings,
-                         const Engine& engine, Summary& summary) {
-  if (!arguments.folds && !arguments.read.labels.empty() != !arguments.test_labels.empty())
+Evaluation fit_and_score(const EvaluateArguments& arguments, const ReadOptions& read,
+                         const FitSettings& settings, const Engine& engine, Summary& summary) {
+  if (!arguments.folds && !read.labels.empty() != !arguments.test_labels.empty())
     reject("--labels is for TRAIN and --test-labels for TEST; give both");
-  const ReadOptions read = arguments.engine.limited(arguments.read);
   const Dataset train = read_dataset(arguments.train, read);
   summary.json["dataset"] = train.name;
   summary.json["seed"] = settings.recipe.seed();
@@ -118,19 +108,46 @@ Evaluation fit_and_score(const EvaluateArguments& arguments, const FitSettings& 
   return result;
 }
 
-int run_evaluate(const EvaluateArguments& arguments) {
-  const auto settings = arguments.fit.settings();
+}  // namespace
+
+void evaluate_command(CommandLine& line) {
+  line.examples = {
+      "shapejit evaluate GunPoint_TRAIN.ts GunPoint_TEST.ts",
+      "shapejit evaluate train.ts test.ts --method rdst --seed 1 --json",
+      "shapejit evaluate model.sjm test.ts",
+      "shapejit evaluate recordings --cv 5 --group-pattern '^(person[0-9]+)_'",
+      "shapejit evaluate train.csv test.csv --label-column last --missing interpolate"};
+  EvaluateArguments arguments;
+  line.positional(
+      "TRAIN",
+      "A data file or a folder; - is standard input. Or a model file, which is not fitted again",
+      arguments.train);
+  line.positional("TEST", "The data to score on", arguments.test, Need::optional);
+  line.option("--cv", "K", "In place of TEST: K folds that keep groups and recordings together",
+              store_count(arguments.folds, 2));
+  line.option("--test-labels", "FILE", "For TEST, what --labels is for TRAIN",
+              store(arguments.test_labels));
+  JsonFlag json(line);
+  FitFlags fit(line);
+  RunFlags flags(line);
+  line.parse();
+
+  const auto settings = fit.settings();
   if (arguments.test.empty() == !arguments.folds) {
     reject("{}; see 'shapejit evaluate --help'",
            arguments.folds ? "--cv takes one file, and no TEST" : "TEST is required, or else --cv");
   }
   if (arguments.train == "-" && arguments.test == "-")
     reject("only one of TRAIN and TEST can be standard input");
-  const Engine engine = arguments.engine.make_engine();
+  const Engine engine = flags.make_engine();
   const bool is_saved = AnyModel::is_model_file(arguments.train);
+  if (is_saved && (arguments.folds || fit.are_given()))
+    reject("{} is a fitted model, so it takes neither --cv nor the options of a fit",
+           arguments.train);
   Summary summary;
-  const Evaluation result = is_saved ? score_saved_model(arguments, engine, summary)
-                                     : fit_and_score(arguments, settings, engine, summary);
+  const Evaluation result = is_saved
+                                ? score_saved_model(arguments, flags.read, engine, summary)
+                                : fit_and_score(arguments, flags.read, settings, engine, summary);
   summary.add_model(*result.model);
   std::string tables;
   if (result.confusion) tables = "\n" + format_table(add_accuracy(summary, *result.confusion));
@@ -139,40 +156,7 @@ int run_evaluate(const EvaluateArguments& arguments) {
   if (!is_saved) summary.add_seconds("Fit", "fit_seconds", result.fit_seconds);
   summary.add_seconds("Predict", "predict_seconds", result.predict_seconds);
   summary.add_engine(engine);
-  print(summary.text(arguments.json) + (arguments.json ? "" : tables));
-  return exit_success;
-}
-
-}  // namespace
-
-Command evaluate_command() {
-  const auto arguments = std::make_shared<EvaluateArguments>();
-  Command command{
-      .name = "evaluate",
-      .summary = "Score a fit on another file or by cross-validation, or score a saved model",
-      .examples =
-          {"shapejit evaluate GunPoint_TRAIN.ts GunPoint_TEST.ts",
-           "shapejit evaluate train.ts test.ts --method rdst --seed 1 --json",
-           "shapejit evaluate model.sjm test.ts",
-           "shapejit evaluate recordings --cv 5 --group-pattern '^(person[0-9]+)_'",
-           "shapejit evaluate train.csv test.csv --label-column last --missing interpolate"},
-      .run = [arguments] { return run_evaluate(*arguments); }};
-  command.positional(
-      "TRAIN",
-      "A data file or a folder; - is standard input. Or a model file, which is not fitted again",
-      arguments->train);
-  command.positional("TEST", "The data to score on", arguments->test).required = false;
-  command.option(
-      "--cv", "K", "In place of TEST: K folds that keep groups and recordings together",
-      [&folds = arguments->folds](const std::string& value) { folds = to_count(value, 2); });
-  command.option("--test-labels", "FILE", "For TEST, what --labels is for TRAIN",
-                 store(arguments->test_labels));
-  add_keep_flag(command, arguments->fit.keep);
-  add_json_flag(command, arguments->json);
-  add_fit_flags(command, arguments->fit);
-  add_read_flags(command, arguments->read);
-  add_engine_flags(command, arguments->engine);
-  return command;
+  json.print(summary.json, format_table(summary.lines) + tables);
 }
 
 }  // namespace shapejit::cli

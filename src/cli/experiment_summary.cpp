@@ -115,7 +115,7 @@ std::string format_tally(const Tally& all, const std::map<std::string, Tally>& o
                                               counted(accuracies.size(), "data set"))});
   }
   return format_table(table) + "\n" + format_table(totals) +
-         (others.empty() ? "" : "\n" + compared.text(false));
+         (others.empty() ? "" : "\n" + format_table(compared.lines));
 }
 
 }  // namespace shapejit::cli

@@ -1,19 +1,10 @@
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/csv.hpp"
 #include "cli/fail.hpp"
-#include "cli/flags.hpp"
-#include "cli/output.hpp"
 #include "cli/streaming.hpp"
 
 namespace shapejit::cli {
 namespace {
-
-struct ExplainArguments : ModelArguments {
-  std::string label;
-  bool csv = false;
-  bool json = false;
-};
 
 std::optional<std::size_t> output_of(const AnyModel& model, const std::string& label) {
   if (label.empty()) return std::nullopt;
@@ -34,13 +25,25 @@ void write_rows(Output& output, const std::string& start, const Saliency& map) {
   output.write(fmt::format("{},,,{}\n", start, map.rest));
 }
 
-int run_explain(const ExplainArguments& arguments) {
-  if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
-  const AnyModel model = arguments.load();
+}  // namespace
+
+void explain_command(CommandLine& line) {
+  line.examples = {"shapejit explain model.sjm test.ts -o saliency.csv",
+                   "shapejit explain model.sjm test.ts --label bell --json"};
+  ModelFlags flags(line, "In place of standard output; .json sets the format");
+  std::string class_name;
+  bool csv = false;
+  line.option("--label", "CLASS", "The class to explain (default: the predicted one)",
+              store(class_name));
+  line.flag("--csv", "Print the result as CSV, which is the default", csv);
+  JsonFlag json_flag(line);
+  line.parse();
+
+  const bool json = wants_json(csv, json_flag, flags.output);
+  const AnyModel model = flags.load();
   model.output_count();  // A transform is refused before anything is written.
-  const auto wanted = output_of(model, arguments.label);
-  const bool json = arguments.json || (!arguments.csv && has_extension(arguments.output, ".json"));
-  Output output = arguments.open_output();
+  const auto wanted = output_of(model, class_name);
+  Output output = flags.open_output();
   output.write(json ? "[" : "series,label,channel,point,saliency\n");
   std::size_t count = 0;
   const auto explain_block = [&](const Engine& engine, SeriesBatch series) {
@@ -52,7 +55,7 @@ int run_explain(const ExplainArguments& arguments) {
                   {"rest", map.rest}};
         for (std::size_t c = 0; c < map.points.rows(); ++c)
           item["saliency"].push_back(map.points.row(c));
-        output.write((count > 0 ? ",\n  " : "\n  ") + json_text(item, false));
+        output.write(json_item(item, count == 0));
       } else {
         write_rows(output, fmt::format("{},{}", count, csv_cell(label)), map);
       }
@@ -60,32 +63,9 @@ int run_explain(const ExplainArguments& arguments) {
     }
     output.flush();
   };
-  for_each_block(arguments, model, 1, explain_block);
+  for_each_block(flags, model, 1, explain_block);
   if (json) output.write("\n]\n");
   output.commit();
-  return exit_success;
-}
-
-}  // namespace
-
-Command explain_command() {
-  const auto arguments = std::make_shared<ExplainArguments>();
-  Command command{.name = "explain",
-                  .summary = "Write how much each point of each series speaks for its prediction",
-                  .examples = {"shapejit explain model.sjm test.ts -o saliency.csv",
-                               "shapejit explain model.sjm test.ts --label bell --json"},
-                  .run = [arguments] { return run_explain(*arguments); }};
-  command.positional("MODEL", "A model file", arguments->model);
-  command.positional("DATA", "Series with or without labels; - is standard input", arguments->data);
-  command.option("-o,--output", "FILE", "In place of standard output; .json sets the format",
-                 store(arguments->output));
-  command.option("--label", "CLASS", "The class to explain (default: the predicted one)",
-                 store(arguments->label));
-  command.flag("--csv", "Print the result as CSV, which is the default", arguments->csv);
-  add_json_flag(command, arguments->json);
-  add_read_flags(command, arguments->read);
-  add_engine_flags(command, arguments->engine);
-  return command;
 }
 
 }  // namespace shapejit::cli

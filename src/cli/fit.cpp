@@ -1,5 +1,4 @@
 #include <chrono>
-#include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/fail.hpp"
@@ -8,25 +7,28 @@
 #include "cli/summary.hpp"
 
 namespace shapejit::cli {
-namespace {
 
-struct FitArguments {
-  std::string train;
-  std::string output;
-  bool json = false;
-  FitFlags fit;
-  ReadOptions read;
-  EngineSettings engine;
-};
+void fit_command(CommandLine& line) {
+  line.examples = {"shapejit fit train.ts -o model.sjm",
+                   "shapejit fit log.csv -o model.sjm --layout long --window 30 --keep 100",
+                   "shapejit fit prices.csv -o model.sjm --regression",
+                   "shapejit fit train.ts -o model.sjm --method rdst --shapelet-lengths 7,9,11"};
+  std::string data;
+  std::string path;
+  line.positional("TRAIN", "A .ts, .arff, .npy, CSV or TSV file, or a folder; - is standard input",
+                  data);
+  line.option("-o,--output", "MODEL", "The model file to write", store(path), Need::required);
+  JsonFlag json(line);
+  FitFlags fit(line);
+  RunFlags flags(line);
+  line.parse();
 
-int run_fit(const FitArguments& arguments) {
-  const auto settings = arguments.fit.settings();
-  Output output(arguments.output, inputs_of(arguments.train, arguments.read));
-  if (output.is_standard_output() && arguments.json) {
+  const auto settings = fit.settings();
+  Output output(path, inputs_of(data, flags.read));
+  if (output.is_standard_output() && json.is_given)
     reject("the model and --json cannot both go to standard output");
-  }
-  const Engine engine = arguments.engine.make_engine();
-  const Dataset train = read_dataset(arguments.train, arguments.engine.limited(arguments.read));
+  const Engine engine = flags.make_engine();
+  const Dataset train = read_dataset(data, flags.read);
 
   const auto start = std::chrono::steady_clock::now();
   const AnyModel model = AnyModel::fit(engine, train, settings);
@@ -40,33 +42,7 @@ int run_fit(const FitArguments& arguments) {
   summary.add_model(model);
   summary.add_seconds("Fit", "fit_seconds", fitting.count());
   summary.add_engine(engine);
-  if (!output.is_standard_output()) print(summary.text(arguments.json));
-  return exit_success;
-}
-
-}  // namespace
-
-Command fit_command() {
-  const auto arguments = std::make_shared<FitArguments>();
-  Command command{
-      .name = "fit",
-      .summary = "Fit a model and save it",
-      .examples = {"shapejit fit train.ts -o model.sjm",
-                   "shapejit fit log.csv -o model.sjm --layout long --window 30 --keep 100",
-                   "shapejit fit prices.csv -o model.sjm --regression",
-                   "shapejit fit train.ts -o model.sjm --method rdst --shapelet-lengths 7,9,11"},
-      .run = [arguments] { return run_fit(*arguments); }};
-  command.positional("TRAIN",
-                     "A .ts, .arff, .npy, CSV or TSV file, or a folder; - is standard input",
-                     arguments->train);
-  command.option("-o,--output", "MODEL", "The model file to write", store(arguments->output))
-      .required = true;
-  add_json_flag(command, arguments->json);
-  add_keep_flag(command, arguments->fit.keep);
-  add_fit_flags(command, arguments->fit);
-  add_read_flags(command, arguments->read);
-  add_engine_flags(command, arguments->engine);
-  return command;
+  if (!output.is_standard_output()) json.print(summary.json, format_table(summary.lines));
 }
 
 }  // namespace shapejit::cli

@@ -3,10 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <utility>
+#include <set>
 
 #include "cli/console.hpp"
 #include "cli/fail.hpp"
+#include "cli/output.hpp"
 #include "shapejit/cache.hpp"
 #include "shapejit/limits.hpp"
 #include "shapejit/text.hpp"
@@ -14,14 +15,9 @@
 namespace shapejit::cli {
 namespace {
 
-void show_warning(const Warning& warning) {
-  print_warning(with_flags(warning.diagnostic));
-}
-
 void assign_option(const Option& option, const std::string& text, Json& value) {
   using enum Option::Type;
   const Option::Type type = option.type;
-  if (type == flag) value = true;
   if (type == count)
     value = !text.empty() && text == option.word ? Json(text) : Json(to_count(text));
   if (type == number) value = to_number(text);
@@ -35,7 +31,7 @@ void assign_option(const Option& option, const std::string& text, Json& value) {
 
 /// With its default, and those that other methods have.
 std::string help_of(const Option& option, std::span<const MethodInfo> all) {
-  if (option.usual == "null" || option.type == Option::Type::flag) return std::string(option.help);
+  if (option.usual == "null") return std::string(option.help);
   std::string shown = option.usual;
   for (const MethodInfo& method : all) {
     const auto own = std::ranges::find(method.options, option.name, &Option::name);
@@ -46,54 +42,64 @@ std::string help_of(const Option& option, std::span<const MethodInfo> all) {
   return fmt::format("{} Default: {}.", option.help, shown);
 }
 
+void add_read_flags(CommandLine& line, ReadOptions& options) {
+  line.group = "Reading";
+  for (const ReadOption& option : read_option_table()) {
+    const auto assign = [&options, &option](const std::string& value) {
+      const bool is_list = option.placeholder.ends_with("...");
+      for (const std::string& item :
+           is_list ? to_list(not_empty(value)) : std::vector{not_empty(value)})
+        option.set(options, item);
+    };
+    line.option(flag_of(option.name), std::string(option.placeholder), std::string(option.help),
+                assign);
+  }
+}
+
 }  // namespace
 
-Engine EngineSettings::make_engine() const {
-  if (no_cache) set_cache_enabled(false);
-  RunOptions options = run;
-  options.on_progress = show_progress;
-  options.on_warning = show_warning;
-  return Engine({.use_cache = !no_cache}, std::move(options));
+JsonFlag::JsonFlag(CommandLine& line) {
+  line.flag("--json", "Print the result as JSON", is_given);
 }
 
-void add_json_flag(Command& command, bool& json) {
-  command.flag("--json", "Print the result as JSON", json).group = "Options";
+void JsonFlag::print(const Json& json, std::string_view text) const {
+  cli::print(is_given ? json_text(json) : text);
 }
 
-void add_recipe_flags(Command& command, RecipeFlags& flags) {
+RecipeFlags::RecipeFlags(CommandLine& line) {
   static const std::vector<MethodInfo> all = methods();
   std::vector<std::string> choices;
-  for (const MethodInfo& method : all)
-    choices.push_back(fmt::format("{}{}: {}", method.name, choices.empty() ? " (the default)" : "",
-                                  method.summary));
-  command.group = "Model";
-  command.option("--method", "NAME", fmt::format("{}", fmt::join(choices, "; ")),
-                 store(flags.method));
-  for (const MethodInfo& method : all) {
-    command.group = &method == all.data() ? "Model" : fmt::format("With --method {}", method.name);
-    for (const Option& option : method.options) {
+  for (const MethodInfo& info : all)
+    choices.push_back(
+        fmt::format("{}{}: {}", info.name, choices.empty() ? " (the default)" : "", info.summary));
+  line.group = "Model";
+  line.option("--method", "NAME", fmt::format("{}", fmt::join(choices, "; ")), store(method));
+  std::set<std::string_view> declared;
+  for (const MethodInfo& info : all) {
+    line.group = &info == all.data() ? "Model" : fmt::format("With --method {}", info.name);
+    for (const Option& option : info.options) {
+      if (!declared.insert(option.name).second) continue;
       const std::string flag = flag_of(option.name);
-      if (std::ranges::count(command.parameters, flag, &Parameter::names) > 0) continue;
-      command
-          .option(flag, std::string(option.placeholder), help_of(option, all),
-                  [&](const std::string& text) {
-                    assign_option(option, text, flags.options[option.name]);
-                  })
-          .list = option.type == Option::Type::numbers || option.type == Option::Type::pair;
+      if (option.type == Option::Type::flag) {
+        line.flag(flag, std::string(option.help), [&] { options[option.name] = true; });
+        continue;
+      }
+      line.option(
+          flag, std::string(option.placeholder), help_of(option, all),
+          [&](const std::string& text) { assign_option(option, text, options[option.name]); });
     }
   }
 }
 
-void add_fit_flags(Command& command, FitFlags& flags) {
-  add_recipe_flags(command, flags);
-  command.group = "Model";
-  command.flag("--regression", "Treat the labels as numeric targets", flags.regression);
-  command.flag("--classification", "Treat the labels as classes", flags.classification);
-  command
-      .option("--class-weight", "balanced|CLASS=W,...",
+FitFlags::FitFlags(CommandLine& line, bool offers_keep) : RecipeFlags(line) {
+  line.group = "Model";
+  line.flag("--regression", "Treat the labels as numeric targets", regression);
+  line.flag("--classification", "Treat the labels as classes", classification);
+  line.option("--class-weight", "balanced|CLASS=W,...",
               "How much each class's series count in the fit (default: 1)",
-              store(flags.class_weights))
-      .list = true;
+              store_list(class_weights));
+  if (offers_keep)
+    line.option("--keep", "N", "Prune the model to at most N shapelets", store_count(keep, 1));
 }
 
 FitSettings FitFlags::settings() const {
@@ -114,43 +120,25 @@ FitSettings FitFlags::settings() const {
   return settings;
 }
 
-void add_read_flags(Command& command, ReadOptions& options) {
-  options.on_warning = show_warning;
-  command.group = "Reading";
-  for (const ReadOption& option : read_option_table()) {
-    const bool is_list = option.placeholder.ends_with("...");
-    const auto assign = [&options, &option, is_list](const std::string& value) {
-      if (value.empty()) reject("the value is empty");
-      for (const std::string& item : is_list ? to_list(value) : std::vector{value})
-        option.set(options, item);
-    };
-    command
-        .option(flag_of(option.name), std::string(option.placeholder), std::string(option.help),
-                assign)
-        .list = is_list;
-  }
+RunFlags::RunFlags(CommandLine& line, bool reads_data) {
+  read.on_warning = run.on_warning;
+  if (reads_data) add_read_flags(line, read);
+  line.group = "Resources";
+  line.option("--threads", "N", "0, the default, means the CPUs that the process was given",
+              store_count(run.threads, 0, limits::max_threads));
+  line.option("--memory-limit", "SIZE", "Such as 500M or 4G (default: what the process has)",
+              [this](const std::string& value) {
+                run.memory_limit = read.memory_limit = parse_byte_size(value).value_or(0);
+                if (run.memory_limit == 0) reject("'{}' is not a size such as 4G", value);
+              });
+  line.option("--scratch-dir", "DIR", "For features that do not fit in memory (default: TMPDIR)",
+              [this](const std::string& value) { run.scratch_directory = value; });
+  line.flag("--no-cache", "Neither read nor write the kernel cache", no_cache);
 }
 
-void add_keep_flag(Command& command, std::optional<std::size_t>& keep) {
-  command.option("--keep", "N", "Prune the model to at most N shapelets",
-                 [&keep](const std::string& value) { keep = to_count(value, 1); });
-}
-
-void add_engine_flags(Command& command, EngineSettings& settings) {
-  RunOptions& run = settings.run;
-  command.group = "Resources";
-  command.option("--threads", "N", "0, the default, means the CPUs that the process was given",
-                 [&run](const std::string& value) {
-                   run.threads = static_cast<unsigned>(to_count(value, 0, limits::max_threads));
-                 });
-  command.option("--memory-limit", "SIZE", "Such as 500M or 4G (default: what the process has)",
-                 [&run](const std::string& value) {
-                   run.memory_limit = parse_byte_size(value).value_or(0);
-                   if (run.memory_limit == 0) reject("'{}' is not a size such as 4G", value);
-                 });
-  command.option("--scratch-dir", "DIR", "For features that do not fit in memory (default: TMPDIR)",
-                 [&run](const std::string& value) { run.scratch_directory = value; });
-  command.flag("--no-cache", "Neither read nor write the kernel cache", settings.no_cache);
+Engine RunFlags::make_engine() const {
+  if (no_cache) set_cache_enabled(false);
+  return Engine({.use_cache = !no_cache}, run);
 }
 
 }  // namespace shapejit::cli

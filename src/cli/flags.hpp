@@ -1,57 +1,55 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "shapejit/any_model.hpp"
 
+// The flags that commands share. Each set declares itself, and parsing fills it in. All but the
+// first have headings of their own in --help, so declare a command's own options before them.
 namespace shapejit::cli {
 
-struct EngineSettings {
-  bool no_cache = false;
-  RunOptions run;
+struct JsonFlag {
+  explicit JsonFlag(CommandLine& line);
+  /// Prints a result in the one form or the other.
+  void print(const Json& json, std::string_view text) const;
 
-  /// An engine that reports progress and warnings on standard error.
-  Engine make_engine() const;
-  /// The options, under the memory limit.
-  ReadOptions limited(ReadOptions options) const {
-    options.memory_limit = run.memory_limit;
-    return options;
-  }
+  bool is_given = false;
 };
 
+/// --method, and the options of all methods.
 struct RecipeFlags {
-  std::string method;
-  Json options = Json::object();  ///< Those that are typed.
-
+  explicit RecipeFlags(CommandLine& line);
   bool are_given() const { return !method.empty() || !options.empty(); }
   Recipe recipe() const { return Recipe(method, json_text(options)); }
+
+  std::string method;
+  Json options = Json::object();  ///< Those that are typed.
 };
 
+/// Those, and the flags that choose the kind of model.
 struct FitFlags : RecipeFlags {
-  bool regression = false;
-  bool classification = false;
-  std::vector<std::string> class_weights;
-  std::optional<std::size_t> keep;
-
+  explicit FitFlags(CommandLine& line, bool offers_keep = true);
   bool are_given() const {
     return RecipeFlags::are_given() || regression || classification || !class_weights.empty() ||
            keep;
   }
   /// Throws InputError for flags that are wrong whatever the data.
   FitSettings settings() const;
+
+  bool regression = false;
+  bool classification = false;
+  std::vector<std::string> class_weights;
+  std::optional<std::size_t> keep;
 };
 
-// The flags that commands share. Each set has a heading of its own in --help, so add a command's
-// own options first.
+/// The options of reading, and --threads, --memory-limit, --scratch-dir and --no-cache.
+struct RunFlags {
+  explicit RunFlags(CommandLine& line, bool reads_data = true);
+  Engine make_engine() const;
 
-void add_json_flag(Command& command, bool& json);
-/// --method, and the options of all methods.
-void add_recipe_flags(Command& command, RecipeFlags& flags);
-/// Those, and the flags that choose the kind of model.
-void add_fit_flags(Command& command, FitFlags& flags);
-void add_keep_flag(Command& command, std::optional<std::size_t>& keep);
-void add_read_flags(Command& command, ReadOptions& options);
-/// --threads, --memory-limit, --scratch-dir and --no-cache.
-void add_engine_flags(Command& command, EngineSettings& settings);
+  ReadOptions read;
+  RunOptions run = reporting_on_console();
+  bool no_cache = false;
+};
 
 }  // namespace shapejit::cli

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <memory>
 
 #include <fmt/chrono.h>
 
@@ -35,8 +34,7 @@ std::string cbf_ts_header(const GenerateArguments& arguments) {
 }
 
 /// A row for each second.
-int write_log(const GenerateArguments& arguments) {
-  Output output(arguments.output);
+void write_log(Output& output, const GenerateArguments& arguments) {
   std::string line = "time";
   for (std::size_t c = 1; c <= arguments.channels; ++c) line += fmt::format(",sensor{}", c);
   output.write(line + ",label\n");
@@ -50,24 +48,13 @@ int write_log(const GenerateArguments& arguments) {
                        output.write(line + "," + cycle.labels[0] + "\n");
                      }
                    });
-  output.commit();
-  return exit_success;
 }
 
-int run_generate(const GenerateArguments& arguments) {
-  const bool is_tsv = has_extension(arguments.output, ".tsv");
-  const bool is_table = !arguments.is_log && (is_tsv || has_extension(arguments.output, ".csv"));
-  const char separator = is_tsv ? '\t' : ',';
-  const std::size_t size = arguments.length * arguments.channels;
-  if (is_table && arguments.channels > 1) reject("a table holds one channel; name a .ts file");
-  if (const auto most = is_table ? limits::max_columns - 1 : most_values_in_a_line; size > most) {
-    reject("a series of {} values is over the limit of {}", size, most);
-  }
-
-  if (arguments.is_log) return write_log(arguments);
-  Output output(arguments.output);
+void write_series(Output& output, const GenerateArguments& arguments, bool is_table,
+                  char separator) {
   if (!is_table) output.write(cbf_ts_header(arguments));
-  const std::size_t block_size = std::max<std::size_t>(1, (1 << 16) / size);
+  const std::size_t block_size =
+      std::max<std::size_t>(1, (1 << 16) / (arguments.length * arguments.channels));
   std::string line;
   for (std::size_t first = 0; first < arguments.count; first += block_size) {
     const Dataset block = generate_cbf(std::min(block_size, arguments.count - first),
@@ -85,37 +72,39 @@ int run_generate(const GenerateArguments& arguments) {
     show_progress(
         {"generating", static_cast<double>(first) / static_cast<double>(arguments.count)});
   }
-  output.commit();
-  return exit_success;
-}
-
-Assign store_from_one(std::uint64_t& target, std::uint64_t most) {
-  return [&target, most](const std::string& value) { target = to_count(value, 1, most); };
 }
 
 }  // namespace
 
-Command generate_command() {
-  const auto arguments = std::make_shared<GenerateArguments>();
-  Command command{.name = "generate",
-                  .summary = "Write the Cylinder-Bell-Funnel problem at any size",
-                  .examples = {"shapejit generate -o train.ts --seed 1",
-                               "shapejit generate -o test.ts --seed 2 --count 50000 --channels 3"},
-                  .run = [arguments] { return run_generate(*arguments); }};
-  command.option("-o,--output", "FILE",
-                 "A .tsv or .csv file, or else .ts (default: standard output)",
-                 store(arguments->output));
-  command.option("-n,--count", "N", "The number of series (default: 300)",
-                 store_from_one(arguments->count, INT64_MAX));
-  command.option("--length", "N", "The points of each (default: 128)",
-                 store_from_one(arguments->length, most_values_in_a_line));
-  command.option("--channels", "N", "The channels of each (default: 1)",
-                 store_from_one(arguments->channels, limits::max_channels));
-  command.flag("--log", "Write a sensor log as CSV, in which the series follow each other",
-               arguments->is_log);
-  command.option("--seed", "N", "Use one for training and another for testing (default: 0)",
-                 store(arguments->seed));
-  return command;
+void generate_command(CommandLine& line) {
+  line.examples = {"shapejit generate -o train.ts --seed 1",
+                   "shapejit generate -o test.ts --seed 2 --count 50000 --channels 3"};
+  GenerateArguments given;
+  line.option("-o,--output", "FILE", "A .tsv or .csv file, or else .ts (default: standard output)",
+              store(given.output));
+  line.option("-n,--count", "N", "The number of series (default: 300)",
+              store_count(given.count, 1, INT64_MAX));
+  line.option("--length", "N", "The points of each (default: 128)",
+              store_count(given.length, 1, most_values_in_a_line));
+  line.option("--channels", "N", "The channels of each (default: 1)",
+              store_count(given.channels, 1, limits::max_channels));
+  line.flag("--log", "Write a sensor log as CSV, in which the series follow each other",
+            given.is_log);
+  line.option("--seed", "N", "Use one for training and another for testing (default: 0)",
+              store_count(given.seed));
+  line.parse();
+
+  const bool is_tsv = has_extension(given.output, ".tsv");
+  const bool is_table = !given.is_log && (is_tsv || has_extension(given.output, ".csv"));
+  const std::size_t size = given.length * given.channels;
+  if (is_table && given.channels > 1) reject("a table holds one channel; name a .ts file");
+  if (const auto most = is_table ? limits::max_columns - 1 : most_values_in_a_line; size > most) {
+    reject("a series of {} values is over the limit of {}", size, most);
+  }
+  Output output(given.output);
+  given.is_log ? write_log(output, given)
+               : write_series(output, given, is_table, is_tsv ? '\t' : ',');
+  output.commit();
 }
 
 }  // namespace shapejit::cli

@@ -1,23 +1,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <memory>
 #include <numeric>
 #include <set>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
-#include "cli/output.hpp"
 #include "cli/summary.hpp"
 
 namespace shapejit::cli {
 namespace {
-
-struct InspectArguments {
-  std::string model;
-  std::uint64_t top = 5;
-  bool json = false;
-};
 
 Summary describe_top_shapelets(const AnyModel& model, std::size_t first,
                                std::span<const double> strengths, std::size_t count) {
@@ -116,8 +108,18 @@ std::string describe_options(const Json& given, std::string_view method) {
   return text;
 }
 
-int run_inspect(const InspectArguments& arguments) {
-  const AnyModel model = AnyModel::load(arguments.model);
+}  // namespace
+
+void inspect_command(CommandLine& line) {
+  line.examples = {"shapejit inspect model.sjm", "shapejit inspect model.sjm --top 100 --json"};
+  std::string path;
+  std::size_t count = 5;
+  line.positional("MODEL", "A model file", path);
+  line.option("--top", "N", "How many shapelets to list (default: 5)", store_count(count));
+  JsonFlag json(line);
+  line.parse();
+
+  const AnyModel model = AnyModel::load(path);
   Summary summary;
   summary.add_model(model);
   if (!model.class_names().empty())
@@ -134,34 +136,18 @@ int run_inspect(const InspectArguments& arguments) {
   if (!options.empty())
     summary.lines.push_back({"Options", describe_options(options, model.method())});
 
-  std::string text = summary.text(false);
+  std::string text = format_table(summary.lines);
   const std::vector<double> strengths = model.strengths();
   for (std::size_t first = 0; const MemberInfo& member : model.members()) {
     Summary details = describe_member(model, member, first);
     Summary top = describe_top_shapelets(
-        model, first, std::span(strengths).subspan(first, member.shapelets), arguments.top);
+        model, first, std::span(strengths).subspan(first, member.shapelets), count);
     first += member.shapelets;
-    text += "\n" + details.text(false) + (arguments.top > 0 ? "\n" + top.text(false) : "");
+    text += "\n" + format_table(details.lines) + (count > 0 ? "\n" + format_table(top.lines) : "");
     details.json["top_shapelets"] = std::move(top.json);
     summary.json["parts"].push_back(std::move(details.json));
   }
-  print(arguments.json ? json_text(summary.json) : text);
-  return exit_success;
-}
-
-}  // namespace
-
-Command inspect_command() {
-  const auto arguments = std::make_shared<InspectArguments>();
-  Command command{
-      .name = "inspect",
-      .summary = "Describe a model and its most important shapelets",
-      .examples = {"shapejit inspect model.sjm", "shapejit inspect model.sjm --top 100 --json"},
-      .run = [arguments] { return run_inspect(*arguments); }};
-  command.positional("MODEL", "A model file", arguments->model);
-  command.option("--top", "N", "How many shapelets to list (default: 5)", store(arguments->top));
-  add_json_flag(command, arguments->json);
-  return command;
+  json.print(summary.json, text);
 }
 
 }  // namespace shapejit::cli

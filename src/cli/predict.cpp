@@ -1,104 +1,91 @@
 #include <algorithm>
-#include <memory>
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/csv.hpp"
 #include "cli/fail.hpp"
-#include "cli/flags.hpp"
-#include "cli/output.hpp"
 #include "cli/streaming.hpp"
 
 namespace shapejit::cli {
 namespace {
 
-struct PredictArguments : ModelArguments {
-  bool probabilities = false;
-  bool csv = false;
-  bool json = false;
-};
-
-/// Writes one prediction after another, as plain lines, as CSV or as a JSON array.
-class PredictionWriter {
- public:
-  PredictionWriter(const PredictArguments& arguments, const AnyModel& model)
-      : output_(arguments.open_output()), classes_(model.class_names()) {
-    const bool is_named = !arguments.csv && !arguments.json;
-    json_ = arguments.json || (is_named && has_extension(arguments.output, ".json"));
-    csv_ = !json_ &&
-           (arguments.csv || arguments.probabilities || has_extension(arguments.output, ".csv"));
-    if (!csv_) return;
-    output_.write(csv_text("prediction"));
-    for (std::size_t k = 1; classes_.empty() && k < model.output_count(); ++k)
-      output_.write("," + csv_text(fmt::format("prediction{}", k + 1)));
-    if (arguments.probabilities) {
-      for (const std::string& name : classes_) output_.write("," + csv_text(name));
-    }
-    output_.write("\n");
+std::string csv_header(const AnyModel& model, bool with_probabilities) {
+  std::string header = csv_text("prediction");
+  for (std::size_t k = 1; model.class_names().empty() && k < model.output_count(); ++k)
+    header += "," + csv_text(fmt::format("prediction{}", k + 1));
+  if (with_probabilities) {
+    for (const std::string& name : model.class_names()) header += "," + csv_text(name);
   }
+  return header + '\n';
+}
+
+/// Writes one prediction after another, as plain lines, as CSV or as the items of a JSON array.
+struct PredictionWriter {
+  Output& output;
+  std::span<const std::string> classes;
+  bool json = false;
+  bool csv = false;
+  std::size_t items = 0;
 
   void write_class(std::size_t index, std::span<const double> probabilities = {}) {
-    const std::string& label = classes_[index];
-    if (json_) {
+    const std::string& label = classes[index];
+    if (json) {
       Json item = Json({{"prediction", label}});
       for (std::size_t i = 0; i < probabilities.size(); ++i)
-        item["probabilities"][classes_[i]] = probabilities[i];
-      write_item(item);
-      return;
+        item["probabilities"][classes[i]] = probabilities[i];
+      return output.write(json_item(item, items++ == 0));
     }
-    std::string line = csv_ ? csv_text(label) : printable(label);
+    std::string line = csv ? csv_text(label) : printable(label);
     if (!probabilities.empty()) line += ',';
     append_numbers(line, probabilities);
-    output_.write(line + '\n');
+    output.write(line + '\n');
   }
 
   void write_numbers(std::span<const double> values) {
-    if (json_) {
-      write_item(Json({{"prediction", values.size() == 1 ? Json(values[0]) : Json(values)}}));
-      return;
+    if (json) {
+      const Json prediction = values.size() == 1 ? Json(values[0]) : Json(values);
+      return output.write(json_item({{"prediction", prediction}}, items++ == 0));
     }
     std::string line;
     append_numbers(line, values);
-    output_.write(line + '\n');
+    output.write(line + '\n');
   }
-
-  void flush() { output_.flush(); }
-
-  void commit() {
-    if (json_) output_.write("\n]\n");
-    output_.commit();
-  }
-
- private:
-  void write_item(const Json& item) {
-    output_.write((std::exchange(has_items_, true) ? ",\n  " : "[\n  ") + json_text(item, false));
-  }
-
-  Output output_;
-  std::span<const std::string> classes_;
-  bool json_ = false;
-  bool csv_ = false;
-  bool has_items_ = false;
 };
 
-int run_predict(const PredictArguments& arguments) {
-  if (arguments.csv && arguments.json) reject("--csv and --json exclude each other");
-  const AnyModel model = arguments.load();
+}  // namespace
+
+void predict_command(CommandLine& line) {
+  line.examples = {"shapejit predict model.sjm test.ts",
+                   "shapejit predict model.sjm new.csv --probabilities -o result.csv",
+                   "zcat large.tsv.gz | shapejit predict model.sjm -"};
+  ModelFlags flags(line, "In place of standard output; .csv and .json set the format");
+  bool with_probabilities = false;
+  bool csv = false;
+  line.flag("--probabilities", "Add each class's probability, as CSV unless --json is given",
+            with_probabilities);
+  line.flag("--csv", "Print the result as CSV that is safe in a spreadsheet", csv);
+  JsonFlag json_flag(line);
+  line.parse();
+
+  const bool json = wants_json(csv, json_flag, flags.output);
+  csv = !json && (csv || with_probabilities || has_extension(flags.output, ".csv"));
+  const AnyModel model = flags.load();
   const auto classes = model.class_names();
   if (model.task() == Task::transform) {
     reject("{} holds only a transform, which predicts nothing; use 'shapejit transform'",
-           arguments.model);
+           flags.model);
   }
-  if (classes.empty() && arguments.probabilities) {
-    reject("--probabilities needs a classifier, but {} holds a regressor", arguments.model);
+  if (classes.empty() && with_probabilities) {
+    reject("--probabilities needs a classifier, but {} holds a regressor", flags.model);
   }
 
-  PredictionWriter writer(arguments, model);
+  Output output = flags.open_output();
+  if (json || csv) output.write(json ? "[" : csv_header(model, with_probabilities));
+  PredictionWriter writer{output, classes, json, csv};
   const auto predict_block = [&](const Engine& engine, SeriesBatch series) {
     if (classes.empty()) {
       const Matrix targets = model.decision_function(engine, series);
       for (std::size_t i = 0; i < targets.rows(); ++i) writer.write_numbers(targets.row(i));
-    } else if (arguments.probabilities) {
+    } else if (with_probabilities) {
       const Matrix probabilities = model.predict_proba(engine, series);
       for (std::size_t i = 0; i < probabilities.rows(); ++i) {
         const auto row = probabilities.row(i);
@@ -107,36 +94,11 @@ int run_predict(const PredictArguments& arguments) {
     } else {
       for (const auto index : model.predict_classes(engine, series)) writer.write_class(index);
     }
-    writer.flush();
+    output.flush();
   };
-  for_each_block(arguments, model, classes.size(), predict_block);
-  writer.commit();
-  return exit_success;
-}
-
-}  // namespace
-
-Command predict_command() {
-  const auto arguments = std::make_shared<PredictArguments>();
-  Command command{
-      .name = "predict",
-      .summary = "Print a model's label or number for each series of a file of any size",
-      .examples = {"shapejit predict model.sjm test.ts",
-                   "shapejit predict model.sjm new.csv --probabilities -o result.csv",
-                   "zcat large.tsv.gz | shapejit predict model.sjm -"},
-      .run = [arguments] { return run_predict(*arguments); }};
-  command.positional("MODEL", "A model file", arguments->model);
-  command.positional("DATA", "Series with or without labels; - is standard input", arguments->data);
-  command.option("-o,--output", "FILE",
-                 "In place of standard output; .csv and .json set the format",
-                 store(arguments->output));
-  command.flag("--probabilities", "Add each class's probability, as CSV unless --json is given",
-               arguments->probabilities);
-  command.flag("--csv", "Print the result as CSV that is safe in a spreadsheet", arguments->csv);
-  add_json_flag(command, arguments->json);
-  add_read_flags(command, arguments->read);
-  add_engine_flags(command, arguments->engine);
-  return command;
+  for_each_block(flags, model, classes.size(), predict_block);
+  if (json) output.write("\n]\n");
+  output.commit();
 }
 
 }  // namespace shapejit::cli

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/csv.hpp"
+#include "cli/fail.hpp"
+
 namespace shapejit::cli {
 namespace {
 
@@ -21,10 +24,28 @@ void work_up_to_an_error(const Engine& engine, SeriesBatch series, const BlockWo
 
 }  // namespace
 
-void for_each_block(const ModelArguments& arguments, const AnyModel& model,
-                    std::size_t results_per_series, const BlockWork& work) {
-  const Engine engine = arguments.engine.make_engine();
-  DatasetReader reader(arguments.data, model.reading(arguments.engine.limited(arguments.read)));
+ModelFlags::ModelFlags(CommandLine& line, const char* output_help, const char* model_help,
+                       const char* data_help)
+    : RunFlags(line) {
+  line.group = "Options";
+  line.positional("MODEL", model_help, model);
+  line.positional("DATA", data_help, data);
+  line.option("-o,--output", "FILE", output_help, store(output));
+}
+
+bool wants_json(bool csv, const JsonFlag& json, const std::string& output) {
+  if (csv && json.is_given) reject("--csv and --json exclude each other");
+  return json.is_given || (!csv && has_extension(output, ".json"));
+}
+
+std::string json_item(const Json& item, bool is_first) {
+  return (is_first ? "\n  " : ",\n  ") + json_text(item, false);
+}
+
+void for_each_block(const ModelFlags& flags, const AnyModel& model, std::size_t results_per_series,
+                    const BlockWork& work) {
+  const Engine engine = flags.make_engine();
+  DatasetReader reader(flags.data, model.reading(flags.read));
 
   // A block's values and its results each take at most a thirty-second of the memory.
   RunOptions run = engine.run_options();

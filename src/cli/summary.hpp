@@ -19,8 +19,6 @@ struct Summary {
   void add_model(const AnyModel& model);
   void add_seconds(std::string title, const std::string& key, double seconds);
   void add_engine(const Engine& engine);
-
-  std::string text(bool as_json) const { return as_json ? json_text(json) : format_table(lines); }
 };
 
 /// Such as "1 channel" or "3 channels".

@@ -1,11 +1,10 @@
+#include <fmt/ranges.h>
+
 #include <bit>
-#include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/csv.hpp"
 #include "cli/fail.hpp"
-#include "cli/flags.hpp"
-#include "cli/output.hpp"
 #include "cli/streaming.hpp"
 
 namespace shapejit::cli {
@@ -21,19 +20,24 @@ std::string npy_header(std::size_t rows, std::size_t columns) {
   return std::string(magic_version_and_size) + fmt::format("{:<117}\n", description);
 }
 
-int run_transform(const ModelArguments& arguments) {
-  const AnyModel model = arguments.load();
+}  // namespace
+
+void transform_command(CommandLine& line) {
+  line.examples = {"shapejit transform model.sjm test.ts -o features.npy",
+                   "shapejit transform model.sjm test.ts | gzip > features.csv.gz"};
+  ModelFlags flags(line, "A .npy file, or else CSV (default: standard output)");
+  line.parse();
+
+  const AnyModel model = flags.load();
   const std::size_t columns = model.feature_count();
-  const bool is_npy = has_extension(arguments.output, ".npy");
-  Output output = arguments.open_output();
+  const bool is_npy = has_extension(flags.output, ".npy");
+  Output output = flags.open_output();
   if (is_npy && !output.can_overwrite()) {
     fail("cannot write {}: .npy needs a regular file, because its header holds the number of rows",
-         arguments.output);
+         flags.output);
   }
-  std::string line;
-  for (const std::string& name : model.feature_names(true))
-    line += (line.empty() ? "" : ",") + name;
-  output.write(is_npy ? npy_header(0, columns) : line + '\n');
+  std::string text = fmt::format("{}\n", fmt::join(model.feature_names(true), ","));
+  output.write(is_npy ? npy_header(0, columns) : text);
 
   std::size_t rows = 0;
   const auto transform_block = [&](const Engine& engine, SeriesBatch series) {
@@ -44,34 +48,15 @@ int run_transform(const ModelArguments& arguments) {
         output.write({reinterpret_cast<const char*>(row.data()), row.size_bytes()});
         continue;
       }
-      line.clear();
-      append_numbers(line, row);
-      output.write(line += '\n');
+      text.clear();
+      append_numbers(text, row);
+      output.write(text += '\n');
     }
     output.flush();
   };
-  for_each_block(arguments, model, columns, transform_block);
+  for_each_block(flags, model, columns, transform_block);
   if (is_npy) output.overwrite_start(npy_header(rows, columns));
   output.commit();
-  return exit_success;
-}
-
-}  // namespace
-
-Command transform_command() {
-  const auto arguments = std::make_shared<ModelArguments>();
-  Command command{.name = "transform",
-                  .summary = "Write a model's features for each series of a file of any size",
-                  .examples = {"shapejit transform model.sjm test.ts -o features.npy",
-                               "shapejit transform model.sjm test.ts | gzip > features.csv.gz"},
-                  .run = [arguments] { return run_transform(*arguments); }};
-  command.positional("MODEL", "A model file", arguments->model);
-  command.positional("DATA", "Series with or without labels; - is standard input", arguments->data);
-  command.option("-o,--output", "FILE", "A .npy file, or else CSV (default: standard output)",
-                 store(arguments->output));
-  add_read_flags(command, arguments->read);
-  add_engine_flags(command, arguments->engine);
-  return command;
 }
 
 }  // namespace shapejit::cli
