@@ -1,6 +1,5 @@
 #include "cache/folder.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
@@ -12,7 +11,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <fstream>
-#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -148,17 +146,10 @@ std::filesystem::path Folder::index_path() const {
 Listing Folder::list() const {
   Listing listing;
   if (!exists_) return listing;
-  const auto close = [](DIR* open) { ::closedir(open); };
-  const std::unique_ptr<DIR, decltype(close)> stream(::opendir(path_.c_str()), close);
-  if (!stream) {
-    if (errno == ENOENT) return listing;
-    fail_to("list", path_);
-  }
-  while (true) {
-    errno = 0;
-    const dirent* file = ::readdir(stream.get());
-    if (file == nullptr) break;
-    const std::string_view name = file->d_name;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(path_, error), end; !error && file != end;
+       file.increment(error)) {
+    const std::string name = file->path().filename();
     if (name_matches(name, "#.kernel")) {
       listing.keys.emplace_back(name.substr(0, name_digits));
     } else if (name_matches(name, ".#.kernel.#.tmp")) {
@@ -168,7 +159,8 @@ Listing Folder::list() const {
       listing.indexes.push_back(path_ / name);
     }
   }
-  if (errno != 0) fail_to("list", path_);
+  if (error && error != std::errc::no_such_file_or_directory)
+    fail("cannot list {}: {}", path_.string(), error.message());
   // A name that is replaced during the listing may be seen twice.
   std::ranges::sort(listing.keys);
   listing.keys.erase(std::unique(listing.keys.begin(), listing.keys.end()), listing.keys.end());

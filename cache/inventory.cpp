@@ -129,7 +129,7 @@ void Inventory::save() {
   } catch (const IndexError& error) {
     index_error_ = error;
   }
-  if (!index_is(IndexError::Kind::damaged)) return;
+  if (!index_error_ || index_error_->kind() != IndexError::Kind::damaged) return;
   try {
     index_.reset();
     indexed_.clear();
@@ -160,10 +160,6 @@ void Inventory::write_changes() const {
     if (!entries_.contains(key)) removed.push_back(key);
   }
   if (!changed.empty() || !removed.empty()) index_.update(changed, removed);
-}
-
-bool Inventory::index_is(IndexError::Kind kind) const {
-  return index_error_ && index_error_->kind() == kind;
 }
 
 }  // namespace shapejit::cache

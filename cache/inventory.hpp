@@ -46,7 +46,6 @@ class Inventory {
 
   void remove(const Record& record, CacheRemoval& removal);
   void write_changes() const;
-  bool index_is(IndexError::Kind kind) const;
 
   const Folder* folder_;
   Index index_;
