@@ -21,7 +21,7 @@ Answers make_answers(bool has_head, const InputArray<std::uint32_t>& classes,
 
 /// The name, type, default as JSON, and help of each option, by method.
 py::dict option_tables() {
-  constexpr std::array types{"count", "number", "flag", "numbers", "pair", "choice"};
+  constexpr std::array types{"count", "number", "flag", "numbers", "numbers", "choice"};
   py::dict all;
   for (const MethodInfo& method : methods()) {
     py::list rows;

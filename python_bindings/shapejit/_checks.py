@@ -56,13 +56,6 @@ def numbers(name: str, value: Any) -> list[float]:
     return [number(f"each of {name}", item) for item in items.flat]
 
 
-def pair(name: str, value: Any) -> list[float]:
-    items = numbers(name, value)
-    if len(items) != 2:
-        reject(name, "two numbers", value)
-    return items
-
-
 def choice(name: str, value: Any) -> str:
     return str(value)
 

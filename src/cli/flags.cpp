@@ -25,8 +25,6 @@ void assign_option(const Option& option, const std::string& text, Json& value) {
   if (type != numbers && type != pair) return;
   if (type == pair) value = Json::array();
   for (const std::string& item : to_list(text)) value.push_back(to_number(item));
-  if (type == pair && value.size() != 2)
-    reject("'{}' is not two numbers with a comma between them", text);
 }
 
 /// With its default, and those that other methods have.

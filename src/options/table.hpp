@@ -57,6 +57,12 @@ class OptionTable {
     double greatest = 0;
     std::string_view help;
     std::string_view word = {};  ///< What stands for SIZE_MAX, if anything.
+
+    Option::Type type() const {
+      using enum Option::Type;
+      return std::array{count, count, number, flag, numbers, pair, pair, choice, choice}.at(
+          field.index());
+    }
   };
 
   OptionTable(std::initializer_list<Row> own) : rows_(own) {
@@ -94,6 +100,8 @@ class OptionTable {
       const auto found = given.find(row.name);
       if (found == given.end() || found->is_null()) continue;
       const Json value = !row.word.empty() && *found == row.word ? Json(SIZE_MAX) : *found;
+      if (row.type() == Option::Type::pair && value.size() != 2)
+        reject("{} must be two numbers, not {}", option_named(row.name), value.size());
       try {
         std::visit([&](auto field) { restore(value, options.*field); }, row.field);
       } catch (const Json::exception&) {
@@ -104,14 +112,12 @@ class OptionTable {
   }
 
   std::vector<Option> described() const {
-    using enum Option::Type;
     const Json usual = to_json({});
     std::vector<Option> all;
     all.reserve(rows_.size());
     for (const Row& row : rows_) {
-      const std::array types{count, count, number, flag, numbers, pair, pair, choice, choice};
-      all.push_back({row.name, types.at(row.field.index()), row.placeholder, row.help, row.word,
-                     usual[row.name].dump()});
+      all.push_back(
+          {row.name, row.type(), row.placeholder, row.help, row.word, usual[row.name].dump()});
     }
     return all;
   }

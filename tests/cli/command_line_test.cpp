@@ -32,7 +32,10 @@ TEST_F(CommandLine, BadUsageGetsOneLine) {
   expect_error("shapejit evaluate a b --phase-invariance",
                "no option --phase-invariance; to use it, add --method rdst");
   expect_error("shapejit evaluate a b --solver by-size", "auto, exact or iterative");
-  expect_error("shapejit evaluate a b --threshold-percentiles 5", "two numbers");
+  expect_error("shapejit evaluate a b --method rdst --threshold-percentiles 5",
+               "--threshold-percentiles must be two numbers");
+  expect_error("shapejit evaluate a b --method rdst --threshold-percentiles 5,6,7",
+               "two numbers, not 3");
   expect_error("shapejit evaluate a b --method rdst --precision half", "half");
   expect_error("shapejit evaluate a b --memory-limit much", "--memory-limit");
   expect_error("shapejit evaluate a b --regression --method ensemble", "excludes");
