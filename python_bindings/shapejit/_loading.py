@@ -3,25 +3,8 @@
 import os
 from typing import Any
 
-from shapejit._base import ShapeletEstimator, read_model
-from shapejit._classifier import RDSTClassifier, RDSTEnsembleClassifier
-from shapejit._pooled import (
-    PooledShapeletClassifier,
-    PooledShapeletRegressor,
-    PooledShapeletTransform,
-)
-from shapejit._regressor import RDSTRegressor
-from shapejit._transform import RandomDilatedShapeletTransform
-
-_ESTIMATORS: tuple[type[ShapeletEstimator], ...] = (
-    RandomDilatedShapeletTransform,
-    RDSTClassifier,
-    RDSTRegressor,
-    RDSTEnsembleClassifier,
-    PooledShapeletClassifier,
-    PooledShapeletRegressor,
-    PooledShapeletTransform,
-)
+import shapejit
+from shapejit._base import read_model
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -31,5 +14,6 @@ def load(path: str | os.PathLike[str]) -> Any:
     ValueError.
     """
     model = read_model(path)
-    by_kind = {(cls._kind, cls._method): cls for cls in _ESTIMATORS}
+    public = (getattr(shapejit, name) for name in shapejit.__all__)
+    by_kind = {(cls._kind, cls._method): cls for cls in public if hasattr(cls, "_kind")}
     return by_kind[model.kind, model.method]._restore(model)
