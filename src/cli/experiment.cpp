@@ -85,9 +85,10 @@ void experiment_command(CommandLine& line) {
   std::map<std::string, Tally> others;
   for (const std::string& name : against) others[name] = experiment.tally_of(to_folder_name(name));
   const bool is_share = !summary && run_jobs(experiment, flags.make_engine(), line.exit_status);
+  const bool own_options = !summary || !fit.options.empty() || !fit.class_weights.empty();
   // Each of a thousand tasks would read the files of all.
   if (!is_share || json.is_given)
-    print(format_tally(experiment.tally(!summary || !fit.options.empty()), others, json.is_given));
+    print(format_tally(experiment.tally(own_options), others, json.is_given));
 }
 
 }  // namespace shapejit::cli

@@ -184,6 +184,14 @@ TEST_F(Experiment, AnOptionThatAResultLacksCountsAsItsDefault) {
   EXPECT_THAT(run(experiment + " --phase-invariance").err, HasSubstr("with other options"));
 }
 
+TEST_F(Experiment, ASummaryGoesByTheClassWeightsThatItIsGiven) {
+  const std::string plain = "shapejit experiment --data data --results out --datasets A";
+  output_of(plain);
+  EXPECT_THAT(output_of(plain + " --summary"), HasSubstr("1 finished, 0 missing"));
+  EXPECT_THAT(output_of(plain + " --summary --class-weight balanced"),
+              HasSubstr("0 finished, 1 missing"));
+}
+
 TEST_F(Program, NamedRunsAreCompared) {
   output_of(
       "mkdir -p data/A && shapejit generate -o data/A/A_TRAIN.ts -n 12 --length 32 && shapejit "
