@@ -59,7 +59,7 @@ TEST(ResultFile, IsWholeOnlyWithItsLastByte) {
   const StoredResult stored = read_result(folder.write("whole", text));
   EXPECT_TRUE(stored.whole);
   EXPECT_EQ(stored.origin.version, "1.2.3");
-  EXPECT_TRUE(is_same_origin(stored.origin, some_header.origin));
+  EXPECT_EQ(difference_of(stored.origin, some_header.origin), "");
   EXPECT_THAT((std::vector{stored.score, stored.fit_seconds, stored.predict_seconds}),
               ElementsAre(0.5, 1.25, 0.5));
 }

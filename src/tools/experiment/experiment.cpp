@@ -13,17 +13,6 @@ namespace shapejit {
 namespace experiment {
 namespace {
 
-std::string difference_of(const ResultOrigin& stored, const ResultOrigin& wanted) {
-  if (stored.data_digest.empty()) return "by another program";
-  if (unusual_options(stored.options) != unusual_options(wanted.options)) {
-    return fmt::format("with other options ({})", options_unlike(stored.options, wanted.options));
-  }
-  if (stored.regression != wanted.regression)
-    return stored.regression ? "by regression" : "by classification";
-  if (stored.data_digest != wanted.data_digest) return "from other data";
-  return "";
-}
-
 [[noreturn]] void refuse(const std::filesystem::path& file, std::string_view difference) {
   reject("{} was made {}; give these results another {}, or {} those", file.string(), difference,
          option_named("name"), option_named("overwrite"));
@@ -34,8 +23,9 @@ void refuse_to_mix(const ResultFolder& folder, const std::string& name,
                    const ResultOrigin& origin) {
   for (const std::uint32_t id : folder.resamples_of(name)) {
     const StoredResult stored = read_result(folder.file_of(name, id));
-    if (stored.whole && !is_same_origin(stored.origin, origin))
-      refuse(folder.file_of(name, id), difference_of(stored.origin, origin));
+    if (!stored.whole) continue;
+    const std::string difference = difference_of(stored.origin, origin);
+    if (!difference.empty()) refuse(folder.file_of(name, id), difference);
   }
 }
 
@@ -117,7 +107,7 @@ JobCounts Experiment::run(const Engine& engine, const JobListener& listener) con
       if (!overwrite) refuse_to_mix(folder, dataset, problem.origin());
       counts.skipped += std::erase_if(own, [&](std::uint32_t id) {
         const StoredResult stored = read_result(folder.file_of(dataset, id));
-        return stored.whole && is_same_origin(stored.origin, problem.origin()) &&
+        return stored.whole && difference_of(stored.origin, problem.origin()).empty() &&
                (!overwrite || stored.origin.version == version());
       });
       if (!overwrite && !own.empty()) refuse_other_releases(folder, dataset);

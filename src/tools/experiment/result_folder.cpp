@@ -26,6 +26,17 @@ std::vector<std::string_view> option_items(std::string_view line) {
   return items;
 }
 
+/// The items of one line of options that another lacks.
+std::string options_unlike(std::string_view line, std::string_view other) {
+  const std::vector<std::string_view> shared = option_items(other);
+  std::string text;
+  for (const std::string_view item : option_items(line)) {
+    if (std::ranges::find(shared, item) != shared.end()) continue;
+    text += fmt::format("{}{}", text.empty() ? "" : option_separator, item);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::filesystem::path ResultFolder::folder_of(const std::string& dataset) const {
@@ -94,16 +105,6 @@ std::string options_line(const FitSettings& settings) {
   return line;
 }
 
-std::string options_unlike(std::string_view line, std::string_view other) {
-  const std::vector<std::string_view> shared = option_items(other);
-  std::string text;
-  for (const std::string_view item : option_items(line)) {
-    if (std::ranges::find(shared, item) != shared.end()) continue;
-    text += fmt::format("{}{}", text.empty() ? "" : option_separator, item);
-  }
-  return text;
-}
-
 std::string unusual_options(std::string_view line) {
   // Its method counts as unusual unless that is the default one.
   std::string usual = options_line({});
@@ -115,9 +116,15 @@ std::string unusual_options(std::string_view line) {
   return options_unlike(line, usual);
 }
 
-bool is_same_origin(const ResultOrigin& a, const ResultOrigin& b) {
-  return a.data_digest == b.data_digest && a.regression == b.regression &&
-         unusual_options(a.options) == unusual_options(b.options);
+std::string difference_of(const ResultOrigin& stored, const ResultOrigin& wanted) {
+  if (stored.data_digest.empty()) return "by another program";
+  if (unusual_options(stored.options) != unusual_options(wanted.options)) {
+    return fmt::format("with other options ({})", options_unlike(stored.options, wanted.options));
+  }
+  if (stored.regression != wanted.regression)
+    return stored.regression ? "by regression" : "by classification";
+  if (stored.data_digest != wanted.data_digest) return "from other data";
+  return "";
 }
 
 }  // namespace shapejit::experiment

@@ -35,13 +35,10 @@ void make_writable_folder(const std::filesystem::path& folder);
 /// A result file's line of options, such as "method=rdst; seed=0; max_shapelets=10000; ...".
 std::string options_line(const FitSettings& settings);
 
-/// The items of one such line that another lacks.
-std::string options_unlike(std::string_view line, std::string_view other);
-
 /// The items that are not at their default. Results are compared by these, so an option that is
 /// added later makes no stored result differ.
 std::string unusual_options(std::string_view line);
-/// But for the version.
-bool is_same_origin(const ResultOrigin& a, const ResultOrigin& b);
+/// Such as "from other data". Empty if they differ in nothing but the version.
+std::string difference_of(const ResultOrigin& stored, const ResultOrigin& wanted);
 
 }  // namespace shapejit::experiment

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <string_view>
 
 #include "shapejit/experiment.hpp"
 

@@ -27,7 +27,7 @@ DatasetTally tally_one(const std::string& name, const ResultsById& results, std:
     const bool is_own = result.origin.version == run.version;
     if (first == nullptr && is_own && unusual_options(result.origin.options) == run.unusual_options)
       first = &result.origin;
-    if (first == nullptr || !is_own || !is_same_origin(result.origin, *first)) {
+    if (first == nullptr || !is_own || !difference_of(result.origin, *first).empty()) {
       tally.missing.push_back(id);
       tally.other.push_back(id);
       continue;
