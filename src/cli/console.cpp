@@ -13,12 +13,8 @@
 namespace shapejit::cli {
 namespace {
 
-constexpr std::string_view erase_line = "\r\x1b[K";
+constexpr const char* erase_line = "\r\x1b[K";
 bool progress_is_shown = false;
-
-void write_to_standard_error(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stderr);
-}
 
 /// In UTF-8 characters.
 std::size_t display_width(std::string_view text) {
@@ -29,7 +25,7 @@ std::size_t display_width(std::string_view text) {
 
 void print_note(std::string_view message) {
   clear_progress();
-  write_to_standard_error(fmt::format("shapejit: {}\n", printable(message)));
+  std::fprintf(stderr, "shapejit: %s\n", printable(message).c_str());
 }
 
 void print_warning(std::string_view message) {
@@ -81,12 +77,12 @@ void show_progress(const Progress& progress) {
     const std::string done(static_cast<std::size_t>(fraction * width), '#');
     line += fmt::format(" [{:.<{}}] {:3.0f}%", done, width, 100 * fraction);
   }
-  write_to_standard_error(line);
+  std::fputs(line.c_str(), stderr);
   progress_is_shown = true;
 }
 
 void clear_progress() {
-  if (progress_is_shown) write_to_standard_error(erase_line);
+  if (progress_is_shown) std::fputs(erase_line, stderr);
   progress_is_shown = false;
 }
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 
 #include "cli/commands.hpp"
@@ -17,17 +16,13 @@ struct EvaluateArguments {
   std::optional<std::size_t> folds;
 };
 
-std::string share_cell(double share) {
-  return std::isnan(share) ? "-" : fmt::format("{:.4f}", share);
-}
-
 /// Returns a table of the classes.
 Table add_accuracy(Summary& summary, const Confusion& confusion) {
   const double accuracy =
       static_cast<double>(confusion.right()) / static_cast<double>(confusion.total());
   summary.lines.push_back({"Accuracy", fmt::format("{:.4f} ({} of {})", accuracy, confusion.right(),
                                                    confusion.total())});
-  summary.lines.push_back({"Balanced", share_cell(confusion.balanced_accuracy())});
+  summary.lines.push_back({"Balanced", figure_cell(confusion.balanced_accuracy())});
   summary.json.update({{"classes", confusion.classes},
                        {"accuracy", accuracy},
                        {"balanced_accuracy", confusion.balanced_accuracy()},
@@ -38,7 +33,7 @@ Table add_accuracy(Summary& summary, const Confusion& confusion) {
   for (std::size_t k = 0; k < columns; ++k) table[0].push_back("as " + confusion.classes[k]);
   const auto add_row = [&](const std::string& name, double precision, double recall,
                            const std::vector<std::size_t>& counts) {
-    table.push_back({name, share_cell(precision), share_cell(recall)});
+    table.push_back({name, figure_cell(precision), figure_cell(recall)});
     for (std::size_t k = 0; k < columns; ++k) table.back().push_back(std::to_string(counts[k]));
   };
   for (std::size_t k = 0; k < confusion.classes.size(); ++k) {
@@ -62,7 +57,7 @@ Table add_groups(Summary& summary, const Evaluation& result) {
   for (const auto& [group, errors] : result.errors_by_group) {
     const double score = result.confusion ? 1 - errors.mean_absolute : errors.root_mean_square;
     table.push_back({group, std::to_string(errors.count),
-                     result.confusion ? share_cell(score) : fmt::format("{:.6g}", score)});
+                     result.confusion ? figure_cell(score) : fmt::format("{:.6g}", score)});
     summary.json["groups"].push_back({{"group", group},
                                       {"n_test", errors.count},
                                       {result.confusion ? "accuracy" : "rmse", score}});

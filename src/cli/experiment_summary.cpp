@@ -9,10 +9,6 @@
 namespace shapejit::cli {
 namespace {
 
-std::string figure_cell(double value, int decimals) {
-  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
-}
-
 /// Such as "0-3,7".
 std::string ranges_text(const std::vector<std::uint32_t>& ids) {
   std::string text;
@@ -33,14 +29,13 @@ std::vector<std::string> tally_line(const DatasetTally& tally) {
         fmt::format(" ({} made with other options, data or releases)", ranges_text(tally.other));
   }
   const bool regression = tally.regression;
-  return {
-      tally.name,
-      fmt::format("{}/{}", tally.scores.size(), tally.scores.size() + tally.missing.size()),
-      regression ? fmt::format("RMSE {:.4g}", score) : figure_cell(score, 4),
-      regression && !std::isnan(spread) ? fmt::format("{:.4g}", spread) : figure_cell(spread, 4),
-      figure_cell(tally.fit_seconds.mean(), 3),
-      figure_cell(tally.predict_seconds.mean(), 3),
-      missing};
+  return {tally.name,
+          fmt::format("{}/{}", tally.scores.size(), tally.scores.size() + tally.missing.size()),
+          regression ? fmt::format("RMSE {:.4g}", score) : figure_cell(score),
+          regression && !std::isnan(spread) ? fmt::format("{:.4g}", spread) : figure_cell(spread),
+          figure_cell(tally.fit_seconds.mean(), 3),
+          figure_cell(tally.predict_seconds.mean(), 3),
+          missing};
 }
 
 Json tally_json(const DatasetTally& tally) {
@@ -62,8 +57,8 @@ Summary describe_comparisons(const Tally& run, const std::map<std::string, Tally
   for (const auto& [name, other] : others) {
     const Comparison c = run.against(other);
     const double difference = c.accuracy_differences.mean();
-    summary.lines.push_back({name, (difference >= 0 ? "+" : "") + figure_cell(difference, 4),
-                             figure_cell(c.accuracy_differences.standard_error(), 4),
+    summary.lines.push_back({name, (difference >= 0 ? "+" : "") + figure_cell(difference),
+                             figure_cell(c.accuracy_differences.standard_error()),
                              figure_cell(c.error_ratios.mean(), 3), std::to_string(c.wins),
                              std::to_string(c.ties), std::to_string(c.losses),
                              figure_cell(c.time_ratio, 2)});

@@ -92,14 +92,6 @@ Output::~Output() {
   if (descriptor_ > STDERR_FILENO) ::close(descriptor_);
 }
 
-bool Output::is_standard_output() const {
-  return descriptor_ == STDOUT_FILENO;
-}
-
-bool Output::can_overwrite() const {
-  return file_.has_value();
-}
-
 void Output::write(std::string_view bytes) {
   if (buffer_.size() + bytes.size() > output_buffer_bytes) flush();
   if (bytes.size() > output_buffer_bytes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -23,8 +25,8 @@ class Output {
   Output& operator=(const Output&) = delete;
   ~Output();
 
-  bool is_standard_output() const;
-  bool can_overwrite() const;
+  bool is_standard_output() const { return descriptor_ == STDOUT_FILENO; }
+  bool can_overwrite() const { return file_.has_value(); }
 
   void write(std::string_view bytes);
   /// Replaces the first bytes that were written.

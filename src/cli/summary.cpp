@@ -2,9 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <cmath>
 
 namespace shapejit::cli {
 
@@ -77,6 +76,10 @@ void Summary::add_engine(const Engine& engine) {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string figure_cell(double value, int decimals) {
+  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
 }
 
 std::string range_text(std::size_t least, std::size_t most) {

@@ -24,6 +24,9 @@ struct Summary {
 /// Such as "1 channel" or "3 channels".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// A dash for NaN.
+std::string figure_cell(double value, int decimals = 4);
+
 /// Such as "11", or "7 to 11".
 std::string range_text(std::size_t least, std::size_t most);
 
