@@ -136,7 +136,7 @@ void evaluate_command(CommandLine& line) {
     reject("only one of TRAIN and TEST can be standard input");
   const Engine engine = flags.make_engine();
   const bool is_saved = AnyModel::is_model_file(arguments.train);
-  if (is_saved && (arguments.folds || fit.are_given()))
+  if (is_saved && (arguments.folds || fit.describe_a_fit()))
     reject("{} is a fitted model, so it takes neither --cv nor the options of a fit",
            arguments.train);
   Summary summary;

@@ -67,6 +67,7 @@ void JsonFlag::print(const Json& json, std::string_view text) const {
 RecipeFlags::RecipeFlags(CommandLine& line) {
   static const std::vector<MethodInfo> all = methods();
   std::vector<std::string> choices;
+  choices.reserve(all.size());
   for (const MethodInfo& info : all)
     choices.push_back(
         fmt::format("{}{}: {}", info.name, choices.empty() ? " (the default)" : "", info.summary));

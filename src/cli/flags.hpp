@@ -29,9 +29,8 @@ struct RecipeFlags {
 /// Those, and the flags that choose the kind of model.
 struct FitFlags : RecipeFlags {
   explicit FitFlags(CommandLine& line, bool offers_keep = true);
-  bool are_given() const {
-    return RecipeFlags::are_given() || regression || classification || !class_weights.empty() ||
-           keep;
+  bool describe_a_fit() const {
+    return are_given() || regression || classification || !class_weights.empty() || keep;
   }
   /// Throws InputError for flags that are wrong whatever the data.
   FitSettings settings() const;
