@@ -58,19 +58,28 @@ class Limits(unittest.TestCase):
 
     def test_reading_stays_within_the_limit(self):
         self.run_program("generate -o large.ts -n 1100 --length 8000")
-        self.assert_within("fit large.ts -o model --max-shapelets 30", 135, 0)
-        self.assert_within("fit large.ts -o model --max-shapelets 30", 90, 2)
+        self.assert_within("fit large.ts -o model --method rdst --max-shapelets 30", 135, 0)
+        self.assert_within("fit large.ts -o model --method rdst --max-shapelets 30", 90, 2)
 
     def test_sampling_and_loading_are_refused_before_they_allocate(self):
         self.run_program("generate -o wide.ts -n 20 --length 60 --channels 1000")
-        self.assert_within("fit wide.ts -o model", 150, 2)
-        self.assert_within("fit wide.ts -o model --max-shapelets 250", 200, 0)
+        self.assert_within("fit wide.ts -o model --method rdst", 150, 2)
+        self.assert_within("fit wide.ts -o model --method rdst --max-shapelets 250", 200, 0)
         self.assert_within("predict model wide.ts", 100, 2)
         self.assert_within("predict model wide.ts", 160, 0)
 
+    def test_a_pooled_fit_stays_within_the_limit_or_is_refused(self):
+        self.run_program("generate -o large.ts -n 1100 --length 8000")
+        self.assert_within("fit large.ts -o model --max-shapelets 30", 135, 2)
+        self.assert_within("fit large.ts -o model --max-shapelets 30", 280, 0)
+        self.run_program("generate -o small.ts -n 50 --length 150")
+        self.assert_within("fit small.ts -o model --max-shapelets 200000", 130, 2)
+        self.assert_within("fit small.ts -o model --max-shapelets 200000", 400, 0)
+
     def test_memory_follows_the_shapelets_that_are_kept(self):
         self.run_program("generate -o small.ts -n 50 --length 150")
-        status, peak, _ = self.run_program("fit small.ts -o model --max-shapelets 10000000")
+        fit = "fit small.ts -o model --method rdst --max-shapelets 10000000"
+        status, peak, _ = self.run_program(fit)
         self.assertEqual(status, 0)
         self.assertLess(peak, 100 * MIB)
 
