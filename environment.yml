@@ -12,6 +12,10 @@ dependencies:
   - llvmdev >=19
   - zlib
   - zstd
+  - liblzma-devel
+  - libsndfile
+  - libmagic
+  - fast_float
   - libxml2-devel
   - sqlite
   - fmt

@@ -10,8 +10,6 @@ endif()
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(SQLite3 REQUIRED)
-# Part of the C library, unless an environment brings its own.
-find_package(Iconv REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 # Buffers start on a cache line. Eigen is far too slow to run unoptimized, even in a debug build.
 target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_DONT_PARALLELIZE)
@@ -29,5 +27,25 @@ find_package(nlohmann_json REQUIRED)
 find_path(SHAPEJIT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(shapejit_xxhash INTERFACE)
 target_include_directories(shapejit_xxhash SYSTEM INTERFACE ${SHAPEJIT_XXHASH_INCLUDE_DIR})
+
+# What the readers need. iconv is part of the C library, unless an environment brings its own.
+find_package(Iconv REQUIRED)
+add_library(shapejit_formats INTERFACE)
+target_link_libraries(shapejit_formats INTERFACE Iconv::Iconv)
+foreach(name IN ITEMS z zstd lzma sndfile magic)
+  find_library(SHAPEJIT_${name}_LIBRARY ${name} REQUIRED)
+  target_link_libraries(shapejit_formats INTERFACE ${SHAPEJIT_${name}_LIBRARY})
+endforeach()
+foreach(header IN ITEMS zlib.h zstd.h lzma.h sndfile.h magic.h fast_float/fast_float.h)
+  string(MAKE_C_IDENTIFIER SHAPEJIT_${header}_DIR folder)
+  find_path(${folder} ${header} REQUIRED)
+  target_include_directories(shapejit_formats SYSTEM INTERFACE ${${folder}})
+endforeach()
+if(SHAPEJIT_SELF_CONTAINED)
+  find_file(SHAPEJIT_MAGIC_DATABASE magic.mgc REQUIRED
+            HINTS ${SHAPEJIT_magic_h_DIR}/../share/misc ${SHAPEJIT_magic_h_DIR}/../lib/file)
+  target_compile_definitions(shapejit_formats INTERFACE
+                             SHAPEJIT_MAGIC_DATABASE="${SHAPEJIT_MAGIC_DATABASE}")
+endif()
 
 include(Llvm)
