@@ -29,8 +29,15 @@ Labels Labels::from_text(std::span<const std::string> labels) {
     std::string_view name;
     std::uint32_t index = 0;
   };
-  std::map<LabelKey, Class> found;
-  for (const std::string& label : labels) found.try_emplace(key_of(label), Class{label});
+  // Sections and versions such as 1.1 and 1.10 differ only in their last zeros.
+  const auto spelling_of = [](std::string_view label) {
+    const LabelKey key = key_of(label);
+    const bool is_fraction = std::get<1>(key) != std::floor(std::get<1>(key)) &&
+                             label.find_first_of("eE") == std::string_view::npos;
+    return std::pair(key, is_fraction ? label.size() - 1 - label.find_last_not_of('0') : 0);
+  };
+  std::map<std::pair<LabelKey, std::size_t>, Class> found;
+  for (const std::string& label : labels) found.try_emplace(spelling_of(label), Class{label});
 
   Labels result;
   for (auto& [key, entry] : found) {
@@ -38,7 +45,8 @@ Labels Labels::from_text(std::span<const std::string> labels) {
     result.names.emplace_back(entry.name);
   }
   result.classes.reserve(labels.size());
-  for (const std::string& label : labels) result.classes.push_back(found.at(key_of(label)).index);
+  for (const std::string& label : labels)
+    result.classes.push_back(found.at(spelling_of(label)).index);
   return result;
 }
 
@@ -86,6 +94,14 @@ std::vector<std::size_t> classes_among(std::span<const std::string> names,
   std::vector<std::size_t> name_of(merged.names.size(), names.size());
   for (std::size_t k = 0; k < names.size(); ++k) name_of[merged.classes[labels.size() + k]] = k;
   std::vector<std::size_t> classes(labels.size());
+  for (std::size_t k = 0; k < name_of.size(); ++k) {
+    // Another file may end a fraction in more zeros. Such spellings are neighbours.
+    for (const std::size_t other : {k - 1, k + 1}) {
+      if (name_of[k] == names.size() && other < name_of.size() &&
+          same_label(merged.names[k], merged.names[other]))
+        name_of[k] = name_of[other];
+    }
+  }
   for (std::size_t i = 0; i < labels.size(); ++i) classes[i] = name_of[merged.classes[i]];
   return classes;
 }
