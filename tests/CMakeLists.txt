@@ -25,7 +25,7 @@ function(shapejit_add_test name)
                ENVIRONMENT SHAPEJIT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
-foreach(folder api base kernels cache faults jit linalg series ridge transform model datasets
+foreach(folder api base kernels cache faults jit linalg series ridge transform model read
                model_file experiment cli)
   add_subdirectory(${folder})
 endforeach()

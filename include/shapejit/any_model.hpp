@@ -149,7 +149,7 @@ class AnyModel {
   std::string c_source(std::string_view name, bool with_main = false) const;
 
   /// The events of a recording: a table with a row for each time step, or a series in memory.
-  void scan(const Engine& engine, const std::filesystem::path& path, const EventListener& listener,
+  void scan(const Engine& engine, const Source& recording, const EventListener& listener,
             const ScanOptions& options = {}) const;
   void scan(const Engine& engine, SeriesView recording, const EventListener& listener,
             const ScanOptions& options = {}) const;

@@ -9,6 +9,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "shapejit/engine.hpp"
@@ -32,12 +34,16 @@ struct Dataset {
   /// For messages: the file that the series were read from, and the line of each.
   std::string source;
   std::vector<std::size_t> lines;  ///< Empty where the series are not on lines of one file.
-  // Each of the next three is empty where the data has no such thing.
+  // Each of the next four is empty where the data has no such thing.
   /// One for each series: what must not lie on both sides of a split, such as a person.
   std::vector<std::string> groups = {};
   /// One for each series: the id or the file of its recording, and its first row there, from 0.
   std::vector<std::string> recordings = {};
   std::vector<std::size_t> starts = {};
+  /// Of each window's first and last row, as the file spells them; or else their numbers from 0.
+  std::vector<std::pair<std::string, std::string>> times = {};
+  /// The labels are whole numbers that hardly repeat, and nothing says that they are classes.
+  bool may_have_targets = false;
   /// The channels' names, the time step and how the data was read. A reader never leaves it null.
   std::shared_ptr<const Schema> schema = {};
 
@@ -90,6 +96,20 @@ struct ReadOptions {
   std::string group_column = {};
   /// A regular expression that is searched in a file's name. Its first capture is the group.
   std::string group_pattern = {};
+  /// Likewise for the label, and for the sensor: files whose names differ only in that are joined.
+  /// A pattern with a '/' is searched in the path below the folder.
+  std::string label_pattern = {};
+  std::string channel_pattern = {};
+  /// Where each row is of one channel or sensor: the column that names it.
+  std::string channel_column = {};
+  /// Series and windows with one of these labels are left out.
+  std::vector<std::string> ignore_labels = {};
+  /// As for strptime, with %f for a second's fraction. It may end after the date.
+  std::string time_format = {};
+  /// The seconds of a time that is the number 1. 0 means as the header or the numbers' size shows.
+  double time_unit = 0;
+  /// The seconds between rows that recordings are brought to. 0 means the slowest one's.
+  double time_step = 0;
   /// The channels to take, by name and in this order. Empty means all.
   std::vector<std::string> channel_names = {};
   /// In rows. With a window, each recording is cut into series. A step of 0 means the window.
@@ -97,6 +117,11 @@ struct ReadOptions {
   std::size_t step = 0;
   /// In the unit of the times, which for dates is the second. 0 means five median steps.
   double max_gap = 0;
+  double max_gap_seconds = 0;  ///< The same, whatever the unit.
+  /// The caller knows that a table has targets, so they may look like values.
+  bool has_targets = false;
+  /// Whether to fill Dataset::times.
+  bool keeps_times = false;
   /// A text or .npy file with a label for each series.
   std::filesystem::path labels = {};
   /// In bytes, as in RunOptions. Data that would not fit is refused.
@@ -127,17 +152,44 @@ std::vector<std::filesystem::path> files_read(const std::filesystem::path& path,
 /// end is padding and is dropped, and any other is filled.
 std::vector<double> without_gaps(const SeriesView& series);
 
+/// The seconds of dates or times as a table has them, or nothing if one of them is none.
+std::vector<double> seconds_of(std::span<const std::string> times);
+
 /// Whether series of this shape more likely have their axes the other way round.
 inline bool has_time_in_channels(std::size_t channels, std::size_t length) {
   return length <= 16 && channels >= 20 && channels >= 3 * length;
 }
 
-/// Reads a .ts, .arff, .npy or table file, whose format is recognized by content, or a folder of
-/// recordings. "-" is standard input.
-Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {});
+/// A column of a table in memory. It follows the rules of a file's.
+struct Column {
+  enum class Type { real, whole, seconds, text };
+
+  std::string name;
+  Type type = Type::real;
+  std::span<const double> numbers = {};  ///< NaN is a missing value.
+  /// The cells of a column of text. Beside seconds, how events spell them, if at all.
+  std::vector<std::string> texts = {};
+};
+using Frame = std::vector<Column>;
+
+/// What a .npy file holds, in C's order, and what else is known of its series.
+struct Array {
+  std::span<const double> values;
+  std::vector<std::size_t> shape;
+  std::vector<std::string> labels = {};
+  std::vector<std::string> groups = {};
+  Schema schema = {};
+};
+
+/// A .ts, .arff, .npy, sound or table file, perhaps compressed, whose format is recognized by
+/// content; a folder of recordings; "-" for standard input; or data in the caller's memory.
+using Source = std::variant<std::filesystem::path, Frame, Array>;
+
+Dataset read_dataset(const Source& source, const ReadOptions& options = {});
 
 /// Reads the same files block by block, in memory that does not depend on their size. That holds
-/// for series in rows, and for the windows of a long table to predict that is in time order.
+/// for series in rows, and for the windows of a long table to predict, unless that must be sorted
+/// or joined.
 class DatasetReader {
  public:
   explicit DatasetReader(const std::filesystem::path& path, const ReadOptions& options = {});

@@ -16,7 +16,8 @@ struct Event {
   std::string end;
   std::size_t first_row = 0;  ///< From 0, in time order.
   std::size_t last_row = 0;
-  std::optional<std::uint32_t> class_index;  ///< Unset if it was rejected.
+  std::optional<std::uint32_t>
+      class_index;    ///< Unset if it was rejected, or is too short for a window.
   std::string label;  ///< Then this is "unknown", or "?" if a class has that name.
   /// The mean probability of the class in its windows; for a rejected one, the share of such
   /// windows.

@@ -17,6 +17,8 @@ using TextMap = std::map<std::string, std::string>;
 
 /// The names and texts of options of reading.
 using ReadSettings = std::vector<std::pair<std::string, std::string>>;
+/// A path; a list of columns; or an array with its labels and groups. It refers to their numbers.
+Source source_of(py::handle given);
 ReadOptions read_options_of(const ReadSettings& settings, const RunOptions& run);
 
 void bind_run(py::module_& module);

@@ -16,14 +16,37 @@ py::tuple to_fields(Dataset data) {
                         to_tuple(*data.schema));
 }
 
-py::tuple read_file(const Run& run, const std::filesystem::path& path,
-                    const ReadSettings& settings) {
+py::tuple read_source(const Run& run, py::handle given, const ReadSettings& settings) {
+  const Source source = source_of(given);
   return to_fields(run([&](const Engine& engine) {
-    return read_dataset(path, read_options_of(settings, engine.run_options()));
+    return read_dataset(source, read_options_of(settings, engine.run_options()));
   }));
 }
 
+/// In place, so that the caller keeps it alive.
+std::span<const double> doubles_of(py::handle array) {
+  if (!InputArray<double>::check_(array)) throw py::type_error("expected C-ordered float64");
+  return values_of(py::reinterpret_borrow<InputArray<double>>(array));
+}
+
 }  // namespace
+
+Source source_of(py::handle given) {
+  using Texts = std::vector<std::string>;
+  if (py::isinstance<py::tuple>(given)) {
+    const auto [values, labels, groups] = given.cast<std::tuple<py::array, Texts, Texts>>();
+    return Array{
+        doubles_of(values), {values.shape(), values.shape() + values.ndim()}, labels, groups};
+  }
+  if (!py::isinstance<py::list>(given)) return given.cast<std::filesystem::path>();
+  Frame frame;
+  for (const py::handle column : given) {
+    auto [name, type, numbers, texts] =
+        column.cast<std::tuple<std::string, int, py::object, Texts>>();
+    frame.push_back({name, static_cast<Column::Type>(type), doubles_of(numbers), std::move(texts)});
+  }
+  return frame;
+}
 
 ReadOptions read_options_of(const ReadSettings& settings, const RunOptions& run) {
   ReadOptions options{.memory_limit = run.memory_limit, .on_warning = run.on_warning};
@@ -35,7 +58,8 @@ ReadOptions read_options_of(const ReadSettings& settings, const RunOptions& run)
 }
 
 void bind_data(py::module_& module) {
-  module.def("read_dataset", &read_file);
+  module.def("read_dataset", &read_source);
+  module.def("seconds_of", [](const std::vector<std::string>& times) { return seconds_of(times); });
   module.def("generate_cbf",
              [](std::size_t count, std::size_t length, std::size_t channels, std::uint64_t seed) {
                return to_fields(generate_cbf(count, length, channels, seed));

@@ -6,18 +6,25 @@ namespace shapejit::python {
 namespace {
 
 /// Whether the rows have ids, and the events.
-template <class Recording>
-py::tuple scan(const AnyModel& model, const Run& run, Recording recording,
+
+py::tuple scan(const AnyModel& model, const Run& run, py::handle given,
                const ReadSettings& settings, const std::string& min_duration, double share) {
   std::vector<Event> events;
+  const bool is_series = py::isinstance<py::array>(given);
+  ArraySeries series;
+  if (is_series) series.add(given, 2);
+  const Source source = is_series ? Source() : source_of(given);
   bool has_ids = false;
   bool has_times = false;
   const auto begin = [&](bool ids, bool times) {
     std::tie(has_ids, has_times) = std::pair(ids, times);
   };
   run([&](const Engine& engine) {
-    model.scan(engine, recording, [&](const Event& event) { events.push_back(event); },
-               {read_options_of(settings, engine.run_options()), min_duration, share, begin});
+    const auto add = [&](const Event& event) { events.push_back(event); };
+    const ScanOptions options{read_options_of(settings, engine.run_options()), min_duration, share,
+                              begin};
+    is_series ? model.scan(engine, series.views()[0], add, options)
+              : model.scan(engine, source, add, options);
   });
   py::list rows;
   for (const Event& event : events) {
@@ -34,7 +41,7 @@ py::tuple scan(const AnyModel& model, const Run& run, Recording recording,
 }  // namespace
 
 void bind_deploying(ModelClass& model) {
-  model.def("scan", &scan<const std::filesystem::path&>).def("scan", &scan<SeriesView>);
+  model.def("scan", &scan);
   model.def("prune", [](const AnyModel& full, const Run& run, SeriesBatch series,
                         const Answers& answers, std::size_t count) {
     return run([&](const Engine& engine) { return full.prune(engine, series, answers, count); });

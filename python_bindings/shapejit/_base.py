@@ -171,9 +171,10 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
         seed = _checks.seed(self.random_state)
         recipe, series = _parameters.to_recipe(self, seed), as_batch(X, (), self.missing)
-        _frames.warn_of_other_order(X, y)
+        _frames.check_points(X, is_training=True)
+        y, sample_weight = _frames.matched(X, y), _frames.matched(X, sample_weight, "sample_weight")
         if schema_of(series[0]) is None:
-            _warn_of_axis_order(series)
+            _check_axis_order(series)
         answers = self._answers(y, len(series))
         weights = _labels.as_sample_weights(sample_weight, len(series))
         if weights is not None:
@@ -246,7 +247,7 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         return estimator
 
 
-def _warn_of_axis_order(series: Batch) -> None:
+def _check_axis_order(series: Batch) -> None:
     if isinstance(series, list) and len({len(x) for x in series}) > 1:
         if len({x.shape[1] for x in series}) == 1:
             raise ValueError(
@@ -254,9 +255,10 @@ def _warn_of_axis_order(series: Batch) -> None:
                 "(length, n_channels), use [x.T for x in X]"
             )
     elif _core.has_time_in_channels(len(series[0]), max(x.shape[1] for x in series[:100])):
-        warn(
+        raise ValueError(
             f"the series have {len(series[0])} channels of {series[0].shape[1]} points; if X "
-            "has the axis order (n_series, length, n_channels), use X.transpose(0, 2, 1)"
+            "has the axis order (n_series, length, n_channels), use X.transpose(0, 2, 1), "
+            'or else load_dataset(X, layout="rows")[0]'
         )
 
 

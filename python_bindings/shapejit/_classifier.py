@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 
 from shapejit import _checks, _frames, _labels
 from shapejit._base import public_estimator
+from shapejit._datasets import KEYWORDS
 from shapejit._parameters import ClassifierParameters, ClassWeight, EnsembleParameters
 from shapejit._predictor import PlainPredictor, Predictor, RDSTPredictor
 from shapejit._reading import duration_text, opened
@@ -22,11 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-_SCAN_KEYWORDS = (
-    {"layout", "window", "step", "max_gap", "missing", "header", "decimal"}
-    | {f"{role}_column" for role in ("id", "time", "label", "group")}
-    | {"ignore_columns"}
-)
+_SCAN_KEYWORDS = KEYWORDS - {"labels", "label_pattern", "ignore_labels"}
 
 
 @public
@@ -87,7 +84,7 @@ class _Classifier(ClassifierMixin, Predictor):
         Text labels that are the same number match, as they do in the program: "1" and "1.0".
         """
         predicted = self.predict(X)
-        _frames.warn_of_other_order(X, y)
+        y, sample_weight = _frames.matched(X, y), _frames.matched(X, sample_weight, "sample_weight")
         labels = _labels.like_classes(_labels.as_column(y, len(predicted)), self.classes_)
         return float(np.average(predicted == labels, weights=sample_weight))
 
@@ -116,12 +113,10 @@ class _Classifier(ClassifierMixin, Predictor):
         """
         if unknown := reading.keys() - _SCAN_KEYWORDS:
             raise TypeError(f"scan() got an unexpected keyword argument {min(unknown)!r}")
-        if not isinstance(recording, (str, os.PathLike)) and not _frames.is_pandas(
-            recording, "DataFrame"
-        ):
+        if not isinstance(recording, (str, os.PathLike)) and not _frames.is_frame(recording):
             recording = as_single(recording, "recording")
         least = "" if min_duration is None else duration_text("min_duration", min_duration)
-        with opened(recording, reading) as (source, settings):
+        with opened(recording, reading, self.memory_limit, spells_times=True) as (source, settings):
             has_ids, rows = (
                 self._ridge()
                 .noting({}, self._reading())

@@ -30,15 +30,25 @@ def load_dataset(
     max_gap: float | str | timedelta | None = None,
     group_column: str | int | None = None,
     group_pattern: str | None = None,
+    label_pattern: str | None = None,
+    ignore_labels: Sequence[object] | str = (),
+    value_columns: Sequence[str | int] | str | int = (),
+    channel_column: str | int | None = None,
+    channel_pattern: str | None = None,
+    time_format: str | None = None,
+    time_unit: str | None = None,
+    time_step: float | str | timedelta | None = None,
+    part: str | None = None,
     return_groups: bool = False,
     memory_limit: int | str | None = None,
 ) -> tuple[Any, ...]:
-    """Read a .ts, .arff, .npy, UCR or CSV file, a folder of recordings, or a DataFrame.
+    """Read a data file, a folder of recordings, a DataFrame of pandas or polars, or an array.
 
     Parameters
     ----------
-    path : str, path or DataFrame
-        A file's format is recognized by its content. "-" is standard input.
+    path : str, path, DataFrame or array
+        A file's format is recognized by its content: .ts, .arff, .npy, .npz, a table of text, WAV,
+        FLAC, Parquet, Arrow or Excel. "-" is standard input.
     missing : {"error", "interpolate"}, default="error"
         What to do about a missing value inside a series.
     label_column : str or int, default=None
@@ -64,6 +74,23 @@ def load_dataset(
         What cross-validation should keep together, such as the person.
     group_pattern : str, default=None
         The same from the names of a folder's files: a regular expression's first capture.
+    label_pattern : str, default=None
+        Likewise for the label.
+    ignore_labels : list, default=()
+        Leave out the series or windows that have one of these labels.
+    value_columns : list of str or int, default=()
+        In the long layout: the channels. By default, all other columns.
+    channel_column : str or int, default=None
+        Where each row is of one channel or sensor: what names it.
+    channel_pattern : str, default=None
+        Where each file is of one sensor: its first capture names it. "none" joins no files.
+    time_format, time_unit : str, default=None
+        Of dates, such as "%d/%m/%Y", and of times that are numbers, such as "ms".
+    time_step : float, str or timedelta, default=None
+        Bring recordings to this step. By default, the slowest one's.
+    part : str, default=None
+        A workbook's sheet, or the array of series in an .npz file. There, `label_column` and
+        `group_column` name arrays too.
     return_groups : bool, default=False
         Also return the groups.
     memory_limit : int or str, default=None
@@ -78,32 +105,19 @@ def load_dataset(
     groups : array
         With `return_groups`: the group of each series, or else its recording, or else its number.
     """
-    options = {
-        "missing": missing,
-        "label_column": label_column,
-        "ignore_columns": ignore_columns,
-        "header": header,
-        "decimal": decimal,
-        "layout": layout,
-        "labels": labels,
-        "id_column": id_column,
-        "time_column": time_column,
-        "window": window,
-        "step": step,
-        "max_gap": max_gap,
-        "group_column": group_column,
-        "group_pattern": group_pattern,
-    }
-    if isinstance(path, np.ndarray):
-        _checks.reject("path", "a path or a DataFrame", type(path))
-    with _reading.opened(path, options) as (file, settings):
-        fields = _core.read_dataset(make_run(memory_limit=memory_limit), file, settings)
+    options = {name: value for name, value in locals().items() if name in KEYWORDS}
+    source = _reading.as_source(path) if isinstance(path, np.ndarray) else path
+    with _reading.opened(source, options, memory_limit) as (source, settings):
+        fields = _core.read_dataset(make_run(memory_limit=memory_limit), source, settings)
     X, y = _arrange(fields)
     groups, schema = fields[6], Schema(*fields[7])
-    is_table = schema.reading["layout"] == "rows" and "window" not in schema.reading
+    is_table = layout is None and schema.reading["layout"] == "rows" and window is None
     if not is_table or schema.channel_names or schema.point_names or schema.time_step:
         X = [described(x, schema) for x in X] if isinstance(X, list) else described(X, schema)
     return (X, y, np.array(groups or range(len(X)))) if return_groups else (X, y)
+
+
+KEYWORDS = set(load_dataset.__kwdefaults__ or ()) - {"return_groups", "memory_limit"}
 
 
 def generate_cbf(

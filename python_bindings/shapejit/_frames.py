@@ -1,12 +1,19 @@
-"""Series in pandas' objects. A caller who has one has imported pandas, so the package need not."""
+"""Series in pandas' and polars' objects. A caller who has one has imported its package."""
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from shapejit._recorded import Schema
-from shapejit._run import warn
+import numpy as np
+from numpy.typing import NDArray
+
+from shapejit import _core
+
+_TIME = re.compile(r"(time|timestamp|date|datetime|seconds)([ _(\[][^0-9]*)?", re.IGNORECASE)
+_LABEL = re.compile(r"labels?|class|target|category", re.IGNORECASE)
+_ID = re.compile(r"(.*[ _])?id|case|instance|subject|series|recording|trial", re.IGNORECASE)
 
 
 def is_pandas(value: object, kind: str) -> bool:
@@ -14,33 +21,91 @@ def is_pandas(value: object, kind: str) -> bool:
     return pandas is not None and isinstance(value, getattr(pandas, kind))
 
 
+def is_frame(value: object) -> bool:
+    polars = sys.modules.get("polars")
+    return is_pandas(value, "DataFrame") or isinstance(value, getattr(polars, "DataFrame", ()))
+
+
+def as_numpy(column: Any) -> NDArray[Any]:
+    """Of a column or an index. Times are in UTC, and what is missing is NaN, NaT or None."""
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return np.asarray(column)
+    if not hasattr(column, "isna"):
+        return np.asarray(column.to_numpy())
+    if str(dtype).startswith("period"):
+        return np.asarray(column.array.to_timestamp())
+    if dtype.kind in "mM":
+        return np.asarray(column.to_numpy(f"{dtype.kind}8[ns]"))
+    if dtype.kind in "fiu":
+        return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+    return np.where(column.isna(), np.array(None), np.asarray(column, dtype=object))
+
+
+def seconds_of(times: NDArray[Any]) -> NDArray[np.float64]:
+    """Since 1970, for dates."""
+    elapsed = times - np.datetime64(0, "s") if times.dtype.kind == "M" else times
+    return np.asarray(elapsed / np.timedelta64(1, "s"))
+
+
+def _holds_times(index: Any) -> bool:
+    return index.dtype.kind in "mM" or str(index.dtype).startswith("period")
+
+
+def columns_with_index(frame: Any) -> list[tuple[str, Any]]:
+    """An index of times or with names counts as columns."""
+    if not is_pandas(frame, "DataFrame"):
+        return [(column.name, column) for column in frame.get_columns()]
+    columns = [(str(name), column) for name, column in frame.items()]
+    levels = [frame.index.get_level_values(i) for i in range(frame.index.nlevels)]
+    named = [("time" if i.name is None and _holds_times(i) else i.name, i) for i in levels]
+    return [(str(n), i.to_series()) for n, i in named if n not in (None, *frame.columns)] + columns
+
+
 def is_long_form(X: Any) -> bool:
     """A row for each series and time, and a column for each channel."""
-    return is_pandas(X, "DataFrame") and X.index.nlevels == 2
+    return is_pandas(X, "DataFrame") and X.index.nlevels >= 2
+
+
+def _time_level(index: Any) -> int:
+    """The last, unless another has the name or the type of times and the last cannot be them."""
+    levels, last = index.levels, index.nlevels - 1
+    named = [i for i, name in enumerate(index.names) if _TIME.fullmatch(str(name))]
+    found = named or [i for i, level in enumerate(levels) if _holds_times(level)]
+    if not found or last in found or _holds_times(levels[last]):
+        return int(last)
+    if _ID.fullmatch(str(index.names[last])) or levels[last].dtype.kind not in "iuf":
+        return found[-1]
+    if named and not _holds_times(levels[named[-1]]):
+        raise ValueError(f"the levels of X are {list(index.names)}, but the times must be the last")
+    return int(last)
+
+
+def _ids(X: Any) -> Any:
+    return X.index.droplevel(_time_level(X.index))
 
 
 def split_long_form(X: Any) -> list[Any]:
-    """A frame for each series, in time order unless the times are text."""
-    frames = [rows for _, rows in X.groupby(level=0, sort=False, observed=True, dropna=False)]
-    if X.index.levels[1].dtype.kind not in "iufmM":
-        return frames
-    return [f.iloc[f.index.get_level_values(1).argsort(kind="stable")] for f in frames]
+    """A frame for each series, indexed by its times."""
+    codes = _ids(X).factorize(use_na_sentinel=False)[0]
+    frame = X.set_axis(X.index.get_level_values(_time_level(X.index)))
+    if frame.index.name is None or not _holds_times(frame.index):
+        frame = frame.rename_axis("time")
+    return [rows for _, rows in frame.groupby(codes)]
 
 
 def has_time_in_rows(x: Any) -> bool:
     """Whether the columns of a series' frame name channels, and do not number points."""
-    if not is_pandas(x, "DataFrame") or x.empty:
+    if not is_frame(x) or 0 in x.shape:
         return False
-    if not all(isinstance(name, str) for name in x.columns):
-        return False
-    stems = {re.sub(r"[-+.:\d]+", "", name) for name in x.columns}
-    return len(stems) == len(x.columns) or len(x) > len(x.columns)
+    if is_pandas(x, "DataFrame") and _holds_times(x.index):
+        return True
+    stems = {_stem(name) for name in column_names(x)}
+    return bool(stems) and (len(stems) == len(x.columns) or len(x) > len(x.columns))
 
 
-def with_channels(frame: Any, names: Sequence[str]) -> Any:
-    """Without the columns that a model with these channels has no use for."""
-    is_among = len(names) > 0 and set(names) < set(frame.columns)
-    return frame.loc[:, frame.columns.isin(names)] if is_among else frame
+def _stem(name: object) -> str:
+    return re.sub(r"[-+.:\d]+", "", str(name))
 
 
 def column_names(frame: Any) -> list[str]:
@@ -48,25 +113,99 @@ def column_names(frame: Any) -> list[str]:
     return columns if all(isinstance(name, str) for name in columns) else []
 
 
-def schema_of_rows(frame: Any) -> Schema:
-    """Of a series with a row for each time step."""
-    times = frame.index.get_level_values(-1)
-    has_times = times.dtype.kind in "mM" and len(times) > 1
-    step = abs((times[1:] - times[:-1]).median().total_seconds()) if has_times else 0
-    return Schema(column_names(frame), time_step=step if step > 0 else 0)
+def _as_numbers(times: NDArray[Any]) -> NDArray[Any]:
+    """Empty for text that is neither times nor numbered."""
+    if times.dtype.kind not in "OU":
+        return seconds_of(times) if times.dtype.kind in "mM" else times
+    texts = [str(time) for time in times]
+    parts = [re.fullmatch(r"([^-\d]*)(-?\d+\.?\d*)", text) for text in texts]
+    if all(parts) and len({part[1] for part in parts if part}) == 1:
+        return np.array([float(part[2]) for part in parts if part])
+    return np.array(_core.seconds_of(texts))
+
+
+def in_time_order(frame: Any, names: Sequence[str], place: str) -> tuple[Any, float]:
+    """The channels of a frame with a row for each time step, and that step in seconds or 0."""
+    times, kept = None, list(frame.columns)
+    if is_pandas(frame, "DataFrame"):
+        index = frame.index.get_level_values(-1)
+        times = index if _holds_times(index) or _TIME.fullmatch(str(index.name)) else None
+    for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        is_dated = str(dtype).lower().startswith(("date", "timedelta", "duration", "period"))
+        if name not in names and (is_dated or _TIME.fullmatch(str(name))):
+            kept.remove(name)
+            times = frame[name] if times is None else times
+        elif not names and _LABEL.fullmatch(str(name)):
+            raise ValueError(f"{place} has a column {name!r}; drop it, or rename it if it is data")
+    if names and set(names) < set(kept):
+        kept = [name for name in kept if name in names]
+    frame = frame if len(kept) == len(frame.columns) else frame[kept]
+    values = np.empty(0) if times is None else as_numpy(times)
+    numbers = _as_numbers(values)
+    if np.any(numbers[1:] < numbers[:-1]):
+        is_falling = np.all(numbers[1:] <= numbers[:-1])
+        order = np.arange(len(numbers))[::-1] if is_falling else np.argsort(numbers, kind="stable")
+        numbers, frame = numbers[order], getattr(frame, "iloc", frame)[order]
+        if not is_falling and np.any(numbers[1:] == numbers[:-1]):
+            raise ValueError(f'the times of {place} start again; use load_dataset(layout="long")')
+    has_step = values.dtype.kind in "mM" and len(values) > 1
+    steps = np.diff(np.sort(values)) / np.timedelta64(1, "s") if has_step else np.zeros(1)
+    return frame, float(np.nan_to_num(np.median(steps)))
+
+
+def check_points(X: Any, *, is_training: bool = False) -> None:
+    """Refuse a frame with a series in each row whose columns are not just its points."""
+    if not is_frame(X) or is_long_form(X) or 0 in X.shape or not _holds_numbers(X):
+        return
+    names = [str(name) for name in X.columns]
+    stems = Counter(map(_stem, names))
+    usual, count = stems.most_common(1)[0]
+    is_numbered = count >= max(len(names) - 5, 3, 2 * (len(names) - count))
+    insist = "pass X.to_numpy() if every column is a point, and in order"
+    for name in names:
+        if _TIME.fullmatch(name) and not is_numbered:
+            raise ValueError(
+                f"X has a column {name!r}, so a row seems to be a time step; make series of it "
+                f'with load_dataset(X, layout="long"), or {insist}'
+            )
+    for name in names:
+        if _LABEL.fullmatch(name) or name.lower() == "id" or (is_numbered and _stem(name) != usual):
+            raise ValueError(f"the column {name!r} of X is no point; drop it, or {insist}")
+    numbers = np.diff(_as_numbers(np.array(names))) if is_training and len(stems) == 1 else []
+    if np.any(np.less(numbers, 0)) and np.any(np.greater(numbers, 0)):
+        raise ValueError(f"the columns of X are out of order; sort them by number, or {insist}")
+
+
+def _holds_numbers(frame: Any) -> bool:
+    return np.ndim(getattr(frame, "iloc", frame)[0, -1]) == 0
 
 
 def index_of_series(X: Any) -> Any:
     """The label of each series of a pandas object."""
-    return X.index.unique(level=0) if is_long_form(X) else X.index
+    return _ids(X).unique() if is_long_form(X) else X.index
 
 
-def warn_of_other_order(X: Any, y: Any) -> None:
+def matched(X: Any, y: Any, name: str = "y") -> Any:
+    """y in the order of X's series, where both have an index."""
     if not all(is_pandas(v, "DataFrame") or is_pandas(v, "Series") for v in (X, y)):
-        return
+        return y
     index = index_of_series(X)
-    if len(index) == len(y) and not index.equals(y.index) and set(index) == set(y.index):
-        warn(
-            "y has the index of X in another order, but they are paired by position; "
-            "use y.loc[...] to put it in X's order, or y.to_numpy() if the positions are right"
-        )
+    if index.equals(y.index):
+        return y
+    if is_long_form(X) and y.index.equals(X.index):
+        codes = _ids(X).factorize(use_na_sentinel=False)[0]
+        if np.any(y.groupby(codes).nunique(dropna=False) > 1):
+            raise ValueError(f"{name} changes within a series; use load_dataset with a window")
+        return y.iloc[np.unique(codes, return_index=True)[1]]
+    # An index 0, 1, 2, … may say nothing.
+    counts = [np.array_equal(i, np.arange(len(i))) for i in (index, y.index)]
+    has_all = y.index.is_unique and index.isin(y.index).all()
+    if any(counts) and (not has_all or len(index) != len(y)):
+        return y
+    if has_all and not counts[1]:
+        return y.loc[index]
+    problem = "may or may not be in the order of X" if has_all else "has another index than X"
+    raise ValueError(
+        f"{name} {problem}; use {name}.loc[...] to match them by index, or {name}.to_numpy() to "
+        "pair them by position"
+    )

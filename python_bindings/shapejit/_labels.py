@@ -76,10 +76,7 @@ def as_targets(y: Any, n_series: int) -> NDArray[np.float64]:
         return np.column_stack([as_targets(column, n_series) for column in values.T])
     column = as_column(y, n_series)
     if column.dtype.kind == "M":
-        warn(
-            f"y holds dates, which are taken as the numbers inside {column.dtype}; "
-            "is it the right column?"
-        )
+        raise ValueError("y holds dates; subtract a first date if they are the targets")
     try:
         targets = column.astype(np.float64)
     except (TypeError, ValueError) as error:

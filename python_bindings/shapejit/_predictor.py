@@ -78,7 +78,7 @@ class Predictor(ShapeletEstimator):
         X and y are the training data, or more of its kind.
         """
         model, series = self._ridge(), self._batch(X)
-        _frames.warn_of_other_order(X, y)
+        y = _frames.matched(X, y)
         if self._classes is None:
             answers = _core.Answers(True, [], [], False, [], _labels.as_targets(y, len(series)))
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
-from shapejit import _core
+from shapejit import _frames, _core
 from shapejit._base import public_estimator
 from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters
@@ -23,6 +23,11 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
         """Fit on series, as `RDSTClassifier.fit` takes them, and a number or a row for each."""
         return self._fit(X, y, sample_weight)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The coefficient of determination, R²."""
+        y, sample_weight = _frames.matched(X, y), _frames.matched(X, sample_weight, "sample_weight")
+        return float(super().score(X, y, sample_weight))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

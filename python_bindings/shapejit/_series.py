@@ -71,10 +71,11 @@ def _without_gaps(x: NDArray[Any], missing: str, index: int) -> NDArray[Any]:
 
 def _converted(X: Any, names: Sequence[str]) -> Batch:
     if _frames.is_long_form(X):
-        frames = _frames.split_long_form(_frames.with_channels(X, names))
-        return [_from_rows(frame, f"X[{i}]") for i, frame in enumerate(frames)]
+        frames = _frames.split_long_form(X)
+        return [_from_rows(frame, f"X[{i}]", names) for i, frame in enumerate(frames)]
     schema = schema_of(X) if getattr(X, "ndim", 0) == 3 else None
     if type(X) is not np.ndarray:
+        _frames.check_points(X)
         if points := _frames.column_names(X):
             schema = Schema(point_names=points)
         X = _unwrap_collection(X)
@@ -100,7 +101,7 @@ def _converted(X: Any, names: Sequence[str]) -> Batch:
 def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any]:
     """Convert one series, to the shape (channels, length)."""
     if _frames.has_time_in_rows(x):
-        return _from_rows(_frames.with_channels(x, names), name)
+        return _from_rows(x, name, names)
     values = _as_floats(_unwrap(x, name), name)
     if values.ndim == 3 and len(values) == 1:
         values = values[0]
@@ -113,8 +114,10 @@ def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any
     return described(np.atleast_2d(values), schema_of(x))
 
 
-def _from_rows(frame: Any, name: str) -> NDArray[Any]:
-    return described(_as_floats(_unwrap(frame.T, name), name), _frames.schema_of_rows(frame))
+def _from_rows(frame: Any, name: str, names: Sequence[str]) -> NDArray[Any]:
+    frame, step = _frames.in_time_order(frame, names, name)
+    schema = Schema(_frames.column_names(frame), time_step=step)
+    return described(_as_floats(_unwrap(frame, name).T, name), schema)
 
 
 def _unwrap_collection(X: Any) -> Batch:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 import shapejit
 from shapejit import _parameters
+from shapejit._recorded import Schema, described
 from shapejit._run import thread_count
 
 try:
@@ -56,6 +57,8 @@ class _Adapter:
             self.set_tags(**{"capability:missing_values": True})
 
     def _fit(self, X: Any, y: Any = None) -> "_Adapter":
+        # aeon has settled the order of the axes.
+        X = [described(x, Schema()) for x in X] if isinstance(X, list) else described(X, Schema())
         self.model_ = self._namesake(**self.get_params(deep=False)).fit(X, y)
         self.n_shapelets_ = self.model_.n_shapelets_
         if hasattr(self.model_, "transformed_data_"):

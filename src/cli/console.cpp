@@ -39,9 +39,17 @@ std::string flag_of(std::string_view option) {
 }
 
 std::string with_flags(Diagnostic message) {
+  // Advice can be pasted into a shell.
+  const auto as_argument = [](std::string value) {
+    if (value.find_first_of(" \t\"#$&'()*;<>?[\\]^`{|}~!") == std::string::npos) return value;
+    for (std::size_t at = 0; (at = value.find('\'', at)) != std::string::npos; at += 4)
+      value.replace(at, 1, "'\\''");
+    return "'" + value + "'";
+  };
   for (auto& part : message.parts) {
     if (const auto* option = std::get_if<OptionSetting>(&part))
-      part = flag_of(option->name) + (option->value.empty() ? "" : " " + option->value);
+      part =
+          flag_of(option->name) + (option->value.empty() ? "" : " " + as_argument(option->value));
   }
   return message.text();
 }

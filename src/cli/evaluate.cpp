@@ -134,6 +134,7 @@ void evaluate_command(CommandLine& line) {
   }
   if (arguments.train == "-" && arguments.test == "-")
     reject("only one of TRAIN and TEST can be standard input");
+  flags.read.has_targets = fit.regression;
   const Engine engine = flags.make_engine();
   const bool is_saved = AnyModel::is_model_file(arguments.train);
   if (is_saved && (arguments.folds || fit.describe_a_fit()))

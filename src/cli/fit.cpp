@@ -28,6 +28,7 @@ void fit_command(CommandLine& line) {
   if (output.is_standard_output() && json.is_given)
     reject("the model and --json cannot both go to standard output");
   const Engine engine = flags.make_engine();
+  flags.read.has_targets = fit.regression;
   const Dataset train = read_dataset(data, flags.read);
 
   const auto start = std::chrono::steady_clock::now();

@@ -8,14 +8,14 @@
 namespace shapejit::cli {
 namespace {
 
-std::string csv_header(const AnyModel& model, bool with_probabilities) {
+std::string csv_header(const AnyModel& model, bool with_probabilities, bool with_times) {
   std::string header = csv_text("prediction");
   for (std::size_t k = 1; model.class_names().empty() && k < model.output_count(); ++k)
     header += "," + csv_text(fmt::format("prediction{}", k + 1));
   if (with_probabilities) {
     for (const std::string& name : model.class_names()) header += "," + csv_text(name);
   }
-  return header + '\n';
+  return header + (with_times ? ",start,end,id\n" : "\n");
 }
 
 /// Writes one prediction after another, as plain lines, as CSV or as the items of a JSON array.
@@ -25,6 +25,26 @@ struct PredictionWriter {
   bool json = false;
   bool csv = false;
   std::size_t items = 0;
+  const Dataset* windows = nullptr;  ///< Those being predicted, if their times are wanted.
+  std::size_t window = 0;
+
+  void write_item(Json item) {
+    if (windows != nullptr) {
+      item["start"] = windows->times[window].first;
+      item["end"] = windows->times[window].second;
+      item["id"] = windows->recordings[window++];
+    }
+    output.write(json_item(item, items++ == 0));
+  }
+
+  void write_line(std::string line) {
+    if (windows != nullptr) {
+      const auto& [start, end] = windows->times[window];
+      line += fmt::format(",{},{},{}", csv_cell(start), csv_cell(end),
+                          csv_cell(windows->recordings[window++]));
+    }
+    output.write(line += '\n');
+  }
 
   void write_class(std::size_t index, std::span<const double> probabilities = {}) {
     const std::string& label = classes[index];
@@ -32,22 +52,21 @@ struct PredictionWriter {
       Json item = Json({{"prediction", label}});
       for (std::size_t i = 0; i < probabilities.size(); ++i)
         item["probabilities"][classes[i]] = probabilities[i];
-      return output.write(json_item(item, items++ == 0));
+      return write_item(item);
     }
     std::string line = csv ? csv_text(label) : printable(label);
     if (!probabilities.empty()) line += ',';
     append_numbers(line, probabilities);
-    output.write(line + '\n');
+    write_line(line);
   }
 
   void write_numbers(std::span<const double> values) {
-    if (json) {
-      const Json prediction = values.size() == 1 ? Json(values[0]) : Json(values);
-      return output.write(json_item({{"prediction", prediction}}, items++ == 0));
-    }
+    if (json)
+      return write_item(
+          Json({{"prediction", values.size() == 1 ? Json(values[0]) : Json(values)}}));
     std::string line;
     append_numbers(line, values);
-    output.write(line + '\n');
+    write_line(line);
   }
 };
 
@@ -56,18 +75,21 @@ struct PredictionWriter {
 void predict_command(CommandLine& line) {
   line.examples = {"shapejit predict model.sjm test.ts",
                    "shapejit predict model.sjm new.csv --probabilities -o result.csv",
-                   "zcat large.tsv.gz | shapejit predict model.sjm -"};
+                   "shapejit predict model.sjm log.csv.gz --times"};
   ModelFlags flags(line, "In place of standard output; .csv and .json set the format");
   bool with_probabilities = false;
   bool csv = false;
   line.flag("--probabilities", "Add each class's probability, as CSV unless --json is given",
             with_probabilities);
+  line.flag("--times", "Add each window's start, end and id, as CSV unless --json is given",
+            flags.read.keeps_times);
   line.flag("--csv", "Print the result as CSV that is safe in a spreadsheet", csv);
   JsonFlag json_flag(line);
   line.parse();
 
   const bool json = wants_json(csv, json_flag, flags.output);
-  csv = !json && (csv || with_probabilities || has_extension(flags.output, ".csv"));
+  csv = !json && (csv || with_probabilities || flags.read.keeps_times ||
+                  has_extension(flags.output, ".csv"));
   const AnyModel model = flags.load();
   const auto classes = model.class_names();
   if (model.task() == Task::transform) {
@@ -79,7 +101,8 @@ void predict_command(CommandLine& line) {
   }
 
   Output output = flags.open_output();
-  if (json || csv) output.write(json ? "[" : csv_header(model, with_probabilities));
+  if (json || csv)
+    output.write(json ? "[" : csv_header(model, with_probabilities, flags.read.keeps_times));
   PredictionWriter writer{output, classes, json, csv};
   const auto predict_block = [&](const Engine& engine, SeriesBatch series) {
     if (classes.empty()) {
@@ -96,7 +119,13 @@ void predict_command(CommandLine& line) {
     }
     output.flush();
   };
-  for_each_block(flags, model, classes.size(), predict_block);
+  for_each_block(flags, model, classes.size(), predict_block, [&](const Dataset& block) {
+    if (!flags.read.keeps_times) return;
+    if (block.times.empty())
+      reject("--times needs the windows of a recording, but {} holds series", block.source);
+    writer.windows = &block;
+    writer.window = 0;
+  });
   if (json) output.write("\n]\n");
   output.commit();
 }

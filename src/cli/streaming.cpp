@@ -43,7 +43,7 @@ std::string json_item(const Json& item, bool is_first) {
 }
 
 void for_each_block(const ModelFlags& flags, const AnyModel& model, std::size_t results_per_series,
-                    const BlockWork& work) {
+                    const BlockWork& work, const std::function<void(const Dataset&)>& on_block) {
   const Engine engine = flags.make_engine();
   DatasetReader reader(flags.data, model.reading(flags.read));
 
@@ -64,6 +64,7 @@ void for_each_block(const ModelFlags& flags, const AnyModel& model, std::size_t 
     }
   };
   for (Dataset block; (block = reader.read(max_series, max_values)).size() > 0;) {
+    if (on_block) on_block(block);
     block.use(engine.with(run), [&](const Engine& placed, SeriesBatch series) {
       work_up_to_an_error(placed, series, work);
     });

@@ -30,6 +30,7 @@ using BlockWork = std::function<void(const Engine& engine, SeriesBatch series)>;
 /// Hands the series of the data to `work` in blocks, in memory that does not depend on its size.
 /// `work` makes `results_per_series` doubles for each. It gets all series before a bad one.
 void for_each_block(const ModelFlags& flags, const AnyModel& model, std::size_t results_per_series,
-                    const BlockWork& work);
+                    const BlockWork& work,
+                    const std::function<void(const Dataset&)>& on_block = {});
 
 }  // namespace shapejit::cli

@@ -28,7 +28,9 @@ void Summary::add_reading(const Schema& schema) {
     if (found(key).is_string() && found(key) != "none")
       text += fmt::format(", {} {}", words, schema.reading.at(key));
   }
-  if (schema.time_step > 0) text += fmt::format(", {:.6g} s between rows", schema.time_step);
+  const bool has_unit = found("time_unit").is_string() || !found("time_column").is_string();
+  if (schema.time_step > 0)
+    text += fmt::format(", {:.6g}{} between rows", schema.time_step, has_unit ? " s" : "");
   lines.push_back({"Layout", text});
   if (!schema.channel_names.empty() && schema.channel_names.size() <= 12)
     lines.push_back({"Channels", fmt::format("{}", fmt::join(schema.channel_names, ", "))});

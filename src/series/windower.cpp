@@ -85,10 +85,14 @@ void Windower::take(std::span<const double> rows) {
   rows_.resize(rows_.size() - channels_);
 }
 
+std::size_t Windower::ready() const {
+  if (shape_.length == 0) return is_closed_ && start_ == 0 ? rows_.size() / channels_ : 0;
+  return (start_ - dropped_ + shape_.length) * channels_ <= rows_.size() ? shape_.length : 0;
+}
+
 std::optional<Windower::Window> Windower::next(std::vector<double>& values) {
-  if (shape_.length == 0 && (!is_closed_ || start_ > 0)) return std::nullopt;
-  const std::size_t length = shape_.length > 0 ? shape_.length : rows_.size() / channels_;
-  if ((start_ - dropped_ + length) * channels_ > rows_.size()) return std::nullopt;
+  const std::size_t length = ready();
+  if (length == 0) return std::nullopt;
   const double* const first = &rows_[(start_ - dropped_) * channels_];
   values.resize(values.size() + length * channels_);
   double* out = &values[values.size() - length * channels_];

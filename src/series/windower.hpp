@@ -39,6 +39,8 @@ class Windower {
   /// No more rows will come. Returns a channel that had no value at all, and then there is no
   /// window.
   std::optional<std::size_t> close();
+  /// The length of the next window, or 0 if that needs more rows.
+  std::size_t ready() const;
   /// Appends the next window to `values`, channel after channel, unless that needs more rows.
   std::optional<Window> next(std::vector<double>& values);
 

@@ -70,6 +70,42 @@ TEST_F(Scan, APipeIsAnsweredWhileItIsOpen) {
   }
 }
 
+TEST_F(Scan, EveryRowAndWindowIsAccountedFor) {
+  output_of("sed '12,40d' new.csv > gap.csv");
+  EXPECT_THAT(output_of("shapejit scan model gap.csv 2> /dev/null"),
+              HasSubstr("confidence\n2026-01-01 00:00:00,2026-01-01 "
+                        "00:00:09,unknown,0.0000\n2026-01-01 00:00:39,"));
+  EXPECT_EQ(
+      output_of(
+          "shapejit predict model gap.csv --times 2> /dev/null | cut -d, -f2,3 | sed -n 1,2p"),
+      "start,end\n2026-01-01 00:00:39,2026-01-01 00:01:42\n");
+}
+
+TEST_F(Scan, AnEventGoesOnWhenSummerTimeEnds) {
+  // The clock is put back an hour in the middle of an event.
+  output_of("sed '2,301s/ 00:/ 01:/' new.csv > autumn.csv");
+  const std::string labels = " --min-duration 64 2> /dev/null | cut -d, -f3";
+  EXPECT_EQ(output_of("sed -n '270,330p' new.csv | cut -d, -f4 | uniq | wc -l"), "1\n");
+  EXPECT_EQ(output_of("shapejit scan model autumn.csv" + labels),
+            output_of("shapejit scan model new.csv" + labels));
+  EXPECT_THAT(output_of("head -310 autumn.csv | shapejit scan model - 2> /dev/null"),
+              testing::ContainsRegex(
+                  "01:04:59,[a-z]+,[0-9.]+\n2026-01-01 00:05:00,2026-01-01 00:05:08,unknown"));
+}
+
+TEST_F(Scan, ABadRowOrARateThatIsTooSlowLosesNoEventBeforeIt) {
+  const std::string events = output_of("shapejit scan model new.csv");
+  EXPECT_EQ(
+      output_of(
+          "(cat new.csv; echo 2026-01-01 00:2) | shapejit scan model - 2> said || cat said >> log"),
+      events);
+  EXPECT_EQ(output_of("(cat new.csv; for i in $(seq 10 49); do echo 2026-01-01 01:$i:00,1,2,a; "
+                      "done) | shapejit scan model - 2> said || cat said >> log"),
+            events);
+  EXPECT_THAT(output_of("cat log"), testing::AllOf(HasSubstr(":1282: the row ends early"),
+                                                   HasSubstr("changes from 1 s to 60 s")));
+}
+
 TEST_F(Scan, LabelsStayText) {
   output_of(
       "sed 's/bell/\"=1+1,\"\"x\"\"\"/' train.csv > odd.csv && shapejit fit odd.csv -o odd "

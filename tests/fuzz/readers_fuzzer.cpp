@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "datasets/encoding.hpp"
+#include "read/encoding.hpp"
 #include "shapejit/dataset.hpp"
 #include "shapejit/error.hpp"
 
@@ -22,7 +22,7 @@ void require(bool condition) {
 }
 
 /// A newline, with which most files end, gives the defaults.
-ReadOptions options_from(unsigned layout_byte, unsigned byte) {
+ReadOptions options_from(unsigned layout_byte, unsigned byte, char first) {
   constexpr std::array<const char*, 4> label_columns = {"", "last", "none", "label"};
   const unsigned bits = byte ^ '\n';
   ReadOptions options{.label_column = label_columns[bits & 3]};
@@ -34,6 +34,7 @@ ReadOptions options_from(unsigned layout_byte, unsigned byte) {
   if (bits & 16) options.ignore_columns = {"2"};
   if (bits & 32) options.decimal = ReadOptions::Decimal::comma;
   options.header = static_cast<ReadOptions::Header>((bits >> 6) % 3);
+  options.memory_limit = 200 << 20;
   options.on_warning = [](const Warning&) {};
   if (layout_byte < 128) return options;
   options.layout = static_cast<ReadOptions::Layout>(1 + layout_byte % 3);
@@ -42,6 +43,12 @@ ReadOptions options_from(unsigned layout_byte, unsigned byte) {
   if (layout_byte & 16) options.id_column = "1";
   if (layout_byte & 32) options.time_column = "2";
   if (layout_byte & 64) options.max_gap = 2;
+  // The file's first byte, which is free in a header, picks the rarer ones.
+  if (first == 'c') options.channel_column = "3";
+  if (first == 'f') options.time_format = "%d/%m/%y %I.%M.%S,%f %p";
+  if (first == 's') options.time_step = 2;
+  if (first == 'g') options.group_column = "last";
+  options.keeps_times = first == 'k';
   return options;
 }
 
@@ -55,7 +62,7 @@ void check(const Dataset& data) {
   require(data.targets.empty() || data.targets.size() == data.size());
   for (const double value : data.values) require(std::isfinite(value));
   for (const std::string& label : data.labels)
-    require(!label.empty() && datasets::to_utf8(label) == label);
+    require(!label.empty() && read::to_utf8(label) == label);
 }
 
 }  // namespace
@@ -66,7 +73,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   if (size < 2) return 0;
   const std::size_t text_size = size - (bytes[size - 2] < 128 ? 1 : 2);
   require(ftruncate(file, 0) == 0 && pwrite(file, bytes, text_size, 0) == ssize_t(text_size));
-  const ReadOptions options = options_from(bytes[size - 2], bytes[size - 1]);
+  const ReadOptions options =
+      options_from(bytes[size - 2], bytes[size - 1], static_cast<char>(bytes[0]));
 
   Dataset data;
   try {
@@ -75,13 +83,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     const std::string message = error.what();
     require((message.starts_with(path) || error.diagnostic().option()) &&
             message.find('\n') == std::string::npos);
-    require(datasets::to_utf8(message) == message);
+    require(read::to_utf8(message) == message);
     return 0;
   }
   check(data);
 
   std::vector<double> values;
-  // A stream judges gaps and fills them by the rows that it has seen so far.
+  // A stream goes on after a channel without values, and unpacks without a limit.
   const bool streams =
       options.to_predict && options.window > 0 && options.layout == ReadOptions::Layout::long_form;
   try {

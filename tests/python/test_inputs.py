@@ -83,12 +83,12 @@ def test_several_targets(cbf, tmp_path):
 
 def test_likely_mistakes_get_a_message(cbf_channels):
     X, y = cbf_channels
-    with pytest.warns(UserWarning, match="axis order"):
+    with pytest.raises(ValueError, match="axis order"):
         RDSTClassifier(**SMALL).fit(X.transpose(0, 2, 1), y)
-    with pytest.warns(UserWarning, match="dates"):
+    many = shapejit.load_dataset(X[:, :, :36].reshape(len(X), 27, 4), layout="rows")[0]
+    assert PooledShapeletClassifier(**SMALL).fit(many, y).n_channels_ == 27
+    with pytest.raises(ValueError, match="dates"):
         shapejit.RDSTRegressor(**SMALL).fit(X, pd.date_range("2026", periods=30))
-    with pytest.warns(UserWarning, match="another order"):
-        RDSTClassifier(**SMALL).fit(pd.DataFrame(X[:, 0]), pd.Series(y)[::-1])
 
 
 def test_text_labels_of_any_type(cbf, tmp_path):

@@ -28,7 +28,7 @@ ESTIMATORS = [
     PooledShapeletRegressor(200),
 ]
 EXCEPTIONS = dict.fromkeys(
-    ["check_n_features_in_after_fitting", "check_classifiers_train", "check_transformer_general"],
+    ["check_n_features_in_after_fitting", "check_transformer_general"],
     "a series to predict may have another length than those in training",
 )
 

@@ -154,7 +154,7 @@ def test_a_frame_with_a_gap_or_a_text_column():
     with pytest.raises(ValueError, match="NaN"):
         fitted(frame)
     with pytest.raises(ValueError, match=r"must hold numbers.*'walk'"):
-        fitted(pd.DataFrame(X[:, 0]).assign(label="walk"))
+        fitted(pd.DataFrame(X[:, 0]).assign(label="walk").set_axis(range(X.shape[-1] + 1), axis=1))
 
 
 def test_a_failed_fit_leaves_the_last_model_whole(cbf):

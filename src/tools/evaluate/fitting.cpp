@@ -28,8 +28,9 @@ void require_labels(const Dataset& data) {
   if (data.labels.empty()) {
     reject(
         "{}: no labels were found, and fitting and evaluating need them; for a table, "
-        "{} says where they are, and {} takes them from a file",
-        data.source, option_named("label_column"), option_named("labels"));
+        "{} says where they are, {} finds them in files' names, and {} takes them from a file",
+        data.source, option_named("label_column"), option_named("label_pattern"),
+        option_named("labels"));
   }
 }
 
@@ -72,11 +73,6 @@ AnyModel AnyModel::fit(const Engine& engine, const Dataset& train, const FitSett
   } else {
     answers.labels = Labels::from_text(train.labels);
     answers.class_weights = evaluating::class_weights_of(settings, answers.labels);
-    if (!settings.regression && judge_labels(train.labels) == LabelUse::perhaps_targets) {
-      warn(engine.run_options(), Warning::Kind::data,
-           compose("{} has {} classes for {} series; if they are targets, use {}", train.source,
-                   answers.labels.names.size(), train.size(), option_named("regression")));
-    }
   }
   std::optional<AnyModel> model;
   train.use(engine, [&](const Engine& own, SeriesBatch series) {

@@ -2,11 +2,17 @@
 
 #include <chrono>
 
+#include "base/fail.hpp"
 #include "shapejit/any_model.hpp"
 
 namespace shapejit::evaluating {
 
 inline bool is_regression(const FitSettings& settings, const Dataset& train) {
+  if (!settings.regression && train.may_have_targets)
+    reject(
+        "{}: the labels are whole numbers that hardly repeat; use {} if they are targets, or else "
+        "{}",
+        train.source, option_named("regression"), option_named("classification"));
   return settings.regression.value_or(!train.targets.empty());
 }
 

@@ -28,7 +28,8 @@ std::optional<std::filesystem::path> find_part(const std::filesystem::path& arch
 }
 
 Dataset read_part(const std::filesystem::path& archive, const std::string& name,
-                  std::string_view part, const ReadOptions& read) {
+                  std::string_view part, ReadOptions read, const FitSettings& settings) {
+  read.has_targets = settings.regression == true;
   const auto path = find_part(archive, name, part);
   if (!path) {
     reject("there is no {}_{}.ts, nor a .tsv, .arff, .csv or .txt",
@@ -58,8 +59,8 @@ Problem::Problem(const std::filesystem::path& archive, const std::string& name,
                  const ReadOptions& read, FitSettings settings)
     : name_(name),
       settings_(std::move(settings)),
-      train_(read_part(archive, name, "TRAIN", read)),
-      test_(read_part(archive, name, "TEST", reading_like(train_, read))),
+      train_(read_part(archive, name, "TRAIN", read, settings_)),
+      test_(read_part(archive, name, "TEST", reading_like(train_, read), settings_)),
       origin_{.options = options_line(settings_),
               .regression = evaluating::is_regression(settings_, train_),
               .version = std::string(version())} {

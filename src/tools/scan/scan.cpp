@@ -1,21 +1,15 @@
 #include <algorithm>
 #include <cmath>
-#include <variant>
 
 #include "base/text.hpp"
-#include "datasets/block_reader.hpp"
-#include "datasets/npy.hpp"
-#include "datasets/places.hpp"
-#include "datasets/read_options.hpp"
-#include "datasets/recordings.hpp"
 #include "model/parts.hpp"
+#include "read/options.hpp"
+#include "read/reader.hpp"
 #include "scan/smoother.hpp"
 
 namespace shapejit {
 namespace scan {
 namespace {
-
-using Recording = std::variant<std::filesystem::path, SeriesView>;
 
 ReadOptions reading_for(const AnyModel& model, ReadOptions given) {
   if (given.layout != ReadOptions::Layout::automatic &&
@@ -23,7 +17,8 @@ ReadOptions reading_for(const AnyModel& model, ReadOptions given) {
     reject("a scan reads a recording with a row for each time step, which is {}",
            option_named("layout", "long"));
   given.layout = ReadOptions::Layout::long_form;
-  ReadOptions read = datasets::with_remembered(model.reading(given));
+  given.keeps_times = true;
+  ReadOptions read = read::with_remembered(model.reading(given));
   if (read.window == 0) read.window = read.to_predict->schema.length();
   if (read.window < 2)
     reject("the model's training series differ in length, so a scan needs {}",
@@ -41,7 +36,7 @@ Smoother::Duration duration_of(const std::string& text, const ReadOptions& read)
         false, read.step};
   if (const auto rows = parse_finite(text); rows >= 0) return {*rows, false, read.step};
   try {
-    return {datasets::parse_duration(text), true, read.step};
+    return {read::parse_duration(text), true, read.step};
   } catch (const InputError& error) {
     reject("{}: {}", option_named("min_duration"), error.diagnostic());
   }
@@ -59,80 +54,59 @@ double rejection_limit(const AnyModel& model, double share) {
                static_cast<std::size_t>(share * static_cast<double>(known.size()))];
 }
 
-/// `held` gets the values of a file that cannot be read row by row.
-std::unique_ptr<datasets::StepSource> open_recording(const Recording& recording,
-                                                     const ReadOptions& read, Dataset& held) {
-  if (const auto* series = std::get_if<SeriesView>(&recording))
-    return std::make_unique<datasets::ArraySteps>(*series, "the recording");
-  const auto& path = std::get<std::filesystem::path>(recording);
-  if (datasets::is_npy(path)) {
-    held = datasets::read_npy(path, read);
-    if (held.size() > 1)
-      reject("{} holds {} series, but a scan takes one recording", held.source, held.size());
-    return std::make_unique<datasets::ArraySteps>(held.series()[0], held.source);
-  }
-  auto lines = std::make_unique<datasets::LineReader>(path, read);
-  datasets::at_place(*lines, [&] {
-    if (datasets::recognize_format(*lines) != datasets::Format::table)
-      reject("a scan reads a table with a row for each time step, not a .ts or .arff file");
-  });
-  return datasets::open_steps(path, std::move(lines), read);
-}
+}  // namespace
+}  // namespace scan
 
-void scan(const Engine& engine, const AnyModel& model, const Recording& recording,
-          const ScanOptions& options, const EventListener& listener) {
-  if (model.task() != Task::classify)
-    reject("a scan needs a classifier, but the model is a {}", model.kind());
-  const ReadOptions read = reading_for(model, options.read);
+void AnyModel::scan(const Engine& engine, const Source& recording, const EventListener& listener,
+                    const ScanOptions& options) const {
+  using namespace scan;
+  if (task() != Task::classify) reject("a scan needs a classifier, but the model is a {}", kind());
+  const ReadOptions read = reading_for(*this, options.read);
   const Smoother::Duration duration = duration_of(options.min_duration, read);
-  const double limit = rejection_limit(model, options.reject);
-  Dataset held;
-  datasets::WindowStream stream(open_recording(recording, read, held), read);
-  const datasets::StepSource& steps = stream.steps();
-  if (steps.channels != model.channels())
-    reject("{}: the recording has {} channel(s), but the model has {}", steps.source,
-           steps.channels, model.channels());
-  const auto has = [&](const char* column) {
-    return steps.reading.contains(column) && steps.reading.at(column) != "none";
-  };
-  if (duration.is_time && !has("time_column"))
-    reject("{} has no times, so {} must be a number of rows", steps.source,
-           option_named("min_duration"));
-  if (options.on_begin) options.on_begin(has("id_column"), has("time_column"));
+  const double limit = rejection_limit(*this, options.reject);
+  read::Reader reader(recording, read, read::Reader::Use::scan);
+  const std::string& source = reader.position().source;
+  const read::Log& log = reader.log();
+  const std::size_t most = std::clamp<std::size_t>((1 << 18) / (read.window * channels()), 1, 512);
+  Dataset windows = reader.read(most, SIZE_MAX);
+  if (log.schema.channels != channels())
+    reject("{}: the recording has {} channel(s), but the model has {}", source, log.schema.channels,
+           channels());
+  const read::Recording& first = log.recordings[0];
+  const bool has_times = first.has_times || first.fixed_step > 0;
+  if (duration.is_time && !has_times)
+    reject("{} has no times, so {} must be a number of rows", source, option_named("min_duration"));
+  if (duration.is_time && first.time_unit == 0 && log.schema.time_step != 1)
+    reject("{}: nothing shows the unit of the times, which {} needs; state it with {}", source,
+           option_named("min_duration"), option_named("time_unit"));
+  if (options.on_begin)
+    options.on_begin(!first.name.empty(), has_times && !std::holds_alternative<Array>(recording));
 
-  const auto names = model.class_names();
+  const auto names = class_names();
   const std::string unknown = std::ranges::count(names, "unknown") > 0 ? "?" : "unknown";
-  const auto spelled = [](const datasets::Moment& at) {
-    return at.text.empty() ? std::to_string(at.row) : datasets::to_utf8(at.text);
-  };
   std::size_t track = 0;
-  const Smoother::Emit emit = [&](const Run& run, std::size_t k, const datasets::Moment& last) {
-    listener({stream.id_of(track), spelled(run.first), spelled(last), run.first.row, last.row,
+  const Smoother::Emit emit = [&](const Run& run, std::size_t k, const read::Moment& last) {
+    listener({log.recordings[track].name, run.first.text, last.text, run.first.row, last.row,
               k < names.size() ? std::optional<std::uint32_t>(k) : std::nullopt,
               k < names.size() ? names[k] : unknown,
               run.sums[k] / static_cast<double>(run.windows)});
   };
   std::vector<Smoother> smoothers;
-  std::vector<datasets::Claim> claims;
   std::vector<double> chances(names.size() + 1);
-  const std::size_t most =
-      std::clamp<std::size_t>((1 << 18) / (read.window * steps.channels), 1, 512);
-  for (Dataset windows = stream.read(most, claims); !claims.empty();
-       windows = stream.read(most, claims)) {
+  for (; !reader.claims().empty(); windows = reader.read(most, SIZE_MAX)) {
     std::vector<double> atypicalities;
-    const Matrix probabilities =
-        datasets::with_places_of(windows, engine, [&](const Engine& placed, SeriesBatch series) {
-          const model::Parts& parts = model.internals();
-          return parts.probabilities(placed, parts.conform(placed, series).series(),
-                                     options.reject > 0 ? &atypicalities : nullptr);
-        });
-    for (std::size_t i = 0; const datasets::Claim& claim : claims) {
+    Matrix probabilities;
+    windows.use(engine, [&](const Engine& placed, SeriesBatch series) {
+      probabilities = parts_->probabilities(placed, parts_->conform(placed, series).series(),
+                                            options.reject > 0 ? &atypicalities : nullptr);
+    });
+    for (std::size_t i = 0; const read::Claim& claim : reader.claims()) {
       track = claim.recording;
       smoothers.resize(std::max(smoothers.size(), track + 1));
-      if (claim.is_end) {
-        smoothers[track].close(claim.before, emit);
-        continue;
-      }
+      if (claim.kind == read::Claim::Kind::end) smoothers[track].close(claim.before, emit);
+      if (claim.kind == read::Claim::Kind::unseen)
+        emit({{}, claim.first, std::vector<double>(chances.size()), 1}, names.size(), claim.before);
+      if (claim.kind != read::Claim::Kind::window) continue;
       chances.back() = options.reject > 0 && atypicalities[i] > limit ? 1 : 0;
       std::ranges::transform(probabilities.row(i++), chances.begin(),
                              [&](double p) { return p * (1 - chances.back()); });
@@ -141,18 +115,19 @@ void scan(const Engine& engine, const AnyModel& model, const Recording& recordin
   }
 }
 
-}  // namespace
-}  // namespace scan
-
-void AnyModel::scan(const Engine& engine, const std::filesystem::path& path,
-                    const EventListener& listener, const ScanOptions& options) const {
-  scan::scan(engine, *this, path, options, listener);
-}
-
 void AnyModel::scan(const Engine& engine, SeriesView recording, const EventListener& listener,
                     const ScanOptions& options) const {
-  const series::Conformed own(engine.run_options(), schema(), parts_->precision(), {&recording, 1});
-  scan::scan(engine, *this, own.series()[0], options, listener);
+  std::vector<double> rows;
+  for (std::size_t t = 0; t < recording.length(); ++t) {
+    for (std::size_t c = 0; c < recording.channels(); ++c) rows.push_back(recording(c, t));
+  }
+  ScanOptions own = options;
+  own.read.source_name = "the recording";
+  scan(engine,
+       Array{.values = rows,
+             .shape = {recording.length(), recording.channels()},
+             .schema = recording.schema() != nullptr ? *recording.schema() : Schema()},
+       listener, own);
 }
 
 }  // namespace shapejit

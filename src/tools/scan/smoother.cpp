@@ -9,7 +9,7 @@ std::size_t Run::best() const {
   return std::ranges::max_element(sums) - sums.begin();
 }
 
-void Smoother::add(const datasets::Claim& claim, std::span<const double> probabilities,
+void Smoother::add(const read::Claim& claim, std::span<const double> probabilities,
                    const Duration& duration, const Emit& emit) {
   if (challenger_.windows++ == 0) {
     challenger_.before = claim.before;
@@ -33,7 +33,7 @@ void Smoother::add(const datasets::Claim& claim, std::span<const double> probabi
   class_ = best;
 }
 
-void Smoother::close(const datasets::Moment& last, const Emit& emit) {
+void Smoother::close(const read::Moment& last, const Emit& emit) {
   if (current_.windows == 0) {
     current_ = std::exchange(challenger_, {});
     class_ = current_.best();

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "datasets/window_stream.hpp"
+#include "read/cutter.hpp"
 
 namespace shapejit::scan {
 
 /// Windows in a row, with the sum of their probabilities.
 struct Run {
-  datasets::Moment before;
-  datasets::Moment first;
+  read::Moment before;
+  read::Moment first;
   std::vector<double> sums;
   std::size_t windows = 0;
 
@@ -19,7 +19,7 @@ struct Run {
 class Smoother {
  public:
   /// Takes an event's windows, its class and its last row.
-  using Emit = std::function<void(const Run&, std::size_t, const datasets::Moment&)>;
+  using Emit = std::function<void(const Run&, std::size_t, const read::Moment&)>;
 
   struct Duration {
     double least = 0;
@@ -27,10 +27,10 @@ class Smoother {
     std::size_t step = 1;  ///< The rows of a window's claim.
   };
 
-  void add(const datasets::Claim& claim, std::span<const double> probabilities,
+  void add(const read::Claim& claim, std::span<const double> probabilities,
            const Duration& duration, const Emit& emit);
   /// At a gap or the end.
-  void close(const datasets::Moment& last, const Emit& emit);
+  void close(const read::Moment& last, const Emit& emit);
 
  private:
   void absorb_challenger();
