@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from shapejit import _checks, _core, _parameters
 from shapejit._dask_cluster import Cluster, Series, releasing
 from shapejit._dask_features import WorkerFeatures
-from shapejit._recorded import described
 from shapejit._frames import matched
+from shapejit._recorded import described
 from shapejit._series import as_batch
 
 
@@ -29,7 +29,10 @@ def fit_on_cluster(cluster: Cluster, estimator: Any, X: Any, y: Any) -> None:
     if dask.is_dask_collection(y):
         y = cluster.client.compute(y, sync=True)
     run, seed = estimator._run(), _checks.seed(estimator.random_state)
-    recipe, answers = _parameters.to_recipe(estimator, seed), estimator._answers(matched(X, y), len(series))
+    recipe, answers = (
+        _parameters.to_recipe(estimator, seed),
+        estimator._answers(matched(X, y), len(series)),
+    )
     # NumPy promises the same numbers in every version only for the raw bits.
     keys = np.random.PCG64(seed).random_raw(len(series))
     fit = _core.DistributedFit(answers.native, recipe, keys, series.row_bytes, run)

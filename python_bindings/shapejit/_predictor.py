@@ -12,7 +12,6 @@ from sklearn.utils.validation import has_fit_parameter
 
 from shapejit import _checks, _core, _frames, _from_aeon, _labels
 from shapejit._base import ShapeletEstimator
-from shapejit._run import warn
 from shapejit._series import Batch, shaped_like
 from shapejit._shapelets import Contribution, Explanation
 from shapejit._transform import RandomDilatedShapeletTransform
@@ -172,10 +171,12 @@ class PlainPredictor(Predictor):
             )
         if weights is None:
             return {}
-        if has_fit_parameter(self.estimator, "sample_weight"):
-            return {"sample_weight": weights}
-        warn(f"{name} has no effect: {type(self.estimator).__name__}.fit takes no sample_weight")
-        return {}
+        if not has_fit_parameter(self.estimator, "sample_weight"):
+            raise ValueError(
+                f"{name} would have no effect, as {type(self.estimator).__name__}.fit takes no "
+                "sample_weight; leave it out, or choose another estimator"
+            )
+        return {"sample_weight": weights}
 
     def _wants_ridge(self) -> bool:
         if self.estimator is None:

@@ -136,7 +136,9 @@ def _arrays_in(path: str, part: str | None, options: dict[str, Any]) -> tuple[An
     with np.load(path, allow_pickle=False) as arrays:
         names = list(arrays)
         likely = [name for name in names if name.lower() in ("x", "data", "series")]
-        part = _chosen(path, "part", part, likely or [n for n in names if arrays[n].ndim > 1], names)
+        part = _chosen(
+            path, "part", part, likely or [n for n in names if arrays[n].ndim > 1], names
+        )
         others = [name for name in names if name != part]
         likely = [name for name in others if name.lower() in ("y", "label", "labels", "target")]
         label, group = options.pop("label_column", None), options.pop("group_column", None)

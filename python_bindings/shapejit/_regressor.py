@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
-from shapejit import _frames, _core
+from shapejit import _core, _frames
 from shapejit._base import public_estimator
 from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters

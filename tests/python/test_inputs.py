@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import DataConversionWarning
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -67,8 +68,10 @@ def test_an_estimator_gets_the_class_weights(cbf):
     settings = SMALL | {"class_weight": {"bell": 1e4}}
     model = RDSTClassifier(**settings, estimator=LogisticRegression(C=1e-12)).fit(X, y)
     assert set(model.predict(X)) == {"bell"}
-    with pytest.warns(UserWarning, match="class_weight has no effect") as caught:
+    with pytest.raises(ValueError, match="class_weight would have no effect"):
         RDSTClassifier(**settings, estimator=KNeighborsClassifier()).fit(X, y)
+    with pytest.warns(DataConversionWarning) as caught:
+        RDSTClassifier(**SMALL).fit(X, y[:, np.newaxis])
     assert [warning.filename for warning in caught] == [__file__]
 
 
