@@ -12,8 +12,8 @@ struct Fold {
 };
 
 /// Folds for cross-validation, which test each series once. They are stratified, and keep together
-/// each group, or else each recording. A single recording is cut into stretches, and the windows
-/// that overlap a stretch are not trained on. It does not look at the values.
+/// each group, or else each recording. A recording that has nearly all of a class is cut into
+/// stretches. No fold trains on a copy of what it tests, or on a window that overlaps that.
 std::vector<Fold> make_folds(const Dataset& data, std::size_t count, std::uint64_t seed = 0);
 
 /// Predicted classes against the true ones.

@@ -1,6 +1,5 @@
 shapejit_add_layer(series
-  SOURCES conformed.cpp values.cpp
-          folds.cpp
-          resampler.cpp windower.cpp
+  SOURCES conformed.cpp evidence.cpp folds.cpp near_copies.cpp places.cpp relations.cpp
+          resampler.cpp shared_runs.cpp traces.cpp twins.cpp values.cpp windower.cpp
   USES base
   LIBRARIES shapejit_vectorized)

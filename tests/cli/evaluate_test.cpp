@@ -137,6 +137,21 @@ TEST_F(Evaluate, GivesTheScoreOfEachGroup) {
   EXPECT_THAT(output_of(command + " --json"), HasSubstr("\"group\": \"p4\""));
 }
 
+TEST_F(Evaluate, NamesAClassThatAFoldCannotTrainOn) {
+  std::string log = "person,x,label\n";
+  for (int i = 0; i < 1280; ++i) {
+    const char* label = i < 80 ? "lone" : i / 80 % 2 == 0 ? "fast" : "slow";
+    log += fmt::format("p{},{},{}\n", i / 320, i * i % 97, label);
+  }
+  write("log.csv", log);
+  const Outcome outcome = run(evaluate +
+                              "log.csv --cv 4 --layout long --window 20 --group-column person "
+                              "--label-column label");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot train on 'lone', whose series all are in the groups"));
+  EXPECT_THAT(outcome.err, testing::Not(HasSubstr("'fast'")));
+}
+
 TEST_F(Evaluate, ClassWeightsDecideWhatTheDataLeavesOpen) {
   write("same", "a,1,2,3,4\na,1,2,3,4\na,1,2,3,4\nb,1,2,3,4\nc,9,0,9,0\n");
   const auto accuracy = [&](const std::string& flags) {

@@ -1,1 +1,2 @@
-shapejit_add_test(series SOURCES resampler_test.cpp windower_test.cpp USES series)
+shapejit_add_test(series SOURCES folds_test.cpp resampler_test.cpp twins_test.cpp
+  windower_test.cpp USES series)

@@ -1,6 +1,7 @@
 #include "shapejit/evaluation.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/fail.hpp"
 #include "base/memory_budget.hpp"
@@ -61,6 +62,20 @@ void add_split(const Engine& engine, const Dataset& train, const Dataset& test,
   add_scores(engine, *result.model, test, result);
 }
 
+void warn_of_untrained_classes(const RunOptions& run, const Dataset& data, const Fold& fold,
+                               std::size_t number) {
+  const Labels labels = Labels::from_text(data.labels);
+  std::set<std::string_view> names;
+  for (const std::size_t i : fold.test) names.insert(labels.names[labels.classes[i]]);
+  for (const std::size_t i : fold.train) names.erase(labels.names[labels.classes[i]]);
+  if (names.empty()) return;
+  warn(run, Warning::Kind::data,
+       compose("fold {} cannot train on '{}', whose series all {}", number,
+               fmt::format("{}", fmt::join(names, "', '")),
+               data.groups.empty() ? "lie in its test part or overlap that"
+                                   : "are in the groups that it tests"));
+}
+
 }  // namespace
 
 Evaluation evaluate(const Engine& engine, const AnyModel& model, const Dataset& test) {
@@ -92,8 +107,10 @@ Evaluation cross_validate(const Engine& engine, const Dataset& data, std::size_t
   // Each fold is a copy of the data.
   require_memory(run, data.series(), data.values.size() * sizeof(double), "cross-validation");
   if (run.memory_limit != 0) run.memory_limit -= data.values.size() * sizeof(double);
-  for (const auto& [train, test] : make_folds(data, folds, settings.recipe.seed()))
-    add_split(engine.with(run), data.select(train), data.select(test), settings, result);
+  for (std::size_t number = 1; const Fold& fold : make_folds(data, folds, settings.recipe.seed())) {
+    if (!*settings.regression) warn_of_untrained_classes(run, data, fold, number++);
+    add_split(engine.with(run), data.select(fold.train), data.select(fold.test), settings, result);
+  }
   return result;
 }
 
