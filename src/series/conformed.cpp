@@ -180,6 +180,30 @@ void Conformed::require_lengths(const Schema& schema) const {
   }
 }
 
+void Conformed::tame(const RunOptions& run, std::span<const WildLimits> limits) {
+  std::vector<std::size_t> suspects;
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < given_.size(); ++i) {
+    std::size_t c = 0;
+    while (c < limits.size() && !goes_beyond(series()[i], c, limits[c])) ++c;
+    if (c == limits.size()) continue;
+    suspects.push_back(i);
+    bytes += limits.size() * series()[i].length() * sizeof(double);
+  }
+  if (suspects.empty()) return;
+  require_memory(run, given_, bytes, "bridging wild values");
+  if (changed_.empty()) changed_.assign(given_.begin(), given_.end());
+  for (const std::size_t i : suspects) {
+    const std::size_t length = changed_[i].length();
+    std::vector<double>& copy = values_.emplace_back(limits.size() * length);
+    for (std::size_t c = 0; c < limits.size(); ++c) {
+      changed_[i].visit(c, [&](auto values) { std::ranges::copy(values, &copy[c * length]); });
+      bridge_wild_values(std::span(copy).subspan(c * length, length), limits[c]);
+    }
+    changed_[i] = SeriesView(copy.data(), limits.size(), length);
+  }
+}
+
 Matrix Conformed::trace_back(std::size_t index, Matrix amounts) const {
   const Change* change = change_of(index);
   if (change == nullptr) return amounts;

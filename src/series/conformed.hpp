@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "series/taming.hpp"
 #include "shapejit/matrix.hpp"
 #include "shapejit/options.hpp"
 #include "shapejit/run_options.hpp"
@@ -25,9 +26,11 @@ class Conformed {
   /// Throws InputError for a series that cannot be brought there. `given` must outlive it.
   Conformed(const RunOptions& run, const Schema& schema, Precision precision, SeriesBatch given);
 
-  SeriesBatch series() const { return changes_.empty() ? given_ : changed_; }
+  SeriesBatch series() const { return changed_.empty() ? given_ : changed_; }
   /// Throws InputError for a series whose length is not one of lengths_near().
   void require_lengths(const Schema& schema) const;
+  /// Bridges their wild values. Without limits, there are none.
+  void tame(const RunOptions& run, std::span<const WildLimits> limits);
   /// Moves amounts on the points of series `index` to those that it was given with.
   Matrix trace_back(std::size_t index, Matrix amounts) const;
 
