@@ -21,6 +21,8 @@ struct WorkerParts {
   std::function<void(const std::string& shared, const std::vector<std::string>& own, bool summed,
                      const Receive& receive)>
       pass;
+  /// Replaces every block by a copy on which change_block(block, shared) was called.
+  std::function<void(const std::string& shared)> change;
 };
 
 /// A fit on a cluster. The client draws shapelets from a sample of the series, and its solver then
@@ -37,16 +39,22 @@ class DistributedFit {
 
   /// The ascending indices of the series that run() needs.
   const std::vector<std::size_t>& sampled() const { return sampled_; }
+  /// What trace() is to be given. 0 means that run() needs no traces.
+  std::size_t traced_points() const { return traced_points_; }
+  /// `traces` are those of all series, one after the other.
   /// `lengths` are the least and the greatest of all series, where they may be beyond the sample's.
-  AnyModel run(const Engine& engine, SeriesBatch sample, std::span<const std::size_t> lengths,
-               const PartsOf& parts_of) const;
+  AnyModel run(const Engine& engine, SeriesBatch sample, std::string_view traces,
+               std::span<const std::size_t> lengths, const PartsOf& parts_of) const;
 
   // On a worker.
+  /// A digest of the first `points` of each series, in which copies and overlaps show.
+  static std::string trace(SeriesBatch series, std::size_t points);
   /// The number of series that are packed at once.
   static std::size_t rows_per_block(std::size_t columns);
   /// `allocate` gives the room for each block of a part.
   static void pack(const Engine& engine, const AnyModel& draft, std::size_t member,
                    SeriesBatch series, const std::function<std::int16_t*(std::size_t)>& allocate);
+  static void change_block(std::span<std::int16_t> block, std::string_view shared);
   static std::string answer_pass(const FeaturePart& part, std::string_view shared,
                                  std::string_view own);
 
@@ -55,6 +63,7 @@ class DistributedFit {
   Recipe recipe_;
   std::size_t count_;
   std::vector<std::size_t> sampled_;
+  std::size_t traced_points_ = 0;
 };
 
 }  // namespace shapejit

@@ -6,8 +6,8 @@
 
 namespace shapejit {
 
-/// A fitted ridge model: score k = intercepts[k] + Σ_j weights(k, j) · (f_j − means[j]) /
-/// scales[j].
+/// A fitted ridge model: score k = intercepts[k] + Σ_j weights(k, j) · b(z_j), where z_j is
+/// (f_j − means[j]) / scales[j].
 struct LinearModel {
   /// One row for each class; a single row for regression, and for two classes, where a positive
   /// score means the second.
@@ -16,6 +16,8 @@ struct LinearModel {
   std::vector<double> means;
   std::vector<double> scales;  ///< Positive. A constant feature has scale 1 and weight 0.
   double alpha = 0;
+  /// b(z) = t − t³ / (3 · bound²), where t is z cut off at ±bound. With 0, b(z) = z.
+  double bound = 0;
 
   bool operator==(const LinearModel&) const = default;
 };

@@ -70,6 +70,11 @@ struct Answers {
   bool sorts_classes = false;
   std::size_t targets_each = 1;
   std::vector<double> sample_weights = {};  ///< One for each series. Empty means equal weights.
+  /// As in Dataset: each is empty, or has an entry for each series. The scores that choose alpha
+  /// and the temperature come from fits without a series' group, or else without its recording.
+  std::vector<std::string> groups = {};
+  std::vector<std::string> recordings = {};
+  std::vector<std::size_t> starts = {};
 };
 
 /// How to fit a model to a Dataset.

@@ -9,7 +9,8 @@ py::list describe_members(const AnyModel& model) {
   py::list all;
   for (std::size_t first = 0; const MemberInfo& member : model.members()) {
     all.append(py::make_tuple(to_string(model.view_of(first)), member.share, member.features,
-                              member.linear != nullptr ? member.linear->alpha : 0));
+                              member.linear != nullptr ? member.linear->alpha : 0,
+                              member.held_out_accuracy));
     first += member.shapelets;
   }
   return all;

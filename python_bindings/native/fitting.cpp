@@ -68,6 +68,7 @@ AnyModel with_head(const AnyModel& transform, const InputArray<double>& weights,
 void bind_fitting(py::module_& module, ModelClass& model) {
   py::class_<Answers>(module, "Answers")
       .def(py::init(&make_answers))
+      .def_readwrite("groups", &Answers::groups)
       .def("weigh", [](Answers& answers, const InputArray<double>& weights) {
         answers.sample_weights = copy_of(weights);
       });

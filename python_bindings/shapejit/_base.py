@@ -168,17 +168,16 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         """What the library is to learn from y."""
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
         seed = _checks.seed(self.random_state)
         recipe, series = _parameters.to_recipe(self, seed), as_batch(X, (), self.missing)
         _frames.check_points(X, is_training=True)
         y, sample_weight = _frames.matched(X, y), _frames.matched(X, sample_weight, "sample_weight")
+        groups = _frames.matched(X, groups, "groups")
         if schema_of(series[0]) is None:
             _check_axis_order(series)
         answers = self._answers(y, len(series))
-        weights = _labels.as_sample_weights(sample_weight, len(series))
-        if weights is not None:
-            answers.native.weigh(weights)
+        weights = _labels.add_weights_and_groups(answers, sample_weight, groups, len(series))
         model = _core.fit(self._run(), series, answers.native, recipe)
         attributes = self._fit_extras(model, series, answers, weights, seed)
         return self._adopt(model, answers.classes, **attributes)

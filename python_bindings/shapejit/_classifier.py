@@ -62,13 +62,15 @@ class _Classifier(ClassifierMixin, Predictor):
         """The number of classes."""
         return len(self.classes_)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit on series and their labels, which may be of any type.
 
         X is an array of shape (n_series, length) or (n_series, n_channels, length), a list of
         series of any lengths, or a DataFrame. `sample_weight` weighs the series in the ridge.
+        `groups` says whose each series is, such as which person's. Alpha, the probabilities and
+        `held_out_accuracy_` are then those for new groups.
         """
-        return self._fit(X, y, sample_weight)
+        return self._fit(X, y, sample_weight, groups)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each series, of the type that `fit` was given."""
@@ -150,6 +152,13 @@ def _has_decision_function(model: "PlainClassifier") -> bool:
 class PlainClassifier(_Classifier, PlainPredictor):
     _kind = "classifier"
 
+    @property
+    def held_out_accuracy_(self) -> float:
+        """On the training series, each scored by a fit without it, its group and its copies."""
+        if not self._uses_ridge():
+            raise AttributeError("only the built-in ridge has a held_out_accuracy_")
+        return self._model.members()[0][4]
+
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, of shape (n_series, n_classes_).
 
@@ -181,7 +190,7 @@ class PlainClassifier(_Classifier, PlainPredictor):
 class RDSTClassifier(ClassifierParameters, PlainClassifier, RDSTPredictor):
     """The Random Dilated Shapelet Transform in front of a ridge classifier.
 
-    The ridge is scikit-learn's RidgeClassifierCV on standardized features. Probabilities are the
+    The ridge takes standardized, bounded features. Probabilities are the
     softmax of its scores, at a temperature that is fitted on held-out scores.
 
     Parameters
@@ -210,4 +219,4 @@ class RDSTEnsembleClassifier(EnsembleParameters, _Classifier):
     @property
     def view_weights_(self) -> dict[str, float]:
         """The share of the vote that each view has."""
-        return {view: share for view, share, _, _ in self._fitted().members()}
+        return {view: share for view, share, *_ in self._fitted().members()}

@@ -44,6 +44,13 @@ class WorkerFeatures:
         blocks = zip(X.to_delayed().ravel(), self.starts[:-1], strict=True)
         self.parts = cluster.compute([pack(b, first, model, member) for b, first in blocks])
 
+    def change(self, shared: bytes) -> None:
+        """As WorkerParts in the library. A worker drops each old part once it has the new one."""
+        change = dask.delayed(_dask_worker.change_blocks)
+        future = self._cluster.share(bytes, shared)
+        with releasing(list(self.parts)):
+            self.parts[:] = self._cluster.compute([change(part, future) for part in self.parts])
+
     def run_pass(self, shared: bytes, own: list[bytes], summed: bool) -> Iterator[bytes]:
         """As WorkerParts in the library."""
         answer, future = dask.delayed(_dask_worker.answer_pass), self._cluster.share(bytes, shared)

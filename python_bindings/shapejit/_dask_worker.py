@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from shapejit import _core
 from shapejit._recorded import Schema, described
 from shapejit._run import make_run
+from shapejit._series import as_batch
 
 
 class WarmKernels(WorkerPlugin):
@@ -76,6 +77,15 @@ def pack_features(
     with numbered_as(range(first, first + len(series))):
         batch = draft._batch(_with_schema(series, schema))
         return _core.pack_features(make_run(), draft._model, member, batch)
+
+
+def trace_series(series: NDArray[Any], first: int, points: int, missing: Any) -> bytes:
+    with numbered_as(range(first, first + len(series))):
+        return _core.trace_series(as_batch(series, (), missing), points)
+
+
+def change_blocks(blocks: list[NDArray[np.int16]], shared: bytes) -> list[NDArray[np.int16]]:
+    return [_core.changed_block(block, bytes(shared)) for block in blocks]
 
 
 def answer_pass(blocks: list[NDArray[np.int16]], shared: bytes, own: bytes) -> bytes:

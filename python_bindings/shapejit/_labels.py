@@ -94,6 +94,21 @@ def as_sample_weights(weights: Any, n_series: int) -> NDArray[np.float64] | None
     return np.broadcast_to(values, n_series).copy()
 
 
+def add_weights_and_groups(
+    answers: Answers, sample_weight: Any, groups: Any, n_series: int
+) -> NDArray[np.float64] | None:
+    """Gives them to the library's answers, and returns the weights."""
+    weights = as_sample_weights(sample_weight, n_series)
+    if weights is not None:
+        answers.native.weigh(weights)
+    if groups is not None:
+        column = _as_array(groups)
+        if column.shape not in ((n_series,), (n_series, 1)):
+            raise ValueError(f"groups must have the shape ({n_series},), not {column.shape}")
+        answers.native.groups = _encode(column.ravel(), "groups").indices.astype(str).tolist()
+    return weights
+
+
 def indices_among(classes: NDArray[Any], y: Any, n_series: int) -> NDArray[np.intp]:
     labels = _encode(like_classes(as_column(y, n_series), classes))
     return np.array([class_index(classes, label) for label in _objects(labels.classes)])[
@@ -225,10 +240,12 @@ def as_column(y: Any, n_series: int) -> NDArray[Any]:
     return column
 
 
-def _refuse_first(bad: NDArray[np.bool_], column: NDArray[Any]) -> None:
+def _refuse_first(bad: NDArray[np.bool_], column: NDArray[Any], name: str = "y") -> None:
     if bad.any():
         index = int(bad.argmax())
-        raise ValueError(f"y[{index}] is {column[index]}, but y may hold no NaN, None or infinity")
+        raise ValueError(
+            f"{name}[{index}] is {column[index]}, but {name} may hold no NaN, None or infinity"
+        )
 
 
 def _is_missing(label: Any) -> bool:
@@ -238,12 +255,12 @@ def _is_missing(label: Any) -> bool:
         return True
 
 
-def _encode(column: NDArray[Any]) -> Labels:
+def _encode(column: NDArray[Any], name: str = "y") -> Labels:
     if column.dtype != object:
         if column.dtype.kind in "fmM":
-            _refuse_first(~np.isfinite(column), column)
+            _refuse_first(~np.isfinite(column), column, name)
         return Labels(*np.unique(column, return_inverse=True))
-    _refuse_first(np.array([_is_missing(label) for label in column]), column)
+    _refuse_first(np.array([_is_missing(label) for label in column]), column, name)
     classes = list(dict.fromkeys(column))
     try:
         classes = sorted(classes)

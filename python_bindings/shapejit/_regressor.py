@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class PlainRegressor(RegressorMixin, PlainPredictor):
     _kind = "regressor"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Self":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit on series, as `RDSTClassifier.fit` takes them, and a number or a row for each."""
-        return self._fit(X, y, sample_weight)
+        return self._fit(X, y, sample_weight, groups)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The coefficient of determination, R²."""
@@ -53,7 +53,7 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
 class RDSTRegressor(RegressorParameters, PlainRegressor, RDSTPredictor):
     """The Random Dilated Shapelet Transform in front of ridge regression.
 
-    The ridge is scikit-learn's RidgeCV on standardized features.
+    The ridge takes standardized, bounded features, and withstands wild targets.
 
     Parameters
     ----------

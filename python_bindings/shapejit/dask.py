@@ -57,18 +57,25 @@ def predict_proba(model: ShapeletEstimator, X: Any, *, client: Client | None = N
 
 
 def fit(
-    estimator: _Estimator, X: Any, y: Any = None, *, client: Client | None = None
+    estimator: _Estimator,
+    X: Any,
+    y: Any = None,
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    client: Client | None = None,
 ) -> _Estimator:
     """Fit an estimator in place, on series that no single worker need hold, and return it.
 
     The client draws shapelets from a stratified sample. The workers compute and keep the features
     of all series, and the iterative ridge solver passes over them there. `n_jobs` and
-    `memory_limit` apply to the client's part.
+    `memory_limit` apply to the client's part. `sample_weight` and `groups` are as in the
+    estimator's own `fit`.
     """
     _check_kind(estimator, "transform", "classifier", "regressor", "ensemble")
     cluster = Cluster(client)
     with cluster.client.as_current():
-        fit_on_cluster(cluster, estimator, X, y)
+        fit_on_cluster(cluster, estimator, X, y, sample_weight, groups)
     return estimator
 
 

@@ -35,11 +35,45 @@ void check_member(const Member& member, const Parts& parts) {
   if (!std::ranges::is_sorted(head.atypicalities) ||
       !std::ranges::all_of(head.atypicalities, [](double x) { return x >= 0; }))
     reject("the atypicalities of the training series must be ascending numbers from 0 on");
+  if (!head.deviations.empty() &&
+      (head.deviations.size() != member.features.columns() ||
+       !std::ranges::all_of(head.deviations, [](double x) { return x >= 0 && x < 1e9; })))
+    reject("the deviations of the bounded features must be one number from 0 on for each");
   if (!std::isfinite(head.temperature) || head.temperature <= 0)
     reject("the temperature is {}; it must be positive and finite", head.temperature);
   if (std::isnan(head.held_out_accuracy) || head.held_out_accuracy < 0 ||
       head.held_out_accuracy > 1)
     reject("the held-out accuracy is {}; it must be from 0 to 1", head.held_out_accuracy);
+}
+
+void check_limits(const Parts& parts) {
+  const std::size_t count = parts.wild_limits.size();
+  if (count != 0 && count != parts.schema.channels)
+    reject("there are {} limits of wild values for {} channels", count, parts.schema.channels);
+  for (const auto& [jump, step] : parts.wild_limits) {
+    if (!std::isfinite(jump + step) || jump < 0 || step < 0)
+      reject("the limits of wild values cannot be {} and {}", jump, step);
+  }
+  for (const series::ChannelRanges& own : parts.ranges) {
+    for (const auto& [low, high, unit] : {own.level, own.spread}) {
+      if (own.channel >= parts.schema.channels || !std::isfinite(low + high + unit) || unit <= 0)
+        reject("the range of channel {} cannot be from {} to {} in units of {}", own.channel, low,
+               high, unit);
+    }
+  }
+}
+
+/// A channel that no feature reads may hold anything.
+void drop_unread_ranges(Parts& parts) {
+  std::vector<bool> is_read(parts.schema.channels);
+  for (const Member& member : parts.members) {
+    for (const auto& [view, block] : member.features.blocks()) {
+      if (block->channels_read().empty()) return;
+      for (const std::uint32_t channel : block->channels_read()) is_read[channel] = true;
+    }
+  }
+  std::erase_if(parts.ranges,
+                [&](const series::ChannelRanges& own) { return !is_read[own.channel]; });
 }
 
 }  // namespace
@@ -71,6 +105,9 @@ AnyModel::AnyModel(Parts parts) {
   for (Member& member : parts.members)
     member.share =
         total > 0 ? member.weight / total : 1 / static_cast<double>(parts.members.size());
+  check_limits(parts);
+  if (classes == 0) parts.ranges.clear();
+  drop_unread_ranges(parts);
   parts_ = std::make_shared<Parts>(std::move(parts));
 }
 
@@ -191,7 +228,8 @@ AnyModel AnyModel::without_head() const {
                    .options = parts_->options,
                    .schema = schema(),
                    .members = {{parts_->members[0].features}},
-                   .takes_any_length = parts_->takes_any_length});
+                   .takes_any_length = parts_->takes_any_length,
+                   .wild_limits = parts_->limits_of_features()});
 }
 
 AnyModel AnyModel::with_head(LinearModel linear, std::vector<std::string> class_names) const {

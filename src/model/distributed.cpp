@@ -7,8 +7,17 @@
 #include "model/fit_steps.hpp"
 #include "registry/registry.hpp"
 #include "ridge/remote_features.hpp"
+#include "series/traces.hpp"
 
 namespace shapejit {
+namespace {
+
+/// Whether the client has all series, and fits alone.
+bool is_small(std::size_t sampled, std::size_t count) {
+  return sampled == count && count < ridge::least_for_iterative_ridge;
+}
+
+}  // namespace
 
 DistributedFit::DistributedFit(Answers answers, const Recipe& recipe,
                                std::span<const std::uint64_t> keys, std::size_t bytes_each,
@@ -36,24 +45,26 @@ DistributedFit::DistributedFit(Answers answers, const Recipe& recipe,
     std::copy_n(members.begin(), std::min(share, members.size()), std::back_inserter(sampled_));
   }
   std::ranges::sort(sampled_);
+  // Windows that start further apart than this are not found to overlap.
+  if (answers_.task != Task::transform && !is_small(sampled_.size(), count_))
+    traced_points_ = std::max<std::size_t>(bytes / count_, 64);
 }
 
-AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given,
+AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given, std::string_view traces,
                              std::span<const std::size_t> lengths, const PartsOf& parts_of) const {
-  if (sampled_.size() == count_ && count_ < ridge::least_for_iterative_ridge)
-    return AnyModel::fit(engine, given, answers_, recipe_);
+  if (is_small(sampled_.size(), count_)) return AnyModel::fit(engine, given, answers_, recipe_);
   model::FitSteps steps(answers_, recipe_, count_);
-  std::vector<std::uint32_t> classes;
-  for (std::size_t i = 0; i < sampled_.size() && !steps.classes().empty(); ++i)
-    classes.push_back(steps.classes()[sampled_[i]]);
   const auto among_all = [&](std::size_t i) { return sampled_.at(i); };
   const Schema schema = series::schema_of(given);
-  const auto conformed = renumbering_series(among_all, [&] {
+  auto conformed = renumbering_series(among_all, [&] {
     return series::Conformed(engine.run_options(), schema, Precision::float64, given);
   });
+  if (traced_points_ > 0)
+    steps.relate(engine.run_options(),
+                 {reinterpret_cast<const std::uint8_t*>(traces.data()), traces.size()});
+  model::Parts parts = renumbering_series(
+      among_all, [&] { return steps.draft(engine, schema, conformed, sampled_); });
   const SeriesBatch sample = conformed.series();
-  model::Parts parts =
-      renumbering_series(among_all, [&] { return steps.draft(engine, schema, sample, classes); });
   for (const std::size_t length : lengths) {
     parts.schema.shortest = std::min(parts.schema.shortest, length);
     parts.schema.longest = std::max(parts.schema.longest, length);
@@ -84,6 +95,12 @@ AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given,
     return solution;
   };
   return steps.finish(engine, std::move(parts), solve);
+}
+
+std::string DistributedFit::trace(SeriesBatch series, std::size_t points) {
+  const RunOptions alone{.threads = 1};
+  const std::vector<std::uint8_t> bytes = series::write_traces({alone, ""}, series, points);
+  return {bytes.begin(), bytes.end()};
 }
 
 void DistributedFit::pack(const Engine& engine, const AnyModel& draft, std::size_t member,

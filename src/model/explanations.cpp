@@ -50,7 +50,7 @@ model::Scored::Scored(const AnyModel& model, const Engine& engine, SeriesView se
     class_index = output = output.value_or(best_classes(parts.votes ? votes : scores[0])[0]);
   const SignedOutput head(model, output.value_or(0));
   row = head.row;
-  sign = head.sign;
+  factor = head.sign * series::trust_in(series, parts.ranges);
   for (std::size_t m = 0; m < scores.size(); ++m)
     score += parts.members[m].share * scores[m](0, output.value_or(0));
 }
@@ -70,7 +70,7 @@ Explanation AnyModel::explain(const Engine& engine, SeriesView series,
           baseline += member.scorer->term(found.row, j, found.features[m][j]);
       }
     }
-    whole.baseline += member.share * found.sign * baseline;
+    whole.baseline += member.share * found.factor * baseline;
     ++m;
   }
   for_each_shapelet(*parts_, [&](std::size_t i, std::size_t m, std::size_t j, auto statistics) {
@@ -86,13 +86,13 @@ Explanation AnyModel::explain(const Engine& engine, SeriesView series,
                           : presence * excess > 0 ? Cause::presence
                                                   : Cause::absence;
       by_cause[static_cast<std::size_t>(cause)] += term;
-      part.feature_scores.at(s) = member.share * found.sign * term;
+      part.feature_scores.at(s) = member.share * found.factor * term;
       part.score += term;
     }
     part.cause = static_cast<Cause>(
         std::ranges::max_element(by_cause, {}, [&](double x) { return x * part.score; }) -
         by_cause.begin());
-    part.score *= member.share * found.sign;
+    part.score *= member.share * found.factor;
   });
   std::ranges::stable_sort(whole.contributions, std::greater(),
                            [](const Contribution& part) { return std::abs(part.score); });
@@ -105,8 +105,8 @@ Matrix AnyModel::importance() const {
     const SignedOutput output(*this, k);
     auto next = all.row(k).begin();
     for (const model::Member& member : parts_->members) {
-      for (const double weight : member.head->linear.weights.row(output.row))
-        *next++ = member.share * output.sign * weight;
+      for (std::size_t j = 0; j < member.features.columns(); ++j)
+        *next++ = member.share * output.sign * member.head->weight(output.row, j);
     }
   }
   return all;
@@ -120,7 +120,7 @@ std::vector<double> AnyModel::presence(std::optional<std::size_t> output) const 
       const model::Member& member = parts_->members[m];
       double sum = 0;
       for (const Statistic* statistic : statistics)
-        sum += statistic->presence * member.head->linear.weights(head.row, j++);
+        sum += statistic->presence * member.head->weight(head.row, j++);
       sum *= member.share * head.sign;
       all[i] = output ? sum : std::max(all[i], std::abs(sum));
     });
@@ -133,8 +133,8 @@ std::vector<double> AnyModel::strengths() const {
   for_each_shapelet(*parts_, [&](std::size_t i, std::size_t m, std::size_t j, auto statistics) {
     const auto& head = parts_->members[m].head;
     for (std::size_t k = 0; head && k < head->linear.weights.rows(); ++k) {
-      for (const double weight : head->linear.weights.row(k).subspan(j, statistics.size()))
-        all[i] += std::abs(weight);
+      for (std::size_t s = 0; s < statistics.size(); ++s)
+        all[i] += std::abs(head->weight(k, j + s));
     }
   });
   return all;

@@ -3,16 +3,25 @@
 
 #include "base/fail.hpp"
 #include "base/labels.hpp"
+#include "base/report.hpp"
 #include "model/fit_steps.hpp"
 #include "model/learning.hpp"
 #include "model/probabilities.hpp"
 #include "registry/registry.hpp"
+#include "series/relations.hpp"
+#include "series/twins.hpp"
 
 namespace shapejit {
 namespace model {
 
 FitSteps::FitSteps(Answers answers, Recipe recipe, std::size_t series_count)
     : answers_(std::move(answers)), recipe_(std::move(recipe)) {
+  for (const auto& [name, size] : {std::pair("groups", answers_.groups.size()),
+                                   {"recordings", answers_.recordings.size()},
+                                   {"starts", answers_.starts.size()}}) {
+    if (size != 0 && size != series_count)
+      reject("there are {} {} for {} series", size, name, series_count);
+  }
   Labels& labels = answers_.labels;
   if (answers_.task == Task::regress) {
     if (registry::method_named(recipe_.method()).votes)
@@ -43,22 +52,53 @@ FitSteps::FitSteps(Answers answers, Recipe recipe, std::size_t series_count)
   if (classifies) problem_.targets = classification_problem(labels, {}).targets;
 }
 
+void FitSteps::relate(const RunOptions& run, std::span<const std::uint8_t> bytes) {
+  const std::vector<series::Trace> traces = series::read_traces(bytes);
+  if (traces.size() != problem_.row_weights.size())
+    reject("there are {} traces for {} series", traces.size(), problem_.row_weights.size());
+  std::vector<std::size_t> lengths(traces.size());
+  std::ranges::transform(traces, lengths.begin(), &series::Trace::length);
+  series::Relations relations{answers_.labels.classes, series::numbers_for(answers_.groups),
+                              series::Places::in_recordings(answers_.recordings, answers_.groups,
+                                                            answers_.starts, lengths)};
+  relations.classes.resize(traces.size());
+  relations.found =
+      series::find_twins(Stage(run, "sampling").part(0, 0), traces, relations.classes);
+  auto [hold_outs, ignores_groups] = series::plan_hold_outs(std::move(relations));
+  problem_.hold_outs = std::move(hold_outs);
+  if (ignores_groups) {
+    warn(run, Warning::Kind::data,
+         compose("no group can be left out, since the others lack its classes or overlap it; the "
+                 "held-out accuracy and the probabilities do not hold for new groups"));
+  }
+}
+
+double FitSteps::weight_of(const ridge::RidgeFit& fit, std::size_t at) const {
+  return problem_.row_weights[fit.held_out_rows[at]] * fit.held_out_counts[at];
+}
+
 Head FitSteps::head_of(Solution& solution) const {
   ridge::RidgeFit& fit = solution.fit;
-  if (answers_.task == Task::regress) return {std::move(fit.linear)};
+  if (answers_.task == Task::regress)
+    return {.linear = std::move(fit.linear), .deviations = std::move(fit.deviations)};
   const Matrix scores = class_scores(fit.held_out_scores);
   const std::vector<std::uint32_t> predicted = best_classes(scores);
   std::vector<std::uint32_t> truth;
   std::vector<double> weights;
   double right = 0;
-  for (const std::size_t row : fit.held_out_rows) {
-    if (predicted[truth.size()] == classes()[row]) ++right;
-    truth.push_back(classes()[row]);
-    weights.push_back(problem_.row_weights[row]);
+  double all = 0;
+  for (std::size_t at = 0; at < predicted.size(); ++at) {
+    truth.push_back(classes()[fit.held_out_rows[at]]);
+    weights.push_back(weight_of(fit, at));
+    all += fit.held_out_counts[at];
+    if (predicted[at] == truth[at]) right += fit.held_out_counts[at];
   }
+  // A class that only one group has would be missed in a new group too.
+  if (!answers_.groups.empty()) all += static_cast<double>(problem_.hold_outs.unscored.size());
   std::vector<double> atypicalities = solution.sample.atypicalities(fit.linear);
-  return {std::move(fit.linear), fit_temperature(scores, truth, weights),
-          truth.empty() ? 0 : right / static_cast<double>(truth.size()), std::move(atypicalities)};
+  return {std::move(fit.linear),
+          fit_temperature(scores, truth, weights, problem_.hold_outs.distinct_share),
+          truth.empty() ? 0 : right / all, std::move(atypicalities), std::move(fit.deviations)};
 }
 
 double FitSteps::vote_temperature(std::span<const Member> members,
@@ -78,11 +118,14 @@ double FitSteps::vote_temperature(std::span<const Member> members,
   }
   std::vector<std::uint32_t> truth(places.size());
   std::vector<double> weights(places.size());
-  for (const auto& [row, place] : places) {
-    truth[place] = classes()[row];
-    weights[place] = problem_.row_weights[row];
+  for (const ridge::RidgeFit& fit : fits) {
+    for (std::size_t at = 0; const std::size_t row : fit.held_out_rows) {
+      truth[places[row]] = classes()[row];
+      weights[places[row]] = weight_of(fit, at++);
+    }
   }
-  return fit_temperature(logarithms_of(std::move(votes)), truth, weights);
+  return fit_temperature(logarithms_of(std::move(votes)), truth, weights,
+                         problem_.hold_outs.distinct_share);
 }
 
 void FitSteps::unsort(LinearModel& linear) const {
@@ -102,13 +145,31 @@ Solver FitSteps::solver() const {
   return solver;
 }
 
-Parts FitSteps::draft(const Engine& engine, const Schema& schema, SeriesBatch series,
-                      std::span<const std::uint32_t> classes) const {
+Parts FitSteps::draft(const Engine& engine, const Schema& schema, series::Conformed& conformed,
+                      std::span<const std::size_t> rows) const {
+  const auto of_these = [&](std::vector<std::uint32_t> all) {
+    if (rows.empty() || all.empty()) return all;
+    std::vector<std::uint32_t> some(rows.size());
+    std::ranges::transform(rows, some.begin(), [&](std::size_t i) { return all[i]; });
+    return some;
+  };
+  const std::vector<std::uint32_t> classes = of_these(answers_.labels.classes);
   const detail::Method& method = registry::method_named(recipe_.method());
-  Parts parts{recipe_.method(), recipe_.options(), series::with_lengths(schema, series)};
+  Parts parts{recipe_.method(), recipe_.options(),
+              series::with_lengths(schema, conformed.series())};
   parts.votes = method.votes;
-  for (FeatureSet& set : method.sample(engine, series, classes, Json::parse(recipe_.options())))
+  if (method.tames || answers_.task != Task::transform) {
+    parts.wild_limits = series::learn_wild_limits(
+        conformed.series(),
+        classes.empty() ? of_these(series::target_strata(answers_.targets, answers_.targets_each))
+                        : classes);
+  }
+  if (method.tames) conformed.tame(engine.run_options(), parts.wild_limits);
+  for (FeatureSet& set :
+       method.sample(engine, conformed.series(), classes, Json::parse(recipe_.options())))
     parts.members.push_back({std::move(set)});
+  if (!method.tames) conformed.tame(engine.run_options(), parts.wild_limits);
+  if (answers_.task == Task::classify) parts.ranges = series::learn_ranges(conformed.series());
   return parts;
 }
 
@@ -142,9 +203,16 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
                        const Recipe& recipe) {
   model::FitSteps steps(answers, recipe, given.size());
   const Schema schema = series::schema_of(given);
-  const series::Conformed conformed(engine.run_options(), schema, Precision::float64, given);
+  series::Conformed conformed(engine.run_options(), schema, Precision::float64, given);
+  if (answers.task != Task::transform) {
+    const RunOptions& run = engine.run_options();
+    std::uint64_t bytes = 0;
+    for (const SeriesView& one : conformed.series()) bytes += series::trace_bytes(one.length());
+    require_memory(run, given, bytes, "finding copies and overlaps");
+    steps.relate(run, series::write_traces(Stage(run, "sampling").part(0, 0), conformed.series()));
+  }
+  const model::Parts draft = steps.draft(engine, schema, conformed);
   const SeriesBatch series = conformed.series();
-  const model::Parts draft = steps.draft(engine, schema, series, steps.classes());
   const auto solve = [&](const Engine& own, std::size_t member, ridge::RidgeProblem& problem) {
     // Each member leaves room for the others, and for the series in a view. So the first needs as
     // much as any, and a refusal comes at the start.
@@ -152,7 +220,7 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
     const model::FeatureSet& set = draft.members[member].features;
     const std::size_t members = draft.members.size();
     const std::uint64_t for_head =
-        (2 * problem.targets.columns() + 3) * set.columns() * sizeof(double);
+        (2 * problem.targets.columns() + 5) * set.columns() * sizeof(double);
     budget.set_aside(members * set.bytes() + (members - 1) * for_head);
     const bool has_views = draft.members.back().features.blocks().back().view.kind != View::raw;
     for (std::size_t i = 0; has_views && i < series.size(); ++i)

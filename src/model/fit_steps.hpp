@@ -21,14 +21,19 @@ class FitSteps {
   /// As sampling must get them. May be empty.
   std::span<const std::uint32_t> classes() const { return answers_.labels.classes; }
   Solver solver() const;
-  /// A model without heads, whose blocks come from these conformed series.
-  Parts draft(const Engine& engine, const Schema& schema, SeriesBatch series,
-              std::span<const std::uint32_t> classes) const;
+  /// Settles which series are held out together, given the traces of all.
+  void relate(const RunOptions& run, std::span<const std::uint8_t> traces);
+  /// A model without heads, whose blocks come from these series. It tames them as the model will.
+  /// They are those with the indices `rows`, or else all.
+  Parts draft(const Engine& engine, const Schema& schema, series::Conformed& conformed,
+              std::span<const std::size_t> rows = {}) const;
   /// Gives each member of a draft a head, unless the task is to transform.
   AnyModel finish(const Engine& engine, Parts parts, const Solve& solve);
 
  private:
   Head head_of(Solution& solution) const;
+  /// How much a held-out series counts for the temperature.
+  double weight_of(const ridge::RidgeFit& fit, std::size_t at) const;
   /// From the held-out votes of the members.
   double vote_temperature(std::span<const Member> members,
                           std::span<const ridge::RidgeFit> fits) const;

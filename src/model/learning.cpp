@@ -69,6 +69,7 @@ ridge::RidgeProblem regression_problem(std::span<const double> targets, std::siz
     }
     problem.targets.values()[i] = targets[i];
   }
+  problem.doubts_targets = true;
   return problem;
 }
 

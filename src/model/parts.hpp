@@ -7,6 +7,7 @@
 #include "block/feature_set.hpp"
 #include "model/scorer.hpp"
 #include "series/conformed.hpp"
+#include "series/ranges.hpp"
 #include "shapejit/any_model.hpp"
 
 namespace shapejit::model {
@@ -18,6 +19,12 @@ struct Head {
   double temperature = 1;
   double held_out_accuracy = 0;
   std::vector<double> atypicalities = {};  ///< Of training series, ascending. It may be empty.
+  std::vector<double> deviations = {};     ///< Of each bounded feature. Empty means 1.
+
+  /// What one deviation of a feature adds to an output.
+  double weight(std::size_t output, std::size_t j) const {
+    return linear.weights(output, j) * (deviations.empty() ? 1 : deviations[j]);
+  }
 };
 
 struct Member {
@@ -51,9 +58,14 @@ struct Parts {
   double vote_temperature = 1;
   bool takes_any_length = false;  ///< As it did when it was saved.
   TextMap metadata = {};
+  std::vector<series::WildLimits> wild_limits = {};  ///< For each channel, or none.
+  /// A classifier's scores shrink outside of these. It may have none.
+  std::vector<series::ChannelRanges> ranges = {};
 
   /// The narrowest of its blocks'.
   Precision precision() const;
+  /// The wild limits of a transform. RDST's has none, so that its features are the published ones.
+  std::vector<series::WildLimits> limits_of_features() const;
   std::vector<ShapeletRun> shapelet_runs() const;
   /// The run that has this shapelet.
   ShapeletRun run_of(std::size_t shapelet) const;
@@ -83,7 +95,8 @@ struct Scored {
   std::vector<std::vector<double>> features;
   std::optional<std::uint32_t> class_index;
   std::size_t row = 0;  ///< Of the heads.
-  double sign = 1;      ///< The first of two classes has their one row negated.
+  /// Of that row: the trust in the series, negated for the first of two classes.
+  double factor = 1;
   double score = 0;
 };
 

@@ -6,9 +6,19 @@
 #include "model/parts.hpp"
 #include "model/probabilities.hpp"
 #include "model/typicality.hpp"
+#include "registry/registry.hpp"
 
 namespace shapejit {
 namespace model {
+namespace {
+
+series::Conformed conform_untamed(const Parts& parts, const Engine& engine, SeriesBatch series) {
+  series::Conformed conformed(engine.run_options(), parts.schema, parts.precision(), series);
+  if (!parts.takes_any_length) conformed.require_lengths(parts.schema);
+  return conformed;
+}
+
+}  // namespace
 
 void Parts::require_head() const {
   if (!members[0].head) reject("a transform predicts nothing, and has no weights");
@@ -28,9 +38,14 @@ Precision Parts::precision() const {
   return Precision::float64;
 }
 
+std::vector<series::WildLimits> Parts::limits_of_features() const {
+  if (wild_limits.empty() || !registry::method_named(method).tames) return {};
+  return wild_limits;
+}
+
 series::Conformed Parts::conform(const Engine& engine, SeriesBatch series) const {
-  series::Conformed conformed(engine.run_options(), schema, precision(), series);
-  if (!takes_any_length) conformed.require_lengths(schema);
+  series::Conformed conformed = conform_untamed(*this, engine, series);
+  conformed.tame(engine.run_options(), wild_limits);
   return conformed;
 }
 
@@ -40,6 +55,10 @@ Matrix Parts::scores(std::size_t member, const Engine& engine, SeriesBatch serie
   const Stage stage = Stage(engine.run_options(), "predict").step(member, members.size());
   const Member& own = members[member];
   Matrix outputs = own.scorer->score(engine, stage, own.features, series, visit);
+  for (std::size_t i = 0; !ranges.empty() && i < series.size(); ++i) {
+    const double trust = series::trust_in(series[i], ranges);
+    for (double& output : outputs.row(i)) output *= trust;
+  }
   return class_names.empty() ? std::move(outputs) : class_scores(std::move(outputs));
 }
 
@@ -73,7 +92,8 @@ void transform_into(const AnyModel& model, const Engine& engine, SeriesBatch giv
     reject("{} series have {} features each, but there is room for {} in all", given.size(),
            model.feature_count(), features.size());
   }
-  const series::Conformed conformed = model.internals().conform(engine, given);
+  series::Conformed conformed = conform_untamed(model.internals(), engine, given);
+  conformed.tame(engine.run_options(), model.internals().limits_of_features());
   const auto& members = model.internals().members;
   const Stage stage(engine.run_options(), "transform");
   detail::FeatureRows rows{features.data(), model.feature_count()};

@@ -45,11 +45,11 @@ std::vector<std::uint32_t> best_classes(const Matrix& scores) {
 }
 
 double fit_temperature(const Matrix& scores, std::span<const std::uint32_t> classes,
-                       std::span<const double> weights) {
+                       std::span<const double> weights, double distinct_share) {
   if (scores.rows() == 0) return 1;
   // n right answers out of n earn a confidence of (n + 1) / (n + 2), not certainty. Without that
   // doubt the best temperature would be 0 whenever no held-out series is wrong.
-  const double doubt = 1 / static_cast<double>(scores.rows() + 2);
+  const double doubt = 1 / (distinct_share * static_cast<double>(scores.rows()) + 2);
   const std::size_t stride = scores.values().size() / 200'000 + 1;  // Bounds the time it takes.
   const auto others = static_cast<double>(scores.columns() - 1);
   std::vector<double> chances(scores.columns());
@@ -69,7 +69,7 @@ double fit_temperature(const Matrix& scores, std::span<const std::uint32_t> clas
     }
     return slope > 0;
   };
-  double cold = 1e-3;
+  double cold = 1e-6;
   double hot = 1e2;
   for (int step = 0; step < 20; ++step) {
     const double middle = std::sqrt(cold * hot);

@@ -21,7 +21,8 @@ Matrix logarithms_of(Matrix probabilities);
 std::vector<std::uint32_t> best_classes(const Matrix& scores);
 
 /// The temperature under which held-out scores give the true classes the greatest likelihood.
+/// `distinct_share` is that of HoldOuts.
 double fit_temperature(const Matrix& scores, std::span<const std::uint32_t> classes,
-                       std::span<const double> weights);
+                       std::span<const double> weights, double distinct_share);
 
 }  // namespace shapejit::model

@@ -12,7 +12,8 @@
 namespace shapejit {
 namespace {
 
-/// For each feature, the value from which on a pattern counts as showing, and which way that is.
+/// For each feature, the input of the scorer from which on a pattern counts as showing, and which
+/// way that is.
 struct Onsets {
   explicit Onsets(const model::Member& member) {
     for (const auto& [view, block] : member.features.blocks())
@@ -20,6 +21,7 @@ struct Onsets {
     const LinearModel& linear = member.head->linear;
     for (std::size_t j = 0; j < directions.size(); ++j)
       values.push_back(std::max(linear.means[j] - directions[j] * linear.scales[j], 0.0));
+    values = member.scorer->inputs(values);
   }
 
   std::vector<double> values;
@@ -29,13 +31,13 @@ struct Onsets {
 /// What each feature adds to a score by showing its pattern.
 SHAPEJIT_VECTORIZED std::vector<double> evidence_of(const Onsets& onsets,
                                                     std::span<const double> slopes, double factor,
-                                                    std::span<const double> features) {
-  std::vector<double> amounts(features.size());
+                                                    std::span<const double> inputs) {
+  std::vector<double> amounts(inputs.size());
   const double* values = onsets.values.data();
   const double* directions = onsets.directions.data();
 #pragma omp simd
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    const double excess = features[j] - values[j];
+  for (std::size_t j = 0; j < inputs.size(); ++j) {
+    const double excess = inputs[j] - values[j];
     const double amount = factor * slopes[j] * excess;
     amounts[j] = directions[j] * excess > 0 ? amount : 0;
   }
@@ -74,7 +76,8 @@ std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch given
     for (std::size_t m = 0; m < members.size(); ++m) {
       members[m].features.locate(own, series[i], found.features[m],
                                  evidence_of(onsets[m], members[m].scorer->slopes(found.row),
-                                             members[m].share * found.sign, found.features[m]),
+                                             members[m].share * found.factor,
+                                             members[m].scorer->inputs(found.features[m])),
                                  points);
     }
     const double placed = std::accumulate(points.values().begin(), points.values().end(), 0.0);

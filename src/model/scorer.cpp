@@ -17,37 +17,60 @@ constexpr std::size_t sum_lanes = 8;
 constexpr std::size_t cached_columns = 512;
 constexpr std::size_t rows_per_task = 8;
 
-template <std::size_t outputs>
-[[gnu::always_inline]] inline void add_products(const double* row, std::size_t count,
-                                                const double* slopes, std::size_t stride,
+/// Some columns of a scorer.
+struct Columns {
+  std::size_t count;
+  const double* means;
+  const double* factors;
+  Bound<double> bound;
+  const double* slopes;
+  std::size_t stride;  ///< From the slopes of one output to those of the next.
+};
+
+/// The first outputs turn the features into inputs on their way, while their sums wait anyway.
+template <std::size_t outputs, bool is_first>
+[[gnu::always_inline]] inline void add_products(double* __restrict row, const Columns& own,
                                                 double* scores) {
+  const std::size_t count = own.count;
+  const Bound<double> bound = own.bound;
+  const double* __restrict means = own.means;
+  const double* __restrict factors = own.factors;
   double sums[outputs][sum_lanes] = {};
   std::size_t j = 0;
   for (; j + sum_lanes <= count; j += sum_lanes) {
+    if constexpr (is_first) {
+#pragma omp simd
+      for (std::size_t lane = 0; lane < sum_lanes; ++lane)
+        row[j + lane] = bound((row[j + lane] - means[j + lane]) * factors[j + lane]);
+    }
 #pragma GCC unroll 4
     for (std::size_t k = 0; k < outputs; ++k) {
 #pragma omp simd
       for (std::size_t lane = 0; lane < sum_lanes; ++lane)
-        sums[k][lane] += row[j + lane] * slopes[k * stride + j + lane];
+        sums[k][lane] += row[j + lane] * own.slopes[k * own.stride + j + lane];
     }
   }
+  for (std::size_t at = j; is_first && at < count; ++at)
+    row[at] = bound((row[at] - means[at]) * factors[at]);
   for (std::size_t k = 0; k < outputs; ++k) {
     double total = 0;
     for (const double sum : sums[k]) total += sum;
-    for (std::size_t rest = j; rest < count; ++rest) total += row[rest] * slopes[k * stride + rest];
+    for (std::size_t rest = j; rest < count; ++rest)
+      total += row[rest] * own.slopes[k * own.stride + rest];
     scores[k] += total;
   }
 }
 
 /// Adds the part of one series' scores that comes from some columns.
-SHAPEJIT_VECTORIZED void add_scores(double* row, const double* __restrict means,
-                                    const Matrix& slopes, std::size_t first, std::size_t count,
-                                    double* scores) {
-  for (std::size_t j = first; j < first + count; ++j) row[j] -= means[j];
-  for (std::size_t k = 0; k < slopes.rows(); k += k + 4 <= slopes.rows() ? 4 : 1) {
-    const double* own = &slopes.row(k)[first];
-    k + 4 <= slopes.rows() ? add_products<4>(row + first, count, own, slopes.columns(), scores + k)
-                           : add_products<1>(row + first, count, own, slopes.columns(), scores + k);
+SHAPEJIT_VECTORIZED void add_scores(double* row, Columns own, std::size_t outputs, double* scores) {
+  std::size_t k = (outputs - 1) % 4 + 1;
+  if (k == 1) add_products<1, true>(row, own, scores);
+  if (k == 2) add_products<2, true>(row, own, scores);
+  if (k == 3) add_products<3, true>(row, own, scores);
+  if (k == 4) add_products<4, true>(row, own, scores);
+  for (const double* slopes = own.slopes; k < outputs; k += 4) {
+    own.slopes = slopes + k * own.stride;
+    add_products<4, false>(row, own, scores + k);
   }
 }
 
@@ -72,7 +95,11 @@ std::size_t rows_per_block(const RunOptions& run, SeriesBatch series, std::size_
 }  // namespace
 
 Scorer::Scorer(const LinearModel& linear, std::size_t outputs, std::size_t features)
-    : slopes_(linear.weights), means_(linear.means), intercepts_(linear.intercepts) {
+    : slopes_(linear.weights),
+      means_(linear.means),
+      factors_(features, 1),
+      bound_(linear.bound),
+      intercepts_(linear.intercepts) {
   if (slopes_.rows() != outputs || slopes_.columns() != features) {
     reject("the linear model has {} x {} weights, but needs {} x {}", slopes_.rows(),
            slopes_.columns(), outputs, features);
@@ -87,13 +114,22 @@ Scorer::Scorer(const LinearModel& linear, std::size_t outputs, std::size_t featu
   if (!std::ranges::all_of(linear.scales, [](double scale) { return scale > 0; })) {
     reject("the linear model has a scale that is not positive");
   }
-  for (std::size_t k = 0; k < outputs; ++k) {
+  if (linear.bound != 0 && !(linear.bound >= 1e-3 && linear.bound <= 1e9))
+    reject("the linear model has the bound {}; it must be 0, or from 1e-3 to 1e9", linear.bound);
+  for (std::size_t j = 0; linear.bound > 0 && j < features; ++j) factors_[j] /= linear.scales[j];
+  for (std::size_t k = 0; linear.bound == 0 && k < outputs; ++k) {
     for (std::size_t j = 0; j < features; ++j) slopes_(k, j) /= linear.scales[j];
   }
-  if (!all_finite(slopes_.values()) || !all_finite(means_) || !all_finite(linear.scales) ||
-      !all_finite(intercepts_) || !std::isfinite(linear.alpha)) {
+  if (!all_finite(slopes_.values()) || !all_finite(means_) || !all_finite(factors_) ||
+      !all_finite(linear.scales) || !all_finite(intercepts_) || !std::isfinite(linear.alpha)) {
     reject("the linear model has a number that is not finite");
   }
+}
+
+std::vector<double> Scorer::inputs(std::span<const double> features) const {
+  std::vector<double> all(features.begin(), features.end());
+  for (std::size_t j = 0; j < all.size(); ++j) all[j] = input(j, all[j]);
+  return all;
 }
 
 void Scorer::score(double* features, std::size_t rows, double* scores) const {
@@ -102,8 +138,10 @@ void Scorer::score(double* features, std::size_t rows, double* scores) const {
     std::ranges::copy(intercepts_, scores + i * slopes_.rows());
   for (std::size_t first = 0; first < columns; first += cached_columns) {
     for (std::size_t i = 0; i < rows; ++i) {
-      add_scores(features + i * columns, means_.data(), slopes_, first,
-                 std::min(cached_columns, columns - first), scores + i * slopes_.rows());
+      add_scores(features + i * columns + first,
+                 {std::min(cached_columns, columns - first), &means_[first], &factors_[first],
+                  bound_, &slopes_.row(0)[first], columns},
+                 slopes_.rows(), scores + i * slopes_.rows());
     }
   }
 }
@@ -119,7 +157,7 @@ Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::Fea
         const std::uint64_t model =
             engine.run_options().memory_limit == 0
                 ? 0
-                : set.bytes() + (2 * slopes_.rows() + 3) * columns * sizeof(double);
+                : set.bytes() + (2 * slopes_.rows() + 5) * columns * sizeof(double);
         return model + 2 * series.size() * slopes_.rows() * sizeof(double);
       }));
   Matrix scores(series.size(), slopes_.rows());

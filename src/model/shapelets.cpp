@@ -45,7 +45,8 @@ std::span<const Statistic* const> AnyModel::statistics(std::size_t shapelet) con
 
 Matrix AnyModel::seen_by(const Engine& engine, std::size_t shapelet, SeriesView series) const {
   const ShapeletRun run = parts_->run_of(shapelet);
-  const series::Conformed own(engine.run_options(), schema(), parts_->precision(), {&series, 1});
+  series::Conformed own(engine.run_options(), schema(), parts_->precision(), {&series, 1});
+  own.tame(engine.run_options(), parts_->wild_limits);
   const views::ViewedSeries viewed({engine.run_options(), "view"}, run.view, own.series());
   detail::check_view(run.view.kind, viewed.series(), run.block.precision());
   const SeriesView& seen = viewed.series()[0];

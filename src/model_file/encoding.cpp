@@ -1,5 +1,7 @@
 #include "model_file/encoding.hpp"
 
+#include <array>
+
 #include "registry/registry.hpp"
 
 namespace shapejit::model_file {
@@ -16,6 +18,11 @@ void encode_head(ChunkWriter& out, const model::Head& head) {
     out.counted_numbers(head.linear.scales);
     out.counted_numbers(head.linear.weights.values());
   });
+  if (head.linear.bound == 0) return;
+  out.chunk("BOND", [&] {
+    out.number(head.linear.bound);
+    out.counted_numbers(head.deviations);
+  });
 }
 
 std::shared_ptr<model::Head> decode_head(ChunkReader in) {
@@ -24,8 +31,35 @@ std::shared_ptr<model::Head> decode_head(ChunkReader in) {
   head->held_out_accuracy = in.number();
   head->atypicalities = in.counted_numbers();
   head->linear = decode_linear(in.require("LINR"));
+  if (auto bound = in.take("BOND")) {
+    head->linear.bound = bound->number();
+    head->deviations = bound->counted_numbers();
+    bound->finish();
+  }
   in.finish();
   return head;
+}
+
+void encode_limits(ChunkWriter& out, const model::Parts& parts) {
+  out.integer(parts.wild_limits.size());
+  for (const auto& [jump, step] : parts.wild_limits) out.numbers(std::array{jump, step});
+  out.integer(parts.ranges.size());
+  for (const auto& [channel, level, spread] : parts.ranges) {
+    out.integer(channel);
+    for (const auto& [low, high, unit] : {level, spread}) out.numbers(std::array{low, high, unit});
+  }
+}
+
+void decode_limits(ChunkReader in, model::Parts& parts) {
+  parts.wild_limits.resize(in.count(2 * sizeof(double)));
+  for (series::WildLimits& own : parts.wild_limits) own = {in.number(), in.number()};
+  parts.ranges.resize(in.count(7 * sizeof(double)));
+  for (series::ChannelRanges& own : parts.ranges) {
+    own.channel = in.small_integer();
+    for (series::Range* range : {&own.level, &own.spread})
+      *range = {in.number(), in.number(), in.number()};
+  }
+  in.finish();
 }
 
 void encode_member(ChunkWriter& out, const model::Member& member) {
@@ -93,6 +127,8 @@ void encode_model(ChunkWriter& out, const model::Parts& parts) {
     out.text_map(parts.schema.reading);
     out.flag(parts.takes_any_length);
   });
+  if (!parts.wild_limits.empty() || !parts.ranges.empty())
+    out.chunk("LIMS", [&] { encode_limits(out, parts); });
   for (const model::Member& member : parts.members)
     out.chunk("MEMB", [&] { encode_member(out, member); });
 }
@@ -117,6 +153,7 @@ model::Parts decode_model(ChunkReader in) {
                   schema.integer(), schema.integer(), schema.text_map()};
   parts.takes_any_length = schema.flag();
   schema.finish();
+  if (auto limits = in.take("LIMS")) decode_limits(std::move(*limits), parts);
   while (auto member = in.take("MEMB")) parts.members.push_back(decode_member(std::move(*member)));
   in.finish();
   return parts;

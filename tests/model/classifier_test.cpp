@@ -32,10 +32,12 @@ TEST(Classifier, ScoresAreTheLinearModelOfTheFeatures) {
     const LinearModel& linear = *classifier.members()[0].linear;
     ASSERT_EQ(scores.columns(), classes);
     for (std::size_t i = 0; i < scores.rows(); ++i) {
+      const double trust = series::trust_in(fresh.series()[i], classifier.internals().ranges);
+      EXPECT_GT(trust, 0.8);
       for (std::size_t k = 0; k < classes; ++k) {
-        const double sign = classes == 2 && k == 0 ? -1 : 1;
+        const double factor = classes == 2 && k == 0 ? -trust : trust;
         EXPECT_NEAR(scores(i, k),
-                    sign * test::linear_score(linear, features.row(i), classes == 2 ? 0 : k),
+                    factor * test::linear_score(linear, features.row(i), classes == 2 ? 0 : k),
                     1e-10);
       }
       EXPECT_NEAR(std::accumulate(chances.row(i).begin(), chances.row(i).end(), 0.0), 1, 1e-12);

@@ -4,6 +4,8 @@ import platform
 
 import numpy as np
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86-64 CPUs")
 
@@ -14,6 +16,16 @@ def outputs(model, X):
         if hasattr(model, name):
             return getattr(model, name)(X)
     raise TypeError(model)
+
+
+def bounded(standardized):
+    cut = np.clip(standardized, -3, 3)
+    return cut - cut**3 / 27
+
+
+def ridge_inputs():
+    """What the built-in ridge makes of the features."""
+    return make_pipeline(StandardScaler(), FunctionTransformer(bounded), StandardScaler())
 
 
 def plain_profile(shapelet, series, wrap=False):
@@ -40,3 +52,20 @@ def write_table(path, X, y):
 def statistics_of(model):
     is_pooled = type(model).__name__.startswith("Pooled")
     return ["distance", "shortfall"] if is_pooled else ["distance", "position", "count"]
+
+
+def planted(count, seed, classes=3):
+    """A pattern of 12 points for each class, somewhere in 40 points of noise."""
+    random, y = np.random.default_rng(seed), np.arange(count) % classes
+    X = random.normal(size=(count, 1, 40))
+    patterns = np.random.default_rng(0).normal(size=(classes, 12)).cumsum(1)
+    for x, k, at in zip(X, y, random.integers(0, 28, count), strict=True):
+        x[0, at : at + 12] += 0.6 * patterns[k]
+    return X, y
+
+
+def people(count):
+    """60 series of each, who has a way of their own with each class; and whose each is."""
+    (X, y), random = planted(60 * count, 3), np.random.default_rng(4)
+    groups = np.arange(len(y)) // 60
+    return X + 1.3 * random.normal(size=(count, 3, 1, 40))[groups, y], y, groups

@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
 
 import shapejit
+from support import people, planted
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
@@ -288,6 +289,29 @@ def test_a_pooled_fit_is_as_good_as_a_local_one(client, noisy):
     model = shapejit.dask.fit(clone(local), da.from_array(X, 1000), y)
     assert_same(shapejit.dask.predict(model, X_test), model.predict(X_test))
     assert model.score(X_test, y_test) == pytest.approx(local.score(X_test, y_test), abs=0.005)
+
+
+def test_groups_copies_and_wild_targets_are_handled_as_locally(client):
+    X, y, groups = people(10)
+    local = shapejit.PooledShapeletClassifier(256, random_state=0, solver="iterative")
+    weights = 1 + y % 2
+    model = shapejit.dask.fit(
+        clone(local), da.from_array(X, 70), y, sample_weight=weights, groups=da.from_array(groups)
+    )
+    local.fit(X, y, weights, groups)
+    assert model.held_out_accuracy_ == pytest.approx(local.held_out_accuracy_, abs=0.01)
+
+    # Each copy lies in another block.
+    (X, y), test = planted(400, 1), planted(1500, 2)
+    shapejit.dask.fit(model, da.from_array(np.vstack([X, X]), 100), np.r_[y, y])
+    assert model.held_out_accuracy_ == pytest.approx(model.score(*test), abs=0.05)
+
+    X = planted(800, 1)[0]
+    truth = X.mean(axis=(1, 2))
+    targets = np.where(np.arange(800) % 97, truth, -9999)
+    model = shapejit.PooledShapeletRegressor(256, random_state=0)
+    assert shapejit.dask.fit(model, da.from_array(X, 100), targets).score(X, truth) > 0.9
+    assert_features_are_freed(client)
 
 
 def test_a_client_without_any_default(client, python):

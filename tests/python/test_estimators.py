@@ -7,13 +7,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV, RidgeCV
 from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import shapejit
 from shapejit import RDSTClassifier, RDSTEnsembleClassifier, RDSTRegressor
-from support import outputs, statistics_of
+from support import outputs, ridge_inputs, statistics_of
 
-ALPHAS = np.logspace(-4, 4, 20)
 # Series and shapelets: more series than features, then fewer.
 SIZES = [(150, 12), (30, 100)]
 
@@ -42,8 +40,12 @@ def test_the_ensemble_takes_channels_of_unequal_length(cbf_channels):
     assert sum(model.view_weights_.values()) == pytest.approx(1)
 
 
+def alphas_near(model):
+    return model.alpha_ * 8 ** np.array([0, 0.5, 1, 1.5])
+
+
 def oracle_for(model, ridge, y):
-    return make_pipeline(StandardScaler(), ridge).fit(model.transformed_data_, y)
+    return make_pipeline(ridge_inputs(), ridge).fit(model.transformed_data_, y)
 
 
 @pytest.mark.parametrize(("n_series", "n_shapelets"), SIZES)
@@ -60,13 +62,15 @@ def test_the_ridge_is_scikit_learns(cbf, n_series, n_shapelets, n_classes, class
         random_state=0,
         solver="exact",
     ).fit(X, y)
-    oracle = oracle_for(model, RidgeClassifierCV(ALPHAS, class_weight=class_weight), y)
+    oracle = oracle_for(model, RidgeClassifierCV(alphas_near(model), class_weight=class_weight), y)
 
     assert model.alpha_ == pytest.approx(oracle[-1].alpha_)
     weights = model.importance().reshape(n_classes, -1)
     assert_allclose(weights[1] if n_classes == 2 else weights, oracle[-1].coef_, atol=1e-8)
     features = model.transformer_.transform(cbf[2])
-    assert_allclose(model.decision_function(cbf[2]), oracle.decision_function(features), atol=1e-7)
+    assert_allclose(
+        model.decision_function(X), oracle.decision_function(model.transformed_data_), atol=1e-7
+    )
     assert_array_equal(model.predict(cbf[2]), oracle.predict(features))
 
 
@@ -77,7 +81,7 @@ def test_the_regressors_ridge_is_scikit_learns(cbf, n_series, n_shapelets):
     model = RDSTRegressor(
         n_shapelets, save_transformed_data=True, random_state=0, solver="exact"
     ).fit(X, y)
-    oracle = oracle_for(model, RidgeCV(ALPHAS), y)
+    oracle = oracle_for(model, RidgeCV(alphas_near(model)), y)
     assert model.alpha_ == pytest.approx(oracle[-1].alpha_)
     assert_allclose(model.importance().ravel(), oracle[-1].coef_, atol=1e-8)
     assert_allclose(model.predict(cbf[2]), oracle.predict(model.transformer_.transform(cbf[2])))

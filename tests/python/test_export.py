@@ -37,6 +37,11 @@ def problem(name, classes=3):
     y = X.mean(axis=(1, 2)) if "Regressor" in cls.__name__ else np.tile(LABELS[:classes], 21)[:42]
     lengths = [1, 2, 3, 17, 49, 50, 50, 50, 77, 100, 100, 100]
     tests = [np.tile(x, 2)[:, :length].copy() for x, length in zip(X[30:], lengths, strict=True)]
+    # Spikes and runs of error codes at every kind of place, and series outside the training range.
+    for first, end in (0, 1), (0, 3), (20, 21), (20, 24), (48, 49), (47, 50), (10, 40):
+        tests.append(X[first % 7].copy())
+        tests[-1][end % 2, first:end] = -9999
+    tests += [X[1] + 4, X[2] * 3, X[3] * 1000]
     # One short training series widens the lengths that a model takes.
     return cls(90, random_state=0, **settings).fit([X[0, :, :9], *X[1:30]], y[:30]), tests
 
@@ -48,14 +53,14 @@ def test_the_scores_are_the_librarys(name, tmp_path):
     run("cc", *STRICT, "-fPIC", "-c", tmp_path / "1 odd-name.c", "-o", tmp_path / "m.o")
     symbols = {tuple(line.split()[-2:]) for line in run("nm", tmp_path / "m.o").splitlines()}
     assert {kind for kind, _ in symbols} <= set("TtRrU"), "there is state"
-    math = {"sqrt", "sqrtf", "rint", "rintf", "exp", "sin", "cos", "sincos", "fmax"}
+    math = {"sqrt", "sqrtf", "rint", "rintf", "exp", "sin", "cos", "sincos", "fmax", "fmin"}
     compilers = {"memset", "memcpy", "memmove", "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_"}
     assert {name for kind, name in symbols if kind == "U"} <= math | compilers
     run("cc", "-shared", tmp_path / "m.o", "-o", tmp_path / "m.so", "-lm")
     library = ctypes.CDLL(str(tmp_path / "m.so"))
     classifies = hasattr(model, "classes_")
     for x in tests:
-        room = 7 * (x.shape[1] + 4)
+        room = 2 * x.shape[1] + 7 * (x.shape[1] + 4)
         work, scores = np.zeros(room + 50), np.zeros(3 if classifies else 1)
         best = library.model_1_odd_name_predict(
             x.ctypes, ctypes.c_size_t(x.shape[1]), work.ctypes, scores.ctypes

@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import DataConversionWarning
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import StandardScaler
 
 import shapejit
 from shapejit import PooledShapeletClassifier, RandomDilatedShapeletTransform, RDSTClassifier
+from support import ridge_inputs
 
 SMALL = {"max_shapelets": 100, "random_state": 0}
 NAMES = ["force", "speed", "heat"]
@@ -56,7 +56,7 @@ def test_sample_weights_weigh_the_ridge(cbf):
     X, y = cbf[:2]
     weights = np.random.default_rng(0).integers(0, 4, len(y))
     model = RDSTClassifier(**SMALL, solver="exact").fit(X, y, sample_weight=weights)
-    features = StandardScaler().fit_transform(model.transformer_.transform(X))
+    features = ridge_inputs().fit_transform(model.transformer_.transform(X))
     ridge = RidgeClassifier(model.alpha_).fit(features.repeat(weights, 0), y.repeat(weights))
     assert_allclose(model.decision_function(X), ridge.decision_function(features), atol=1e-8)
     with pytest.raises(ValueError, match="the weight of series 0 is -1"):

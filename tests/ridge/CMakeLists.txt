@@ -1,2 +1,3 @@
-shapejit_add_test(ridge SOURCES exact_ridge_test.cpp iterative_ridge_test.cpp rounded_ridge_test.cpp
+shapejit_add_test(ridge
+  SOURCES exact_ridge_test.cpp held_out_test.cpp iterative_ridge_test.cpp rounded_ridge_test.cpp
   USES linalg ridge model)

@@ -8,65 +8,52 @@ namespace {
 using test::feature_table;
 using test::labels_in_turn;
 
-/// What scikit-learn 1.8 gives on feature_table() with StandardScaler and RidgeClassifierCV: alpha,
-/// and for the last output its intercept and its first and last weight.
-struct Oracle {
-  std::size_t rows;
-  std::size_t columns;
-  std::size_t classes;
-  std::vector<double> class_weights;
-  double alpha;
-  double intercept;
-  double first_weight;
-  double last_weight;
-};
-
-TEST(ExactRidge, MatchesScikitLearn) {
-  const Oracle oracles[] = {
-      {20, 300, 2, {}, 0.0001, -0.0000000000, -0.0098792258, 0.0228208059},
-      {150, 400, 4, {}, 11.2883789168, -0.5066666667, -0.0229921562, 0.0412963548},
-      {150, 400, 3, {1, 0.25, 4}, 29.7635144163, -0.2932259477, -0.0082587550, -0.0328134220},
-      {60, 60, 3, {}, 4.28133239872, -0.3333333333, -0.1184188782, 0.1108399938},
-      {300, 20, 2, {3, 0.5}, 11.2883789168, -0.2157667676, -0.2137539769, 0.2359011327},
-      {400, 150, 5, {}, 29.7635144163, -0.6000000000, -0.0173162516, 0.1477106649},
+TEST(ExactRidge, GivesTheSolutionAndTheScoresOfFitsWithoutEachSeries) {
+  struct Case {
+    std::size_t rows;
+    std::size_t columns;
+    std::size_t classes;
+    std::vector<double> class_weights;
   };
-  for (const Oracle& oracle : oracles) {
-    SCOPED_TRACE(testing::Message() << oracle.rows << " x " << oracle.columns);
-    const LinearModel linear =
-        exact_fit(feature_table(oracle.rows, oracle.columns, oracle.classes),
-                  classification_problem(labels_in_turn(oracle.rows, oracle.classes),
-                                         oracle.class_weights))
-            .linear;
-    const auto weights = linear.weights.row(linear.weights.rows() - 1);
-    EXPECT_NEAR(linear.alpha, oracle.alpha, 1e-9);
-    EXPECT_NEAR(linear.intercepts.back(), oracle.intercept, 1e-9);
-    EXPECT_NEAR(weights.front(), oracle.first_weight, 1e-9);
-    EXPECT_NEAR(weights.back(), oracle.last_weight, 1e-9);
-    EXPECT_EQ(weights[1], 0);
-    EXPECT_EQ(linear.scales[1], 1);
+  const Case cases[] = {{20, 300, 2, {}},
+                        {150, 400, 3, {1, 0.25, 4}},
+                        {60, 60, 3, {}},
+                        {300, 20, 2, {3, 0.5}},
+                        {400, 150, 5, {}}};
+  for (const auto& [rows, columns, classes, class_weights] : cases) {
+    SCOPED_TRACE(testing::Message() << rows << " x " << columns);
+    const Matrix features = feature_table(rows, columns, classes);
+    const RidgeProblem problem =
+        classification_problem(labels_in_turn(rows, classes), class_weights);
+    const RidgeFit fit = exact_fit(features, problem);
+    const PlainRidge plain(features);
+    EXPECT_LT(test::largest_difference(scores_of(fit.linear, features).values(),
+                                       plain.scores(problem, fit.linear.alpha).values()),
+              1e-8);
+    EXPECT_EQ(fit.linear.weights(0, 1), 0);
+    EXPECT_EQ(fit.linear.scales[1], 1);
+    ASSERT_EQ(fit.held_out_rows.size(), rows);
+    for (std::size_t i = 0; i < rows; i += rows / 3) {
+      EXPECT_LT(test::largest_difference(fit.held_out_scores.row(i),
+                                         plain.scores(problem, fit.linear.alpha, {&i, 1}).row(i)),
+                1e-7);
+    }
   }
 }
 
-TEST(ExactRidge, HeldOutScoresAreThoseOfFitsWithoutTheSeries) {
-  for (const auto& [rows, columns] : {std::pair{30, 90}, {150, 12}}) {
-    const Matrix features = feature_table(rows, columns, 2);
-    RidgeProblem problem = classification_problem(labels_in_turn(rows, 2), std::vector{1.0, 2.5});
-    const RidgeFit fit = exact_fit(features, problem);
-    ASSERT_EQ(fit.held_out_rows.size(), features.rows());
-
-    int compared = 0;
-    for (std::size_t i = 0; i < 10; ++i) {
-      RidgeProblem without = problem;
-      without.row_weights[i] = 0;
-      const RidgeFit other = exact_fit(features, without);
-      EXPECT_EQ(other.held_out_rows.size(), features.rows() - 1);
-      if (other.linear.alpha != fit.linear.alpha) continue;
-      EXPECT_NEAR(fit.held_out_scores(i, 0), test::linear_score(other.linear, features.row(i), 0),
-                  1e-9);
-      ++compared;
-    }
-    EXPECT_GE(compared, 3);
-  }
+TEST(ExactRidge, ChoosesTheAlphaWithTheLeastHeldOutError) {
+  const Matrix features = feature_table(40, 25, 2);
+  const RidgeProblem problem = classification_problem(labels_in_turn(40, 2), {});
+  const PlainRidge plain(features);
+  const auto error_at = [&](double alpha) {
+    double error = 0;
+    for (std::size_t i = 0; i < 40; ++i)
+      error += std::pow(plain.scores(problem, alpha, {&i, 1})(i, 0) - problem.targets(i, 0), 2);
+    return error;
+  };
+  const double alpha = exact_fit(features, problem).linear.alpha;
+  EXPECT_LT(error_at(alpha),
+            std::min(error_at(alpha * std::sqrt(8)), error_at(alpha / std::sqrt(8))));
 }
 
 TEST(ExactRidge, GivesTheSameBitsAtAnyThreadCount) {
@@ -134,7 +121,7 @@ TEST(Temperature, MakesConfidenceEqualAccuracy) {
     std::vector<std::uint32_t> classes(98, 1);
     std::fill_n(classes.begin(), wrong, 0);
     Matrix both = class_scores(scores);
-    apply_softmax(both, fit_temperature(both, classes, weights));
+    apply_softmax(both, fit_temperature(both, classes, weights, 1));
     return both(0, 1);
   };
   EXPECT_NEAR(confidence(0), 0.99, 1e-4);

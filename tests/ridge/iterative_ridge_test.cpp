@@ -4,11 +4,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <numeric>
 
 #include "fits.hpp"
-#include "linalg/factorizations.hpp"
-#include "linalg/multiply.hpp"
 #include "ridge/scratch_file.hpp"
 #include "ridge/stored_features.hpp"
 #include "support/input_error.hpp"
@@ -21,15 +18,13 @@ class CountedFeatures : public StoredFeatures {
  public:
   CountedFeatures(const RunOptions& run, const Matrix& features, const StoragePlan& plan)
       : StoredFeatures({run, "transform"}, features.rows(), features.columns(), plan,
-                       [&](const Stage&, std::size_t first, std::size_t count, double* block) {
-                         std::copy_n(features.row(first).data(), count * features.columns(), block);
-                       }) {}
+                       rows_of(features)) {}
 
   void normal_product(const Stage& stage, const Standardization& standardization,
-                      std::span<const double> row_weights, const In<float>& directions,
+                      const PassWeights& weights, const In<float>& directions,
                       Out<float> result) override {
     ++passes;
-    StoredFeatures::normal_product(stage, standardization, row_weights, directions, result);
+    StoredFeatures::normal_product(stage, standardization, weights, directions, result);
   }
 
   int passes = 0;
@@ -37,45 +32,23 @@ class CountedFeatures : public StoredFeatures {
 
 SolverSizes ample_sizes(const Matrix& features, const RidgeProblem& problem) {
   return SolverSizes::within(UINT64_MAX, features.rows(), features.columns(),
-                             problem.targets.columns());
+                             problem.targets.columns(), 1);
 }
 
-/// Checks the condition that defines ridge's solution: one more step of the exact solver, at the
-/// same alpha, could remove no more than a small share of the squared error.
+/// The exact solution for the same alpha could remove no more than a small share of the squared
+/// error.
 void expect_solution(const Matrix& features, const RidgeProblem& problem,
                      const LinearModel& linear) {
-  const std::size_t rows = features.rows();
-  const std::size_t columns = features.columns();
-  Matrix design(rows, columns + 1);
-  for (std::size_t i = 0; i < rows; ++i) {
-    const double root = std::sqrt(problem.row_weights[i]);
-    for (std::size_t j = 0; j < columns; ++j) {
-      design(i, j) = root * (features(i, j) - linear.means[j]) / linear.scales[j];
-    }
-    design(i, columns) = root;
+  const Matrix found = scores_of(linear, features);
+  const Matrix exact = PlainRidge(features).scores(problem, linear.alpha);
+  double distance = 0;
+  double error = 0;
+  for (std::size_t i = 0; i < found.values().size(); ++i) {
+    const double weight = problem.row_weights[i / found.columns()];
+    distance += weight * std::pow(found.values()[i] - exact.values()[i], 2);
+    error += weight * std::pow(found.values()[i] - problem.targets.values()[i], 2);
   }
-  const std::size_t targets = problem.targets.columns();
-  Matrix weights(targets, columns + 1);
-  Matrix errors = problem.targets;
-  for (std::size_t k = 0; k < targets; ++k) {
-    for (std::size_t i = 0; i < rows; ++i) errors(i, k) *= design(i, columns);
-    std::ranges::copy(linear.weights.row(k), weights.row(k).begin());
-    weights(k, columns) = linear.intercepts[k];
-  }
-  multiply(mapped(design), mapped(weights).transpose(), mapped(errors), -1, 1);
-  for (std::size_t k = 0; k < targets; ++k) weights(k, columns) = 0;
-  Matrix slope = weights;
-  multiply(mapped(errors).transpose(), mapped(design), mapped(slope), 1, -linear.alpha);
-  Matrix normal(columns + 1, columns + 1);
-  multiply(mapped(design).transpose(), mapped(design), mapped(normal));
-  for (std::size_t j = 0; j < columns; ++j) normal(j, j) += linear.alpha;
-  Matrix step = slope;
-  ASSERT_TRUE(solve_positive_definite(mapped(normal), mapped(step)));
-
-  const auto dot = [](const Matrix& a, const Matrix& b) {
-    return std::inner_product(a.values().begin(), a.values().end(), b.values().begin(), 0.0);
-  };
-  EXPECT_LT(dot(step, slope), 2e-3 * dot(errors, errors));
+  EXPECT_LT(distance, 2e-3 * error);
 }
 
 TEST(IterativeRidge, ReachesTheSolutionInFewPasses) {

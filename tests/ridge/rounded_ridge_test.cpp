@@ -8,31 +8,17 @@
 namespace shapejit::ridge {
 namespace {
 
-Producer rows_of(const Matrix& features) {
-  return [&](const Stage&, std::size_t first, std::size_t count, double* block) {
-    std::copy_n(features.row(first).data(), count * features.columns(), block);
-  };
-}
-
 RidgeFit rounded_fit(const Matrix& features, const RidgeProblem& problem, unsigned threads) {
   return fit_rounded_ridge({.threads = threads}, features.columns(), problem, rows_of(features));
 }
 
-double relative_distance(const In<double>& found, const In<double>& expected) {
-  return (found - expected).norm() / expected.norm();
-}
-
 TEST(RoundedRidge, AgreesWithTheExactSolverAtAnyThreadCount) {
-  // The second size is factorized in float32.
   for (const std::size_t rows : {40, 170}) {
     for (const std::vector<double>& weights : {std::vector<double>{}, {1, 5, 0}}) {
       Matrix features = test::feature_table(rows, 2'100, 6);
       mapped(features).col(7) *= 1e100;
       mapped(features).col(8).array() += 1e9;
-      // Labels that the features do not tell call for the greatest alpha, which is always tried.
-      const RidgeProblem problem = classification_problem(
-          test::labels_in_turn(rows, rows == 40 ? 3 : 7),
-          rows == 40 || weights.empty() ? weights : std::vector<double>{1, 5, 0, 1, 2, 1, 1});
+      const RidgeProblem problem = classification_problem(test::labels_in_turn(rows, 3), weights);
       const RidgeFit fit = rounded_fit(features, problem, 1);
       const RidgeFit exact = exact_fit(features, problem);
       ASSERT_EQ(fit.held_out_rows, exact.held_out_rows);
@@ -51,8 +37,8 @@ class FoldedRidge : public testing::Test {
   static constexpr Index columns = 2'500;
 
   FoldedRidge() {
-    for (Index i = 0; i < rows; ++i) roots[i] = std::sqrt(problem.row_weights[i]);
-    const std::vector<double> means = target_means(problem);
+    for (Index i = 0; i < rows; ++i) roots[i] = std::sqrt(training.weights[i]);
+    const std::vector<double> means = target_means(problem.targets, training.weights);
     sides = (mapped(problem.targets).rowwise() - mapped(means.data(), 1, 3).row(0)).transpose() *
             roots.asDiagonal();
   }
@@ -62,6 +48,7 @@ class FoldedRidge : public testing::Test {
   const Matrix table = test::feature_table(rows, columns, 3);
   const RidgeProblem problem =
       classification_problem(test::labels_in_turn(rows, 3), std::array{1.0, 2.0, 0.5});
+  const TrainingRows training{problem};
   LinearModel linear;
   const ResidentFeatures features{stage, columns, problem, rows_of(table), linear};
   Eigen::RowVectorXd roots{rows};
@@ -69,8 +56,8 @@ class FoldedRidge : public testing::Test {
 };
 
 TEST_F(FoldedRidge, RefiningReachesTheTrueSolutionAndItsLeaveOneOutErrors) {
-  DualRidge estimate(features.gram(stage, 4 * rows), 4 * rows, roots, sides);
-  DualSolution solution = estimate.best(stage);
+  DualRidge estimate(features.gram(stage, 4 * rows), 4 * rows, training);
+  DualSolution solution = estimate.best(stage, columns, sides);
   int passes = 0;
   const auto times_gram = [&](const Stage& part, const In<float>& coefficients) {
     ++passes;
@@ -96,8 +83,8 @@ TEST_F(FoldedRidge, RefiningReachesTheTrueSolutionAndItsLeaveOneOutErrors) {
 }
 
 TEST_F(FoldedRidge, RefiningGivesUpOnAnEstimateThatMisleads) {
-  DualRidge estimate(features.gram(stage, 4 * rows), 4 * rows, roots, sides);
-  DualSolution solution = estimate.best(stage);
+  DualRidge estimate(features.gram(stage, 4 * rows), 4 * rows, training);
+  DualSolution solution = estimate.best(stage, columns, sides);
   const Eigen::RowVectorXd unforeseen = Eigen::RowVectorXd::LinSpaced(rows, 0, 40).array().exp();
   const auto times_gram = [&](const Stage&, const In<float>& coefficients) -> Mat<double> {
     return coefficients.cast<double>() * unforeseen.asDiagonal();

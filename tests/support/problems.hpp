@@ -104,11 +104,17 @@ inline Matrix feature_table(std::size_t rows, std::size_t columns, std::size_t c
   return table;
 }
 
+inline double bounded(double z, double bound) {
+  const double t = std::clamp(z, -bound, bound);
+  return bound == 0 ? z : t - t * t * t / (3 * bound * bound);
+}
+
 /// The formula that LinearModel states.
 inline double linear_score(const LinearModel& linear, std::span<const double> row, std::size_t k) {
   double score = linear.intercepts[k];
   for (std::size_t j = 0; j < row.size(); ++j) {
-    score += linear.weights(k, j) * (row[j] - linear.means[j]) / linear.scales[j];
+    score +=
+        linear.weights(k, j) * bounded((row[j] - linear.means[j]) / linear.scales[j], linear.bound);
   }
   return score;
 }

@@ -16,6 +16,8 @@ struct Method {
   std::vector<unsigned> (*kernel_ids)(const Json& options);
   /// Whether its members vote. Otherwise it has one.
   bool votes = false;
+  /// Whether bridging wild values is part of its features. Otherwise only a head sees them so.
+  bool tames = false;
 };
 
 /// An engine that reports its stages with the view after their names. `engine` must outlive it.

@@ -80,10 +80,11 @@ std::vector<unsigned> kernel_ids_of_fit(const Json& /*options*/) {
 
 const detail::Method& method() {
   static const detail::Method method{
-      {"pooled", "the fastest and most accurate", option_table().described()},
-      completed,
-      sample_blocks,
-      kernel_ids_of_fit};
+      .info = {"pooled", "the fastest and most accurate", option_table().described()},
+      .completed = completed,
+      .sample = sample_blocks,
+      .kernel_ids = kernel_ids_of_fit,
+      .tames = true};
   return method;
 }
 

@@ -18,6 +18,37 @@ using kernels::pool_width;
 constexpr std::size_t team_size = 8;
 constexpr std::size_t threshold_windows = 64;
 
+/// Without the few whose values go far beyond the others', as in a long run of error codes.
+std::vector<SeriesView> ordinary_series(SeriesBatch series, std::size_t channel) {
+  const auto ranked = [](std::vector<double> values, std::size_t rank) {
+    std::nth_element(values.data(), &values[rank], values.data() + values.size());
+    return values[rank];
+  };
+  std::vector<double> lows(series.size());
+  std::vector<double> reaches(series.size());
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    series[i].visit(channel, [&](auto values) {
+      auto low = values[0];
+      auto high = low;
+      for (const auto value : values) {
+        low = std::min(low, value);
+        high = std::max(high, value);
+      }
+      lows[i] = low;
+      reaches[i] = high;
+    });
+  }
+  const double origin = ranked(lows, series.size() / 2);
+  for (std::size_t i = 0; i < series.size(); ++i)
+    reaches[i] = std::max(reaches[i] - origin, origin - lows[i]);
+  const double limit = 32 * ranked(reaches, series.size() * 9 / 10);
+  std::vector<SeriesView> kept;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    if (limit == 0 || reaches[i] <= limit) kept.push_back(series[i]);
+  }
+  return kept;
+}
+
 /// The mean and the deviation of all values.
 ChannelScale measure_channel(SeriesBatch series, std::size_t channel) {
   const auto average = [&](const auto& term) {
@@ -197,7 +228,7 @@ Parts sample(const Engine& engine, SeriesBatch series, std::span<const std::uint
              std::span<const Kind> kinds, std::size_t panel_size, std::uint64_t seed) {
   Parts parts;
   for (std::size_t c = 0; c < series[0].channels(); ++c)
-    parts.scales.push_back(measure_channel(series, c));
+    parts.scales.push_back(measure_channel(ordinary_series(series, c), c));
   Random random(seed);
   for (const Kind& kind : kinds)
     lay_out_panels(kind, panel_size, median_length(series), random, parts);

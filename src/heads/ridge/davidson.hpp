@@ -1,33 +1,52 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "ridge/preconditioner.hpp"
 #include "ridge/subspace.hpp"
+#include "shapejit/error.hpp"
 
 namespace shapejit::ridge {
 
-/// The normal equations of some targets: weights · (A + αI) = sides, with A = Zᵀ·W·Z.
+class NotConverged : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A fit to all series, or a trial without some: weights · (A + αI) = sides, with A = Zᵀ·W·Z.
 struct NormalEquations {
-  /// products = directions · A, which is a pass over the features.
-  std::function<void(const Stage&, const In<float>& directions, Out<float> products)> multiply;
-  In<float> sides;
+  Mat<float> sides;
   HeldOut held_out;
-  double held_out_share = 0;    ///< Of the weight of all series.
+  std::shared_ptr<const Preconditioner> preconditioner;
+};
+
+struct DavidsonProblem {
+  /// The trials, and then the fit to all series.
+  std::span<const NormalEquations> fits;
+  /// products = directions · A, each for the fit with that index. It is a pass over the features.
+  std::function<void(const Stage&, std::span<const std::size_t> fits, const In<float>& directions,
+                     Out<float> products)>
+      multiply;
+  double held_out_share = 0;  ///< Of the weight of all series.
+  double alpha_unit = 0;
   std::optional<double> alpha;  ///< Unset means the one with the least error on held-out series.
+  Index capacity = 0;
+  std::size_t most_passes = 0;
 };
 
 struct DavidsonResult {
   double alpha = 0;
-  Mat<float> weights;           ///< Fitted to all series.
-  Mat<double> held_out_scores;  ///< From a fit without the held-out series.
+  Mat<float> weights;                        ///< Fitted to all series.
+  std::vector<Mat<double>> held_out_scores;  ///< For each trial.
 };
 
 /// A block Davidson method. Each pass adds the preconditioned residuals to a subspace of at most
 /// `capacity` directions, in which all alphas are solved at once. So choosing alpha costs no
-/// passes.
-DavidsonResult solve_by_davidson(const Stage& stage, const NormalEquations& equations,
-                                 const Preconditioner& preconditioner, Index capacity);
+/// passes. Throws NotConverged.
+DavidsonResult solve_by_davidson(const Stage& stage, const DavidsonProblem& problem);
 
 }  // namespace shapejit::ridge

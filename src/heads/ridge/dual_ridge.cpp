@@ -1,20 +1,26 @@
 #include "ridge/dual_ridge.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <utility>
 
 #include "base/round_up.hpp"
 #include "linalg/factorizations.hpp"
 #include "linalg/products.hpp"
-#include "ridge/ridge.hpp"
+#include "ridge/alpha_search.hpp"
 
 namespace shapejit::ridge {
 namespace {
 
-/// Up to this many series, trying every alpha costs less than their features did.
-constexpr Index most_for_every_alpha = 160;
-/// Refining stops when the squared residual is this share of the leave-one-out error.
+/// Up to this many series, trying many alphas costs less than their features did.
+constexpr Index most_for_many_alphas = 160;
+/// Refining stops when the squared residual is this share of the held-out error.
 constexpr double refining_tolerance = 1e-3;
 constexpr Index most_refining_passes = 30;
+/// So that the memory does not depend on the threads.
+constexpr unsigned most_set_threads = 16;
+constexpr Index rows_per_set_product = 256;
 
 /// rows · Wᵀ·W
 template <class T>
@@ -26,24 +32,19 @@ Mat<double> times_inverse(const Stage& stage, const Mat<double>& rows, const Mat
   return result.template cast<double>();
 }
 
-double held_out_error(const DualSolution& solution) {
-  return (solution.coefficients * solution.denominators.cwiseInverse().asDiagonal()).squaredNorm();
-}
-
 }  // namespace
 
-DualRidge::DualRidge(Mat<double> gram, std::optional<Index> folded, const Eigen::RowVectorXd& roots,
-                     const Mat<double>& sides)
-    : gram_(std::move(gram)),
+DualRidge::DualRidge(Mat<double> gram, std::optional<Index> folded, const TrainingRows& training)
+    : rows_(training),
+      gram_(std::move(gram)),
       folded_(folded),
-      roots_(roots),
-      direction_(roots.normalized()),
-      sides_(sides) {
-  const Index rows = roots.size();
+      roots_(mapped(training.weights.data(), 1, gram_.rows()).cwiseSqrt()),
+      direction_(roots_.normalized()) {
+  const Index rows = roots_.size();
   const auto upper = [&](Index i) { return gram_.row(i).tail(rows - i); };
   Eigen::RowVectorXd along = Eigen::RowVectorXd::Zero(rows);
   for (Index i = 0; i < rows; ++i) {
-    upper(i).array() *= roots[i] * roots.tail(rows - i).array();
+    upper(i).array() *= roots_[i] * roots_.tail(rows - i).array();
     along[i] += upper(i).dot(direction_.tail(rows - i));
     along.tail(rows - i - 1) += direction_[i] * upper(i).tail(rows - i - 1);
   }
@@ -54,45 +55,65 @@ DualRidge::DualRidge(Mat<double> gram, std::optional<Index> folded, const Eigen:
     upper(i) -= along[i] * direction_.tail(rows - i) + direction_[i] * along.tail(rows - i);
 }
 
-std::uint64_t DualRidge::bytes(std::size_t rows, std::size_t targets) {
-  return sizeof(double) * rows * (5 * rows / 2 + 12 * targets + 256);
+std::uint64_t DualRidge::bytes(const RidgeProblem& problem) {
+  const std::size_t rows = problem.targets.rows();
+  const std::size_t targets = problem.targets.columns();
+  return sizeof(double) * rows * (5 * rows / 2 + 15 * targets + 256) +
+         hold_out_bytes(problem.hold_outs, most_set_threads,
+                        2 * rows_per_set_product + 2 * targets);
 }
 
-DualSolution DualRidge::best(const Stage& stage) {
-  if (gram_.rows() > most_for_every_alpha || folded_) return descend(stage);
-  std::vector<DualSolution> all(ridge_alphas.size());
-  const RunOptions alone{.threads = 1};
-  stage.sized_for(20 * static_cast<double>(gram_.size() * gram_.rows()))
-      .for_each(all.size(), [&](std::size_t i, unsigned) {
+DualSolution DualRidge::best(Stage stage, double alpha_unit, Mat<double> sides) {
+  sides_ = std::move(sides);
+  DualSolution best;
+  // As in the search, the greater alpha wins a tie.
+  const auto keep_if_better = [&](DualSolution& next) {
+    if (!(std::pair(next.error, -next.alpha) < std::pair(best.error, -best.alpha))) return false;
+    std::swap(best, next);
+    return true;
+  };
+  if (gram_.rows() <= most_for_many_alphas && !folded_) {
+    search_alpha(alpha_unit, many_rungs, [&](std::span<const double> alphas) {
+      std::vector<DualSolution> all(alphas.size());
+      std::vector<double> errors(alphas.size());
+      const RunOptions alone{.threads = 1};
+      const ParallelTask task = [&](std::size_t i, unsigned) {
         Mat<double> factor;
-        all[i] = solve({alone, ""}, ridge_alphas[all.size() - 1 - i], factor);
-      });
-  return *std::ranges::min_element(all, {}, &DualSolution::error);
-}
+        all[i] = solve({alone, ""}, alphas[i], factor);
+        errors[i] = all[i].error;
+      };
+      stage.sized_for(20 * static_cast<double>(gram_.size() * gram_.rows()))
+          .for_each(all.size(), task);
+      stage = stage.part(1, 1);
+      std::ranges::for_each(all, keep_if_better);
+      return errors;
+    });
+    return best;
+  }
 
-DualSolution DualRidge::descend(Stage stage) {
-  // Rounding to float32 cannot move an eigenvalue by more than this.
-  const double least_for_float = 0x1p-24 * gram_.trace();
+  // Rounding to float32 cannot move an eigenvalue by more than 2⁻²⁴ of the trace. The inverse of a
+  // set's block needs some digits more.
+  const double least_for_float = (rows_.sets.empty() ? 0x1p-24 : 0x1p-19) * gram_.trace();
   Mat<float> narrow;
   Mat<double> wide;
-  DualSolution best;
-  for (Index a = ridge_alphas.size() - 1; a >= 0; a -= 2, stage = stage.part(0.3, 1)) {
-    const double alpha = ridge_alphas[a];
-    DualSolution next;
-    if (alpha >= least_for_float) next = solve(stage.part(0, 0.15), alpha, narrow);
-    const bool is_wide = next.alpha == 0;
-    if (is_wide) {
-      narrow = {};
-      next = solve(stage.part(0.15, 0.3), alpha, wide);
+  search_alpha(alpha_unit, few_rungs, [&](std::span<const double> alphas) {
+    std::vector<double> errors;
+    for (const double alpha : alphas) {
+      DualSolution next;
+      if (alpha >= least_for_float) next = solve(stage.part(0, 0.15), alpha, narrow);
+      const bool is_wide = !std::isfinite(next.error);
+      if (is_wide) {
+        narrow = {};
+        next = solve(stage.part(0.15, 0.3), alpha, wide);
+      }
+      stage = stage.part(0.3, 1);
+      errors.push_back(next.error);
+      if (!keep_if_better(next) || !folded_) continue;
+      if (is_wide) best_factor_ = wide.cast<float>();
+      if (!is_wide) best_factor_.swap(narrow);
     }
-    const bool gains = !(next.error > 0.99 * best.error);
-    if (next.error < best.error || best.alpha == 0) {
-      best = std::move(next);
-      if (folded_ && is_wide) best_factor_ = wide.cast<float>();
-      if (folded_ && !is_wide) best_factor_.swap(narrow);
-    }
-    if (!gains) break;
-  }
+    return errors;
+  });
   return best;
 }
 
@@ -111,17 +132,53 @@ DualSolution DualRidge::solve(const Stage& stage, double alpha, Mat<T>& factor) 
       });
   if (!invert_factor(stage, factor)) return {};
   DualSolution solution{alpha, times_inverse(stage.part(1, 1), sides_, factor),
+                        Mat<double>::Constant(sides_.rows(), rows, NAN),
                         direction_.cwiseAbs2() / -(lift_ + alpha)};
   for (Index i = 0; i < rows; ++i)
     solution.denominators.head(i + 1) +=
         factor.row(i).head(i + 1).template cast<double>().cwiseAbs2();
-  solution.error = share_kept(solution) * held_out_error(solution);
+  if (!score_sets(stage.part(1, 1), factor, solution)) return {};
+  solution.error = std::sqrt(share_kept(solution)) * score_alone(solution);
   return solution;
+}
+
+template <class T>
+bool DualRidge::score_sets(const Stage& stage, const Mat<T>& factor, DualSolution& solution) const {
+  std::atomic<bool> solved = true;
+  const ParallelTask task = [&](std::size_t index, unsigned) {
+    const auto& [rows, scored] = rows_.sets[index];
+    const Eigen::RowVectorXd along = direction_(rows);
+    Mat<double> block = along.transpose().lazyProduct(along) / -(lift_ + solution.alpha);
+    for (Index first = std::ranges::min(rows); first < factor.rows();
+         first += rows_per_set_product) {
+      const Index count = std::min(rows_per_set_product, factor.rows() - first);
+      const Mat<double> part = factor(Eigen::seqN(first, count), rows).template cast<double>();
+      multiply_upper(part.transpose(), part, block, 1, 1);
+    }
+    Mat<double> residuals = solution.coefficients(Eigen::all, rows);
+    if (!solve_positive_definite(block, residuals)) solved = false;
+    for (std::size_t at = 0; at < scored; ++at)
+      solution.residuals.col(rows[at]) = residuals.col(at);
+  };
+  if (!rows_.sets.empty())
+    stage.sized_for(100 * static_cast<double>(factor.size()))
+        .with_at_most(most_set_threads)
+        .for_each(rows_.sets.size(), task);
+  return solved;
+}
+
+double DualRidge::score_alone(DualSolution& solution) const {
+  for (const std::size_t i : rows_.alone) {
+    const double denominator = solution.denominators[i] > 0 ? solution.denominators[i] : NAN;
+    solution.residuals.col(i) = solution.coefficients.col(i) / denominator;
+  }
+  const auto residuals = solution.residuals.array();
+  return residuals.isNaN().select(0, residuals.square()).sum();
 }
 
 // On average, folding acts on the inverse as if the Gram matrix were multiplied by this: one less
 // the share of the folded columns that the fit's degrees of freedom use up. It adds to the error of
-// new series in the same proportion.
+// new series too, by about the root of that.
 double DualRidge::share_kept(const DualSolution& solution) const {
   if (!folded_) return 1;
   const double freedom =
@@ -157,7 +214,7 @@ bool DualRidge::refine(Stage stage, const GramProduct& times_gram, DualSolution&
     const Eigen::VectorXd steps = ratios(progress, dots(directions, images));
     solution.coefficients += steps.asDiagonal() * directions;
     residuals -= steps.asDiagonal() * images;
-    if (residuals.squaredNorm() <= refining_tolerance * held_out_error(solution)) {
+    if (residuals.squaredNorm() <= refining_tolerance * score_alone(solution)) {
       return true;
     }
     const Mat<double> descent =

@@ -9,12 +9,11 @@
 
 namespace shapejit::ridge {
 
-/// Ridge with the alpha of least leave-one-out error, as scikit-learn's StandardScaler and RidgeCV.
-/// `features` has a row for each series, and is overwritten.
+/// Ridge in float64. `features` has a row for each series, and is overwritten.
 RidgeFit fit_exact_ridge(const Stage& stage, const Out<double>& features,
                          const RidgeProblem& problem);
 
 /// The most memory that this takes, the features included.
-std::uint64_t exact_ridge_bytes(std::size_t rows, std::size_t columns, std::size_t targets);
+std::uint64_t exact_ridge_bytes(const RidgeProblem& problem, std::size_t columns);
 
 }  // namespace shapejit::ridge

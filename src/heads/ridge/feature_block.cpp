@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/bounded.hpp"
 #include "base/fail.hpp"
 #include "base/rounding.hpp"
 #include "base/vectorized.hpp"
@@ -13,7 +14,13 @@ namespace shapejit::ridge {
 namespace {
 
 constexpr Index levels_per_double = sizeof(double) / sizeof(Level);
-enum HeaderField : std::uint8_t { mean_field, deviation_field, step_field, header_fields };
+enum HeaderField : std::uint8_t {
+  mean_field,
+  deviation_field,
+  origin_field,
+  step_field,
+  header_fields
+};
 constexpr Index header_rows = header_fields * levels_per_double;
 
 SHAPEJIT_VECTORIZED void round_rows(const In<double>& features, const double* means,
@@ -35,6 +42,31 @@ SHAPEJIT_VECTORIZED void add_signed(const Level* levels, const float* slopes, co
 SHAPEJIT_VECTORIZED void add_converted(const float* sums, const float* slopes, const float* shifts,
                                        float total, Index count, float* __restrict result) {
   for (Index j = 0; j < count; ++j) result[j] += sums[j] * slopes[j] + total * shifts[j];
+}
+
+/// The bounded values are kept as their distances from those of the first row, which keeps the
+/// deviation of a constant column at 0.
+constexpr float bounded_step = 4.0F / 3 * feature_bound / 32'700;
+
+SHAPEJIT_VECTORIZED void bound_rows(Out<Level> levels, const float* __restrict slopes,
+                                    const float* __restrict shifts, const float* __restrict origins,
+                                    float* __restrict sums, float* __restrict squares) {
+  const Bound<float> bound(feature_bound);
+  for (Index i = 0; i < levels.rows(); ++i) {
+    Level* __restrict row = &levels(i, 0);
+    for (Index j = 0; j < levels.cols(); ++j) {
+      const float value = bound(static_cast<float>(row[j]) * slopes[j] + shifts[j]) - origins[j];
+      sums[j] += value;
+      squares[j] += value * value;
+      row[j] = nearest_short_level(value * (1 / bounded_step));
+    }
+  }
+}
+
+void store_field(std::span<Level> block, Index columns, Index field, Index first,
+                 std::span<const double> values) {
+  std::memcpy(&block[levels_per_double * (field * columns + first)], values.data(),
+              values.size_bytes());
 }
 
 In<Level> rows_in(std::span<const Level> block, std::size_t columns) {
@@ -64,17 +96,43 @@ void pack_feature_block(const Stage& stage, const In<double>& features, std::spa
     std::vector<double> deviations(part.cols());
     std::vector<double> steps = measure_columns(part, means.data(), deviations.data());
     for (double& step : steps) step /= 32'700;
-    const auto store = [&](Index field, const std::vector<double>& own) {
-      std::memcpy(&block[levels_per_double * (field * columns + strips.first(strip))], own.data(),
-                  own.size() * sizeof(double));
-    };
-    store(mean_field, means);
-    store(deviation_field, deviations);
-    store(step_field, steps);
+    store_field(block, columns, mean_field, strips.first(strip), means);
+    store_field(block, columns, deviation_field, strips.first(strip), deviations);
+    store_field(block, columns, origin_field, strips.first(strip), means);
+    store_field(block, columns, step_field, strips.first(strip), steps);
     for (double& step : steps) step = std::isnormal(step) ? 1 / step : 0;
     round_rows(part, means.data(), steps.data(), strips.columns_of(values, strip));
   };
   stage.sized_for(20 * static_cast<double>(block.size())).for_each(strips.count(), task);
+}
+
+void bound_feature_block(const Stage& stage, const Standardization& standardization,
+                         std::span<Level> block) {
+  const Index columns = std::ssize(standardization.centers);
+  const StandardizedBlock given(FeatureBlock(block, columns), standardization);
+  auto levels = mapped(&block[header_rows * columns], given.rows(), columns);
+  const auto rows = static_cast<double>(given.rows());
+  const Pieces strips(columns, 1024);
+  const ParallelTask task = [&](Index strip, unsigned) {
+    const Index first = strips.first(strip);
+    const Index width = strips.size(strip);
+    const Eigen::RowVectorXf origins =
+        (levels.row(0).cast<float>().cwiseProduct(given.slopes_) + given.shifts_)
+            .segment(first, width)
+            .unaryExpr(Bound<float>(feature_bound));
+    Mat<float> sums = Mat<float>::Zero(2, width);
+    bound_rows(strips.columns_of(levels, strip), &given.slopes_[first], &given.shifts_[first],
+               origins.data(), &sums(0, 0), &sums(1, 0));
+    const auto store = [&](Index field, const Eigen::RowVectorXd& values) {
+      store_field(block, columns, field, first, {values.data(), strips.size(strip)});
+    };
+    const Mat<double> averages = sums.cast<double>() / rows;
+    store(mean_field, origins.cast<double>() + averages.row(0));
+    store(deviation_field, (averages.row(1) - averages.row(0).cwiseAbs2()).cwiseMax(0).cwiseSqrt());
+    store(origin_field, origins.cast<double>());
+    store(step_field, Eigen::RowVectorXd::Constant(width, bounded_step));
+  };
+  stage.sized_for(10 * static_cast<double>(block.size())).for_each(strips.count(), task);
 }
 
 void ColumnMoments::merge(const ColumnMoments& other) {
@@ -104,6 +162,11 @@ Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem
   return standardization;
 }
 
+Standardization standardize_bounded(ColumnMoments moments) {
+  std::ranges::transform(moments.deviations, moments.deviations.begin(), bounded_factor);
+  return {std::move(moments.means), std::move(moments.deviations)};
+}
+
 FeatureBlock::FeatureBlock(std::span<const Level> block, std::size_t columns)
     : header_(block.data()), levels_(rows_in(block, columns)) {}
 
@@ -121,12 +184,12 @@ ColumnMoments FeatureBlock::moments() const {
 StandardizedBlock::StandardizedBlock(const FeatureBlock& block,
                                      const Standardization& standardization)
     : levels_(block.levels_), slopes_(levels_.cols()), shifts_(levels_.cols()) {
-  const std::vector<double> means = block.header_field(mean_field);
+  const std::vector<double> origins = block.header_field(origin_field);
   const std::vector<double> steps = block.header_field(step_field);
   for (Index j = 0; j < levels_.cols(); ++j) {
     const double factor = standardization.factors[j];
     slopes_[j] = static_cast<float>(steps[j] * factor);
-    shifts_[j] = static_cast<float>((means[j] - standardization.centers[j]) * factor);
+    shifts_[j] = static_cast<float>((origins[j] - standardization.centers[j]) * factor);
   }
 }
 
@@ -174,14 +237,25 @@ void StandardizedBlock::combine(const In<float>& coefficients, Out<float> result
     add_combinations(transposed, strips.first(i), strips.columns_of(result, i));
 }
 
-void StandardizedBlock::normal_product(std::span<const double> row_weights,
-                                       const In<float>& directions, Out<float> result) const {
+void StandardizedBlock::project(const In<float>& directions, Out<float> result) const {
   Mat<float> scores = Mat<float>::Zero(directions.rows(), rows());
-  const Pieces strips(result.cols(), strip_columns);
+  const Pieces strips(directions.cols(), strip_columns);
   for (std::size_t i = 0; i < strips.count(); ++i)
     add_projections(strips.columns_of(directions, i), strips.first(i), scores);
-  for (Index i = 0; i < rows(); ++i) scores.col(i) *= static_cast<float>(row_weights[i]);
-  combine(scores.transpose(), result);
+  result = scores.transpose();
+}
+
+void StandardizedBlock::normal_product(const PassWeights& weights, const In<float>& directions,
+                                       Out<float> result) const {
+  Mat<float> scores(rows(), directions.rows());
+  project(directions, scores);
+  for (Index i = 0; i < rows(); ++i) {
+    for (Index k = 0; k < scores.cols(); ++k) {
+      const bool is_omitted = (weights.omitted[i] & weights.fits[k]) != 0;
+      scores(i, k) *= is_omitted ? 0 : static_cast<float>(weights.rows[i]);
+    }
+  }
+  combine(scores, result);
 }
 
 }  // namespace shapejit::ridge

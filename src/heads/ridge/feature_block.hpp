@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,11 +13,11 @@
 
 // The features of some series as the rounded and the iterative solver store them, and their
 // arithmetic on one such block. A block is a flat array that describes itself: it can be written to
-// a file, sent to another process or computed again, and it never changes.
+// a file, sent to another process or computed again. It changes once, when it is bounded.
 //
-// It holds the mean, the deviation and a step of each column within the block, as doubles, and then
-// each value's distance from the mean in steps. So nothing is lost to a feature's unit or offset,
-// and rounding moves a value by about 0.00005 deviations.
+// It holds the mean, the deviation, an origin and a step of each column within the block, as
+// doubles, and then each value's distance from the origin in steps. So nothing is lost to a
+// feature's unit or offset, and rounding moves a value by about 0.00005 deviations.
 namespace shapejit::ridge {
 
 using Level = std::int16_t;
@@ -29,6 +30,10 @@ std::size_t feature_block_size(std::size_t rows, std::size_t columns);
 
 /// Writes feature_block_size() levels. There must be at least one row.
 void pack_feature_block(const Stage& stage, const In<double>& features, std::span<Level> block);
+
+/// Replaces the features of a block by their standardized and bounded values.
+void bound_feature_block(const Stage& stage, const Standardization& standardization,
+                         std::span<Level> block);
 
 /// The mean and the population deviation of each column of some rows.
 struct ColumnMoments {
@@ -43,6 +48,20 @@ struct ColumnMoments {
 /// Sets the means and the scales of `linear`. The centers are the plain means.
 Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
                               LinearModel& linear);
+
+/// From the moments of the bounded features.
+Standardization standardize_bounded(ColumnMoments moments);
+
+/// The weights of the series in a product that serves up to eight fits, each with a bit.
+struct PassWeights {
+  std::span<const double> rows;
+  std::span<const std::uint8_t> omitted;  ///< For each series, the fits that go without it.
+  std::span<const std::uint8_t> fits;     ///< For each direction, its fit. 0 is one of all series.
+
+  PassWeights part(std::size_t first, std::size_t count) const {
+    return {rows.subspan(first, count), omitted.subspan(first, count), fits};
+  }
+};
 
 /// A view of a packed block.
 class FeatureBlock {
@@ -84,11 +103,15 @@ class StandardizedBlock {
   void gather(std::span<const std::size_t> indices, std::size_t first, Out<float> result) const;
   /// result = coefficientsᵀ · Z, where `coefficients` has a row for each series.
   void combine(const In<float>& coefficients, Out<float> result) const;
-  /// result = directions · Zᵀ · diag(row_weights) · Z
-  void normal_product(std::span<const double> row_weights, const In<float>& directions,
+  /// result = Z · directionsᵀ
+  void project(const In<float>& directions, Out<float> result) const;
+  /// result = directions · Zᵀ · diag(weights) · Z
+  void normal_product(const PassWeights& weights, const In<float>& directions,
                       Out<float> result) const;
 
  private:
+  friend void bound_feature_block(const Stage&, const Standardization&, std::span<Level>);
+
   /// Z = levels · diag(slopes) + shifts, in each row.
   In<Level> levels_;
   Eigen::RowVectorXf slopes_;

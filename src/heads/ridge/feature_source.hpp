@@ -19,6 +19,9 @@ class FeatureSource {
 
   virtual ColumnMoments moments() = 0;
 
+  /// Applies bound_feature_block() to every block. The moments are then those of its results.
+  virtual void bound(const Stage& stage, const Standardization& standardization) = 0;
+
   /// `indices` ascend.
   virtual void gather(const Stage& stage, const Standardization& standardization,
                       std::span<const std::size_t> indices, Out<float> result) = 0;
@@ -26,8 +29,11 @@ class FeatureSource {
   virtual void combine(const Stage& stage, const Standardization& standardization,
                        const In<float>& coefficients, Out<float> result) = 0;
 
+  virtual void project(const Stage& stage, const Standardization& standardization,
+                       const In<float>& directions, Out<float> result) = 0;
+
   virtual void normal_product(const Stage& stage, const Standardization& standardization,
-                              std::span<const double> row_weights, const In<float>& directions,
+                              const PassWeights& weights, const In<float>& directions,
                               Out<float> result) = 0;
 };
 

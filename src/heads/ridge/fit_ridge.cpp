@@ -4,24 +4,37 @@
 #include "base/report.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "ridge/davidson.hpp"
 #include "ridge/exact_ridge.hpp"
 #include "ridge/iterative_ridge.hpp"
 #include "ridge/rounded_ridge.hpp"
 #include "ridge/stored_features.hpp"
+#include "ridge/trials.hpp"
 
 namespace shapejit::ridge {
 namespace {
 
 struct RidgeShape {
+  RidgeShape(const RidgeProblem& problem, std::size_t width)
+      : rows(problem.targets.rows()),
+        columns(width),
+        targets(problem.targets.columns()),
+        trials(trial_count(problem)) {}
+
   std::size_t rows;
   std::size_t columns;
   std::size_t targets;
+  std::size_t trials;
+
+  SolverSizes sizes_within(std::uint64_t bytes) const {
+    return SolverSizes::within(bytes, rows, columns, targets, trials);
+  }
 };
 
 /// The memory of an iterative fit beside its resident blocks.
 std::uint64_t iterative_bytes(const RidgeShape& shape, const SolverSizes& sizes,
                               std::size_t lanes) {
-  const auto [rows, columns, targets] = shape;
+  const auto [rows, columns, targets, trials] = shape;
   return std::max(StoredFeatures::producing_bytes(rows, columns),
                   sizes.bytes(rows, columns, targets) +
                       StoredFeatures::pass_bytes(rows, columns, sizes.product_width(), lanes));
@@ -30,11 +43,10 @@ std::uint64_t iterative_bytes(const RidgeShape& shape, const SolverSizes& sizes,
 /// Spends the memory first on the solver, then on a lane for each thread, and last on the features.
 RidgeFit fit_iteratively(const RunOptions& run, const MemoryBudget& budget, const RidgeShape& shape,
                          const RidgeProblem& problem, const Producer& produce) {
-  const auto [rows, columns, targets] = shape;
-  const std::uint64_t one_lane = StoredFeatures::pass_bytes(
-      rows, columns, SolverSizes::within(UINT64_MAX, rows, columns, targets).product_width(), 1);
-  const SolverSizes sizes = SolverSizes::within(budget.bytes() - std::min(budget.bytes(), one_lane),
-                                                rows, columns, targets);
+  const auto [rows, columns, targets, trials] = shape;
+  const std::uint64_t one_lane =
+      StoredFeatures::pass_bytes(rows, columns, shape.sizes_within(UINT64_MAX).product_width(), 1);
+  const SolverSizes sizes = shape.sizes_within(budget.bytes() - std::min(budget.bytes(), one_lane));
   StoragePlan plan{.lanes = run.threads};
   while (plan.lanes > 1 && iterative_bytes(shape, sizes, plan.lanes) > budget.bytes()) --plan.lanes;
   plan.resident_blocks = (budget.bytes() - iterative_bytes(shape, sizes, plan.lanes)) /
@@ -56,22 +68,23 @@ struct Choice {
 
 /// The algorithms that may be used, the best first. The costs are a fixed formula, so the choice is
 /// the same on every CPU.
-std::vector<Choice> choices_for(const RidgeShape& shape, Solver solver) {
-  const auto [rows, columns, targets] = shape;
+std::vector<Choice> choices_for(const RidgeShape& shape, const RidgeProblem& problem) {
+  const auto [rows, columns, targets, trials] = shape;
   const auto n = static_cast<double>(rows);
   const auto p = static_cast<double>(columns);
   const auto k = static_cast<double>(targets);
+  const auto fits = static_cast<double>(trials + 1);
   const double edge = std::min(n, p);
   const double sample = std::min(n / 5, 2048.0);
-  const Choice exact{Algorithm::exact, exact_ridge_bytes(rows, columns, targets),
+  const Choice exact{Algorithm::exact, exact_ridge_bytes(problem, columns),
                      n * p * edge / 2 + edge * n * (4 * edge + 20 * k + 2000)};
-  const Choice rounded{Algorithm::rounded, rounded_ridge_bytes(rows, columns, targets),
+  const Choice rounded{Algorithm::rounded, rounded_ridge_bytes(problem, columns),
                        rounded_ridge_cost(rows, columns, targets)};
-  const Choice iterative{Algorithm::iterative,
-                         iterative_bytes(shape, SolverSizes::within(0, rows, columns, targets), 1),
-                         1e9 + n * p * (250 + 25 * k) + sample * sample * (p / 4 + 2 * sample)};
-  if (solver == Solver::exact) return {exact};
-  if (solver == Solver::iterative) return {iterative};
+  const Choice iterative{
+      Algorithm::iterative, iterative_bytes(shape, shape.sizes_within(0), 1),
+      1e9 + n * p * (250 + 25 * k * fits / 2) + sample * sample * (p / 4 + fits * sample)};
+  if (problem.solver == Solver::exact) return {exact};
+  if (problem.solver == Solver::iterative) return {iterative};
   std::vector choices{exact};
   if (rows >= least_for_iterative_ridge) choices.push_back(iterative);
   // Rounding would hide the smallest directions, which matter once the features are fewer than the
@@ -81,41 +94,53 @@ std::vector<Choice> choices_for(const RidgeShape& shape, Solver solver) {
   return choices;
 }
 
+RidgeFit fit_with(const Choice& choice, RunOptions run, MemoryBudget budget,
+                  const RidgeShape& shape, const RidgeProblem& problem, const Producer& produce) {
+  run.threads = budget.threads_within(choice.bytes);
+  budget.require(choice.bytes,
+                 fmt::format("fitting {} series with {} features", shape.rows, shape.columns));
+  if (choice.algorithm == Algorithm::rounded)
+    return fit_rounded_ridge(run, shape.columns, problem, produce);
+  if (choice.algorithm == Algorithm::iterative)
+    return fit_iteratively(run, budget, shape, problem, produce);
+  Mat<double> features = large_matrix<double>(shape.rows, shape.columns);
+  produce(Stage(run, "transform"), 0, shape.rows, features.data());
+  return fit_exact_ridge(Stage(run, "ridge"), features, problem);
+}
+
 }  // namespace
 
-RidgeFit fit_ridge(RunOptions run, MemoryBudget budget, std::size_t columns,
+RidgeFit fit_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
                    const RidgeProblem& problem, const Producer& produce) {
-  const std::size_t rows = problem.targets.rows();
-  const std::size_t targets = problem.targets.columns();
-  const RidgeShape shape{rows, columns, targets};
-  const std::vector<Choice> choices = choices_for(shape, problem.solver);
+  const RidgeShape shape(problem, columns);
+  const std::vector<Choice> choices = choices_for(shape, problem);
   // Memory goes to the solver first, so that its choice does not depend on the threads.
-  const auto fitting = std::ranges::find_if(
-      choices, [&](const Choice& choice) { return choice.bytes <= budget.bytes_alone(); });
-  const auto [chosen, bytes, cost] =
-      fitting != choices.end() ? *fitting : std::ranges::min(choices, {}, &Choice::bytes);
-  run.threads = budget.threads_within(bytes);
-  budget.require(bytes, fmt::format("fitting {} series with {} features", rows, columns));
-  if (chosen != choices[0].algorithm && run.memory_limit == 0) {
+  const auto fits = [&](const Choice& choice) { return choice.bytes <= budget.bytes_alone(); };
+  const auto fitting = std::ranges::find_if(choices, fits);
+  if (fitting == choices.end())
+    return fit_with(std::ranges::min(choices, {}, &Choice::bytes), run, budget, shape, problem,
+                    produce);
+  if (fitting != choices.begin() && run.memory_limit == 0) {
     warn(run, Warning::Kind::system,
          compose("the best ridge solver needs {} of memory, but there is {}; another is used, "
                  "whose weights differ slightly",
                  format_byte_size(budget.limit_for(choices[0].bytes)),
                  format_byte_size(budget.limit())));
   }
-  if (chosen == Algorithm::rounded) return fit_rounded_ridge(run, columns, problem, produce);
-  if (chosen == Algorithm::iterative) return fit_iteratively(run, budget, shape, problem, produce);
-  Mat<double> features = large_matrix<double>(rows, columns);
-  produce(Stage(run, "transform"), 0, rows, features.data());
-  return fit_exact_ridge(Stage(run, "ridge"), features, problem);
+  try {
+    return fit_with(*fitting, run, budget, shape, problem, produce);
+  } catch (const NotConverged&) {
+    const auto direct = std::find_if(fitting + 1, choices.end(), fits);
+    if (direct == choices.end()) throw;
+    return fit_with(*direct, run, budget, shape, problem, produce);
+  }
 }
 
 RidgeFit fit_remote_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
                           const RidgeProblem& problem, const SourceMaker& make_source) {
-  const std::size_t rows = problem.targets.rows();
-  const std::size_t targets = problem.targets.columns();
-  const auto sizes = SolverSizes::within(budget.bytes(), rows, columns, targets);
-  budget.require(sizes.bytes(rows, columns, targets), "the solver, on the client,");
+  const RidgeShape shape(problem, columns);
+  const SolverSizes sizes = shape.sizes_within(budget.bytes());
+  budget.require(sizes.bytes(shape.rows, columns, shape.targets), "the solver, on the client,");
   return fit_iterative_ridge(Stage(run, "ridge"), *make_source(sizes.product_width()), problem,
                              sizes);
 }

@@ -2,181 +2,229 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 
 #include "base/fail.hpp"
-#include "base/random.hpp"
 #include "base/round_up.hpp"
 #include "linalg/products.hpp"
+#include "ridge/alpha_search.hpp"
 #include "ridge/davidson.hpp"
 #include "ridge/scaling.hpp"
+#include "ridge/trials.hpp"
+#include "ridge/wild_targets.hpp"
 
 namespace shapejit::ridge {
 namespace {
 
-/// A sample of the series with a weight, spread evenly over the classes or the range of the target.
-std::vector<std::size_t> choose_sample(const RidgeProblem& problem, std::size_t wanted) {
-  std::vector<std::size_t> rows;
-  for (std::size_t i = 0; i < problem.row_weights.size(); ++i) {
-    if (problem.row_weights[i] > 0) rows.push_back(i);
-  }
-  Random(0).sample_to_front(std::span(rows), rows.size());
-  std::ranges::stable_sort(rows, [&](std::size_t a, std::size_t b) {
-    return std::ranges::lexicographical_compare(problem.targets.row(a), problem.targets.row(b));
-  });
-  std::vector<std::size_t> chosen(std::min(rows.size(), wanted));
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    chosen[i] = rows[(2 * i + 1) * rows.size() / (2 * chosen.size())];
-  }
-  std::ranges::sort(chosen);
-  return chosen;
-}
-
+/// Fit f is trial f, or after the last trial the fit to all series.
 class IterativeRidge {
  public:
-  IterativeRidge(FeatureSource& source, const RidgeProblem& problem, const SolverSizes& sizes)
+  IterativeRidge(const Stage& stage, FeatureSource& source, const RidgeProblem& problem,
+                 const TrainingRows& rows, const SolverSizes& sizes)
       : source_(source),
         problem_(problem),
+        rows_(rows),
         sizes_(sizes),
-        rows_(problem.targets.rows()),
-        total_weight_(std::reduce(problem.row_weights.begin(), problem.row_weights.end())),
-        target_means_(target_means(problem)),
-        target_unit_(target_unit(problem)) {}
+        trials_(plan_trials(problem, rows, sizes.trials, sizes.held_out, sizes.sample)),
+        fits_(trials_.scored.size() + 1) {
+    standardize(stage.part(0, 0.15));
+    for (std::size_t t = 0; t < trials_.scored.size(); ++t) {
+      const RowSample& scored = trials_.scored[t];
+      fits_[t].held_out.features =
+          gather(stage.part(0.15, 0.2).step(t, trials_.scored.size()), scored, t);
+      for (std::size_t at = 0; at < scored.rows.size(); ++at) {
+        held_out_share_ += std::pow(root_of(scored, at), 2) / rows.total_weight;
+        places_[scored.rows[at]] = 0;
+      }
+    }
+    for (std::size_t next = 0; auto& [row, place] : places_) place = next++;
+    fits_.back().held_out.features = Mat<float>(0, means_.cols());
+    sample_ = gather(stage.part(0.2, 0.25), trials_.sample, fits_.size() - 1);
+    precondition(stage.part(0.25, 1));
+  }
 
-  RidgeFit fit(const Stage& stage) && {
-    standardize(stage.part(0, 0.02));
-    // Every other row of the sample is held out, and the rest make the preconditioner. One made of
-    // held-out rows would damp the very directions that decide their scores.
-    Mat<float> sample = gather_sample(stage.part(0.02, 0.04));
-    const auto every_other = [&](Index first) {
-      return In<float>(mapped(sample.data(), sample.rows() / 2, 2 * sample.cols())
-                           .middleCols(first * sample.cols(), sample.cols()));
-    };
-    const In<float> held_out = every_other(0);
-    const In<float> others = every_other(1);
-    const Preconditioner preconditioner(stage.part(0.04, 0.15), others);
-
-    const std::size_t targets = target_means_.size();
-    fit_.linear.weights = Matrix(targets, sample.cols());
-    fit_.linear.intercepts = target_means_;
-    fit_.held_out_scores = Matrix(held_out.rows(), targets);
-    const std::size_t groups = divide_up(targets, sizes_.group);
+  Attempt fit(const Stage& stage, const Matrix& targets) {
+    Attempt result{{scaling_}};
+    RidgeFit& fit = result.fit;
+    fit.linear.weights = Matrix(targets.columns(), means_.cols());
+    fit.linear.intercepts = target_means(targets, rows_.weights);
+    fit.held_out_scores = Matrix(places_.size(), targets.columns());
+    fit.held_out_counts.resize(places_.size());
+    for (const auto& [row, place] : places_) fit.held_out_rows.push_back(row);
+    if (problem_.doubts_targets) result.scores = Matrix(targets.rows(), targets.columns());
+    const std::size_t groups = divide_up(targets.columns(), sizes_.group);
     for (std::size_t group = 0; group < groups; ++group) {
       std::vector<std::size_t> members;
-      for (std::size_t k = group; k < targets; k += groups) members.push_back(k);
-      solve_group(stage.part(0.15, 1).step(group, groups), held_out, preconditioner, members);
+      for (std::size_t k = group; k < targets.columns(); k += groups) members.push_back(k);
+      solve_group(stage.step(group, groups), targets, members, result);
     }
-    stage.report(1);
-    return std::move(fit_);
+    unstandardize(fit, standardization_);
+    return result;
   }
 
  private:
-  double centered_target(std::size_t row, std::size_t k) const {
-    return (problem_.targets(row, k) - target_means_[k]) / target_unit_;
+  std::uint8_t bit_of(std::size_t fit) const { return fit + 1 < fits_.size() ? 1 << fit : 0; }
+
+  double weight_in(std::size_t fit, std::size_t row) const {
+    return (trials_.omitted[row] & bit_of(fit)) == 0 ? rows_.weights[row] : 0;
   }
 
+  double root_of(const RowSample& sample, std::size_t at) const {
+    return std::sqrt(rows_.weights[sample.rows[at]] * sample.counts[at]);
+  }
+
+  // An intercept that is not penalized amounts to centering on the weighted mean. Each trial has
+  // its own, or it would know the mean of its held-out targets.
   void standardize(const Stage& stage) {
     ColumnMoments moments = source_.moments();
-    const std::size_t columns = moments.means.size();
-    if (moments.rows != rows_) reject("there are {} targets for {} series", rows_, moments.rows);
-    standardization_ = settle_scales(std::move(moments), problem_, fit_.linear);
-    if (!problem_.is_weighted()) return;
+    const std::size_t rows = rows_.weights.size();
+    if (moments.rows != rows) reject("there are {} targets for {} series", rows, moments.rows);
+    source_.bound(stage.part(0, 0.6), settle_scales(std::move(moments), problem_, scaling_));
+    standardization_ = standardize_bounded(source_.moments());
 
-    // An intercept that is not penalized amounts to centering on the weighted mean.
-    Mat<float> shares(rows_, 1);
-    for (std::size_t i = 0; i < rows_; ++i) {
-      shares(i, 0) = static_cast<float>(problem_.row_weights[i] / total_weight_);
+    Mat<float> shares(rows, fits_.size());
+    totals_.resize(fits_.size());
+    for (std::size_t f = 0; f < fits_.size(); ++f) {
+      for (std::size_t i = 0; i < rows; ++i) totals_[f] += weight_in(f, i);
+      for (std::size_t i = 0; i < rows; ++i)
+        shares(i, f) = static_cast<float>(weight_in(f, i) / totals_[f]);
     }
-    Mat<float> mean(1, columns);
-    source_.combine(stage, standardization_, shares, mean);
-    for (std::size_t j = 0; j < columns; ++j) {
-      standardization_.centers[j] += mean(0, j) * fit_.linear.scales[j];
+    means_.resize(fits_.size(), scaling_.means.size());
+    source_.combine(stage.part(0.6, 1), standardization_, shares, means_);
+    const Eigen::RowVectorXf overall = means_.bottomRows(1);
+    means_.rowwise() -= overall;
+    for (Index j = 0; j < means_.cols(); ++j) {
+      if (standardization_.factors[j] > 0)
+        standardization_.centers[j] += overall[j] / standardization_.factors[j];
     }
   }
 
-  Mat<float> gather_sample(const Stage& stage) {
-    std::vector<std::size_t> rows = choose_sample(problem_, 2 * sizes_.held_out);
-    if (rows.size() < 2) reject("the iterative solver needs at least 2 series with a weight");
-    rows.resize(rows.size() / 2 * 2);
-    Mat<float> sample = large_matrix<float>(rows.size(), standardization_.centers.size());
-    source_.gather(stage, standardization_, rows, sample);
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      const double weight = problem_.row_weights[rows[at]];
-      const auto root = static_cast<float>(std::sqrt(weight));
-      if (root != 1) sample.row(at) *= root;
-      if (at % 2 != 0) continue;
-      fit_.held_out_rows.push_back(rows[at]);
-      held_out_share_ += weight / total_weight_;
-      roots_.push_back(std::sqrt(weight));
-    }
-    return sample;
+  Mat<float> gather(const Stage& stage, const RowSample& sample, std::size_t fit) const {
+    Mat<float> features = large_matrix<float>(sample.rows.size(), means_.cols());
+    if (!sample.rows.empty()) source_.gather(stage, standardization_, sample.rows, features);
+    for (Index at = 0; at < features.rows(); ++at)
+      features.row(at) =
+          (features.row(at) - means_.row(fit)) * static_cast<float>(root_of(sample, at));
+    return features;
   }
 
-  Mat<float> right_sides(const Stage& stage, std::span<const std::size_t> members) const {
-    Mat<float> coefficients(rows_, members.size());
-    for (std::size_t i = 0; i < rows_; ++i) {
-      for (std::size_t m = 0; m < members.size(); ++m) {
-        coefficients(i, m) =
-            static_cast<float>(problem_.row_weights[i] * centered_target(i, members[m]));
+  // A preconditioner that is made of a trial's held-out series would damp the very directions that
+  // decide their scores.
+  void precondition(const Stage& stage) {
+    const Mat<double> gram = gram_matrix(stage.part(0, 0.7), sample_);
+    std::vector<Index> earlier;
+    for (std::size_t f = 0; f < fits_.size(); ++f) {
+      std::vector<Index> own;
+      for (Index at = 0; at < sample_.rows(); ++at) {
+        if (weight_in(f, trials_.sample.rows[at]) > 0) own.push_back(at);
+      }
+      fits_[f].preconditioner =
+          f > 0 && own == earlier
+              ? fits_[f - 1].preconditioner
+              : std::make_shared<Preconditioner>(stage.part(0.7, 1).step(f, fits_.size()), sample_,
+                                                 gram, own);
+      earlier = std::move(own);
+    }
+  }
+
+  /// Gives each fit its sides and held-out targets, in `unit`. Returns the means of its targets.
+  Mat<double> set_targets(const Stage& stage, const Mat<double>& targets, double unit) {
+    const Index count = targets.cols();
+    Mat<double> means = Mat<double>::Zero(fits_.size(), count);
+    Mat<float> coefficients(targets.rows(), fits_.size() * count);
+    for (std::size_t f = 0; f < fits_.size(); ++f) {
+      for (Index i = 0; i < targets.rows(); ++i)
+        means.row(f) += weight_in(f, i) / totals_[f] * targets.row(i);
+      for (Index i = 0; i < targets.rows(); ++i) {
+        coefficients.row(i).segment(f * count, count) =
+            ((targets.row(i) - means.row(f)) / unit * weight_in(f, i)).cast<float>();
+      }
+      Mat<double>& held = fits_[f].held_out.targets;
+      held.resize(fits_[f].held_out.features.rows(), count);
+      for (Index at = 0; at < held.rows(); ++at) {
+        const RowSample& scored = trials_.scored[f];
+        held.row(at) = (targets.row(scored.rows[at]) - means.row(f)) / unit * root_of(scored, at);
       }
     }
-    Mat<float> sides(members.size(), standardization_.centers.size());
+    Mat<float> sides(coefficients.cols(), means_.cols());
     source_.combine(stage, standardization_, coefficients, sides);
-    return sides;
+    for (std::size_t f = 0; f < fits_.size(); ++f)
+      fits_[f].sides = sides.middleRows(f * count, count);
+    return means;
   }
 
-  void solve_group(const Stage& stage, const In<float>& held_out,
-                   const Preconditioner& preconditioner, std::span<const std::size_t> members) {
-    Mat<float> sides = right_sides(stage.part(0, 0.03), members);
-    const auto pass = [&](const Stage& part, const In<float>& directions, Out<float> products) {
-      source_.normal_product(part, standardization_, problem_.row_weights, directions, products);
-    };
-    NormalEquations equations{
-        pass, sides, {held_out, Mat<double>(held_out.rows(), members.size())}, held_out_share_};
-    for (Index at = 0; at < held_out.rows(); ++at) {
-      for (std::size_t m = 0; m < members.size(); ++m) {
-        equations.held_out.targets(at, m) =
-            roots_[at] * centered_target(fit_.held_out_rows[at], members[m]);
-      }
+  void pass(const Stage& stage, std::span<const std::size_t> fits, const In<float>& directions,
+            Out<float> products) const {
+    std::vector<std::uint8_t> bits(fits.size());
+    std::ranges::transform(fits, bits.begin(), [&](std::size_t f) { return bit_of(f); });
+    source_.normal_product(stage, standardization_, {rows_.weights, trials_.omitted, bits},
+                           directions, products);
+    for (Index i = 0; const std::size_t f : fits) {
+      const double along = means_.row(f).cast<double>().dot(directions.row(i).cast<double>());
+      products.row(i++) -= static_cast<float>(totals_[f] * along) * means_.row(f);
     }
-    // The first group chooses alpha for all.
-    LinearModel& linear = fit_.linear;
-    if (linear.alpha > 0) equations.alpha = linear.alpha;
-    const DavidsonResult result =
-        solve_by_davidson(stage.part(0.03, 1), equations, preconditioner, sizes_.basis);
+  }
 
-    linear.alpha = result.alpha;
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      const std::size_t k = members[m];
-      mapped(linear.weights).row(k) = target_unit_ * result.weights.row(m).cast<double>();
-      recenter(linear, k, standardization_);
-      for (Index at = 0; at < held_out.rows(); ++at) {
-        fit_.held_out_scores(at, k) =
-            target_means_[k] + target_unit_ * result.held_out_scores(at, m) / roots_[at];
+  void solve_group(const Stage& stage, const Matrix& targets, std::span<const std::size_t> members,
+                   Attempt& attempt) {
+    RidgeFit& fit = attempt.fit;
+    const Eigen::RowVectorXd intercepts =
+        mapped(fit.linear.intercepts.data(), 1, targets.columns())(Eigen::all, members);
+    const double unit = target_unit(targets, fit.linear.intercepts);
+    const Mat<double> means =
+        set_targets(stage.part(0, 0.03),
+                    mapped(targets)(Eigen::all, members).rowwise() - intercepts, unit)
+            .rowwise() +
+        intercepts;
+    // The first group chooses alpha for all.
+    const DavidsonResult result = solve_by_davidson(
+        stage.part(0.03, 1), {fits_, std::bind_front(&IterativeRidge::pass, this), held_out_share_,
+                              rows_.alpha_unit(means_.cols()),
+                              fit.linear.alpha > 0 ? std::optional(fit.linear.alpha) : std::nullopt,
+                              static_cast<Index>(sizes_.basis), problem_.most_passes});
+
+    fit.linear.alpha = result.alpha;
+    mapped(fit.linear.weights)(members, Eigen::all) = unit * result.weights.cast<double>();
+    for (std::size_t t = 0; const RowSample& scored : trials_.scored) {
+      for (std::size_t at = 0; at < scored.rows.size(); ++at) {
+        const std::size_t place = places_.at(scored.rows[at]);
+        fit.held_out_counts[place] = scored.counts[at];
+        mapped(fit.held_out_scores).row(place)(members) =
+            means.row(t) + unit / root_of(scored, at) * result.held_out_scores[t].row(at);
       }
+      ++t;
     }
+    if (!problem_.doubts_targets) return;
+    // Among so many series, a wild one hardly moves its own score.
+    Mat<float> scores(targets.rows(), members.size());
+    source_.project(stage.part(1, 1), standardization_, result.weights, scores);
+    mapped(attempt.scores)(Eigen::all, members) =
+        (unit * scores.cast<double>()).rowwise() + intercepts;
   }
 
   FeatureSource& source_;
   const RidgeProblem& problem_;
+  const TrainingRows& rows_;
   SolverSizes sizes_;
-  std::size_t rows_;
-  double total_weight_;
-  std::vector<double> target_means_;
-  double target_unit_;
+  Trials trials_;
+  std::vector<NormalEquations> fits_;
+  LinearModel scaling_;  ///< Only its means and scales.
   Standardization standardization_;
-  std::vector<double> roots_;  ///< Of the weights of the held-out series.
-  double held_out_share_ = 0;  ///< Of the weight of all series.
-  RidgeFit fit_;
+  std::vector<double> totals_;  ///< The weight of each fit's series.
+  Mat<float> means_;            ///< Of their features.
+  Mat<float> sample_;
+  std::map<std::size_t, std::size_t> places_;  ///< Of each held-out series among them.
+  double held_out_share_ = 0;                  ///< Of the weight of all series.
 };
 
 }  // namespace
 
 SolverSizes SolverSizes::within(std::uint64_t bytes, std::size_t rows, std::size_t columns,
-                                std::size_t targets) {
-  SolverSizes sizes;
+                                std::size_t targets, std::size_t trials) {
+  SolverSizes sizes{.trials = trials};
   for (const std::size_t divisor : {1, 2, 4, 8}) {
-    sizes.held_out = std::clamp<std::size_t>(rows / 5, 1, 2048 / divisor);
+    sizes.held_out = std::clamp<std::size_t>(rows * trials / 5, 1, 2048 / divisor);
+    sizes.sample = std::clamp<std::size_t>(rows / 5, 1, 2048 / divisor);
     sizes.group = Pieces(targets, 32 / divisor).largest();
     sizes.basis = std::min(48 * sizes.group, 384 / divisor);
     if (sizes.bytes(rows, columns, targets) <= bytes) break;
@@ -185,17 +233,24 @@ SolverSizes SolverSizes::within(std::uint64_t bytes, std::size_t rows, std::size
 }
 
 std::uint64_t SolverSizes::bytes(std::size_t rows, std::size_t columns, std::size_t targets) const {
-  const std::size_t alphas = ridge_alphas.size();
-  const std::size_t floats = columns * (2 * held_out + 4 * basis + 7 * group) + rows * (group + 1);
-  const std::size_t doubles = columns * (2 * targets + 8) + rows * (targets + 3) +
-                              held_out * (basis + targets + alphas * group) +
-                              (alphas + 2) * basis * (basis + group);
-  return floats * sizeof(float) + doubles * sizeof(double) + gram_matrix_bytes(held_out);
+  const std::size_t alphas = many_rungs.count();
+  const std::size_t fits = trials + 1;
+  const std::size_t floats =
+      columns * (held_out + sample + fits * (2 * basis + 3 * group + 1) + group) +
+      rows * (product_width() + fits);
+  const std::size_t doubles = columns * (2 * targets + 10) + rows * (targets + group + 10) +
+                              held_out * (basis + targets + alphas * group + 8) +
+                              (alphas + fits) * basis * (basis + group) +
+                              (trials == 1 ? 1 : fits) * sample * sample;
+  return floats * sizeof(float) + doubles * sizeof(double) + gram_matrix_bytes(sample);
 }
 
 RidgeFit fit_iterative_ridge(const Stage& stage, FeatureSource& source, const RidgeProblem& problem,
                              const SolverSizes& sizes) {
-  return IterativeRidge(source, problem, sizes).fit(stage);
+  const TrainingRows rows(problem);
+  IterativeRidge solver(stage.part(0, 0.15), source, problem, rows, sizes);
+  return fit_despite_wild_targets(stage.part(0.15, 1), problem, rows,
+                                  std::bind_front(&IterativeRidge::fit, &solver));
 }
 
 }  // namespace shapejit::ridge

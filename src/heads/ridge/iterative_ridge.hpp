@@ -10,24 +10,26 @@ namespace shapejit::ridge {
 
 /// What the iterative solver keeps in memory. Larger sizes save passes over the features.
 struct SolverSizes {
-  std::size_t held_out = 0;  ///< Series that choose alpha. As many make the preconditioner.
+  std::size_t held_out = 0;  ///< Series that are scored, to choose alpha.
   std::size_t group = 0;     ///< Targets that are solved together.
-  std::size_t basis = 0;     ///< Directions that are remembered: at least 3 for each of a group.
+  std::size_t basis = 0;     ///< Directions that a fit remembers: at least 3 for each of a group.
+  std::size_t sample = held_out;  ///< Series that make the preconditioner.
+  std::size_t trials = 1;         ///< As trial_count() gives.
 
   /// The sizes that do best if they need at most `bytes`, or else smaller ones, down to the least
   /// that work. Those may still need more than `bytes`.
   static SolverSizes within(std::uint64_t bytes, std::size_t rows, std::size_t columns,
-                            std::size_t targets);
+                            std::size_t targets, std::size_t trials);
 
   /// The most memory that the solver takes beside its source.
   std::uint64_t bytes(std::size_t rows, std::size_t columns, std::size_t targets) const;
   /// The most rows of a product that it asks of its source.
-  std::size_t product_width() const { return 2 * group; }
+  std::size_t product_width() const { return (trials + 1) * group; }
 };
 
 /// Ridge in some tens of passes over the features, and in memory that does not grow with them.
 /// Alpha is the one with the least error on held-out series, and the weights are fitted to all
-/// series.
+/// series. Throws NotConverged.
 RidgeFit fit_iterative_ridge(const Stage& stage, FeatureSource& source, const RidgeProblem& problem,
                              const SolverSizes& sizes);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linalg/products.hpp"
 
@@ -24,23 +25,24 @@ double unresolved_eigenvalue(const Stage& stage, const BandForm& form, double tr
 
 }  // namespace
 
-Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample)
-    : Preconditioner(stage.part(0.8, 1), sample, gram_matrix(stage.part(0, 0.8), sample)) {}
-
-Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample, Mat<double> gram)
+Preconditioner::Preconditioner(const Stage& stage, const In<float>& sample, const Mat<double>& gram,
+                               std::vector<Index> rows)
     : sample_(sample),
-      trace_(1 + gram.trace()),
-      form_(stage, std::move(gram)),
-      unresolved_(unresolved_eigenvalue(stage, form_, trace_)) {}
+      rows_(std::move(rows)),
+      form_(stage, gram(rows_, rows_)),
+      unresolved_(rows_.empty() ? 0
+                                : unresolved_eigenvalue(stage.part(1, 1), form_,
+                                                        1 + gram.diagonal()(rows_).sum())) {}
 
-void Preconditioner::apply(const Stage& stage, double shift, Out<float> vectors) const {
-  const auto factor = form_.factorize(unresolved_ + shift);
-  if (!factor) return;
+void Preconditioner::apply(const Stage& stage, double alpha, Out<float> vectors) const {
+  const auto factor = form_.factorize(unresolved_ + alpha);
+  if (!factor || rows_.empty()) return;
   Mat<float> along(vectors.rows(), sample_.rows());
   tiled_multiply(stage.part(0, 0.5), vectors, sample_.transpose(), along);
-  Mat<double> solved = along.transpose().cast<double>();
+  Mat<double> solved = along(Eigen::all, rows_).transpose().cast<double>();
   form_.solve(stage.part(0.5, 0.5), *factor, solved);
-  along = solved.transpose().cast<float>();
+  along.setZero();
+  along(Eigen::all, rows_) = solved.transpose().cast<float>();
   tiled_multiply(stage.part(0.5, 1), along, sample_, vectors, -1, 1);
 }
 

@@ -11,7 +11,7 @@ namespace ridge {
 namespace {
 
 /// Each is the function of FeatureSource with that name.
-enum class Pass : std::uint64_t { moments, gather, combine, normal_product };
+enum class Pass : std::uint64_t { moments, gather, combine, project, normal_product };
 
 std::string message(const std::function<void(ChunkWriter&)>& content) {
   std::string bytes;
@@ -29,6 +29,25 @@ Mat<float> matrix_from(std::string_view bytes, Index columns) {
   return matrix;
 }
 
+/// What RemoteFeatures::shared() wrote.
+struct SharedMessage {
+  explicit SharedMessage(std::string_view bytes) : SharedMessage(ChunkReader("pass", bytes)) {}
+  explicit SharedMessage(ChunkReader in)
+      : pass(static_cast<Pass>(in.choice(5, "pass"))),
+        columns(static_cast<Index>(in.integer())),
+        standardization{in.counted_numbers(), in.counted_numbers()},
+        directions(matrix_from(in.text(), columns)) {}
+
+  Pass pass;
+  Index columns;
+  Standardization standardization;
+  Mat<float> directions;
+};
+
+std::vector<std::uint8_t> bits_from(std::string_view bytes) {
+  return {bytes.begin(), bytes.end()};
+}
+
 class RemoteFeatures : public FeatureSource {
  public:
   RemoteFeatures(WorkerParts parts, std::size_t columns)
@@ -42,6 +61,11 @@ class RemoteFeatures : public FeatureSource {
       all.merge({in.integer(), in.counted_numbers(), in.counted_numbers()});
     });
     return all;
+  }
+
+  void bound(const Stage& stage, const Standardization& standardization) override {
+    parts_.change(shared(Pass::moments, standardization, ""));
+    stage.report(1);
   }
 
   void gather(const Stage& stage, const Standardization& standardization,
@@ -64,13 +88,22 @@ class RemoteFeatures : public FeatureSource {
         });
   }
 
+  void project(const Stage& stage, const Standardization& standardization,
+               const In<float>& directions, Out<float> result) override {
+    run(stage, shared(Pass::project, standardization, bytes_of(directions)), false, result,
+        [](std::size_t, std::size_t) { return "all"; });
+  }
+
   void normal_product(const Stage& stage, const Standardization& standardization,
-                      std::span<const double> row_weights, const In<float>& directions,
+                      const PassWeights& weights, const In<float>& directions,
                       Out<float> result) override {
     run(stage, shared(Pass::normal_product, standardization, bytes_of(directions)), true, result,
         [&](std::size_t first, std::size_t end) {
+          const PassWeights own = weights.part(first, end - first);
           return message([&](ChunkWriter& out) {
-            out.counted_numbers(row_weights.subspan(first, end - first));
+            out.counted_numbers(own.rows);
+            out.text(std::string(own.omitted.begin(), own.omitted.end()));
+            out.text(std::string(own.fits.begin(), own.fits.end()));
           });
         });
   }
@@ -131,13 +164,18 @@ std::size_t DistributedFit::rows_per_block(std::size_t columns) {
   return ridge::rows_per_feature_block(columns);
 }
 
+void DistributedFit::change_block(std::span<std::int16_t> block, std::string_view shared) {
+  const RunOptions alone{.threads = 1};
+  ridge::bound_feature_block({alone, ""}, ridge::SharedMessage(shared).standardization, block);
+}
+
 std::string DistributedFit::answer_pass(const FeaturePart& part, std::string_view shared,
                                         std::string_view own) {
   using namespace ridge;
-  ChunkReader in("pass", shared);
-  const auto pass = static_cast<Pass>(in.choice(4, "pass"));
-  const auto columns = static_cast<Index>(in.integer());
-  const Standardization standardization{in.counted_numbers(), in.counted_numbers()};
+  const SharedMessage asked(shared);
+  const Pass pass = asked.pass;
+  const Index columns = asked.columns;
+  const Standardization& standardization = asked.standardization;
   std::vector<FeatureBlock> blocks;
   std::vector<std::size_t> starts{0};
   for (const auto block : part)
@@ -176,11 +214,24 @@ std::string DistributedFit::answer_pass(const FeaturePart& part, std::string_vie
       block.combine(coefficients.middleRows(first, block.rows()), term);
     });
   }
-  const Mat<float> directions = matrix_from(in.text(), columns);
-  const std::vector<double> weights = ChunkReader("pass", own).counted_numbers();
-  if (weights.size() != starts.back()) reject("the weights do not match the blocks");
+  const Mat<float>& directions = asked.directions;
+  if (pass == Pass::project) {
+    Mat<float> result(starts.back(), directions.rows());
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      StandardizedBlock(blocks[i], standardization)
+          .project(directions, result.middleRows(starts[i], blocks[i].rows()));
+    return bytes_of(result);
+  }
+  ChunkReader in("pass", own);
+  const std::vector<double> rows = in.counted_numbers();
+  const std::vector<std::uint8_t> omitted = bits_from(in.text());
+  const std::vector<std::uint8_t> fits = bits_from(in.text());
+  if (rows.size() != starts.back() || omitted.size() != rows.size() ||
+      std::ssize(fits) != directions.rows())
+    reject("the weights do not match the blocks");
   return sum(directions.rows(), [&](const auto& block, std::size_t first, auto& term) {
-    block.normal_product(std::span(weights).subspan(first, block.rows()), directions, term);
+    block.normal_product(PassWeights{rows, omitted, fits}.part(first, block.rows()), directions,
+                         term);
   });
 }
 

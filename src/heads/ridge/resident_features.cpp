@@ -1,5 +1,7 @@
 #include "ridge/resident_features.hpp"
 
+#include <utility>
+
 #include "base/random.hpp"
 #include "linalg/integer_gram.hpp"
 
@@ -25,25 +27,31 @@ ResidentFeatures::ResidentFeatures(const Stage& stage, std::size_t columns,
       storage_(
           large_matrix<Level>(pieces_.count(), feature_block_size(pieces_.largest(), columns))) {
   Mat<double> buffer = large_matrix<double>(pieces_.largest(), columns);
-  std::vector<FeatureBlock> blocks;
+  std::vector<std::span<Level>> blocks;
   ColumnMoments moments;
   for (std::size_t i = 0; i < pieces_.count(); ++i) {
     const Stage step = stage.step(i, pieces_.count());
-    const std::span block(&storage_(i, 0), feature_block_size(pieces_.size(i), columns));
+    blocks.emplace_back(&storage_(i, 0), feature_block_size(pieces_.size(i), columns));
     produce(step.part(0, 0.9), pieces_.first(i), pieces_.size(i), buffer.data());
-    pack_feature_block(step.part(0.9, 1), buffer.topRows(pieces_.size(i)), block);
-    moments.merge(blocks.emplace_back(block, columns).moments());
+    pack_feature_block(step.part(0.9, 1), buffer.topRows(pieces_.size(i)), blocks[i]);
+    moments.merge(FeatureBlock(blocks[i], columns).moments());
   }
-  const Standardization standardization = settle_scales(std::move(moments), problem, linear);
+  const Standardization first = settle_scales(std::exchange(moments, {}), problem, linear);
+  for (const std::span<Level> block : blocks) {
+    bound_feature_block(stage.part(1, 1), first, block);
+    moments.merge(FeatureBlock(block, columns).moments());
+  }
+  standardization_ = standardize_bounded(std::move(moments));
   blocks_.reserve(blocks.size());
-  for (const FeatureBlock& block : blocks) blocks_.emplace_back(block, standardization);
+  for (const auto block : blocks)
+    blocks_.emplace_back(FeatureBlock(block, columns), standardization_);
 }
 
 std::uint64_t ResidentFeatures::bytes(std::size_t rows, std::size_t columns, std::size_t width) {
   const Pieces pieces = resident_blocks(rows, columns);
   const std::size_t strips = resident_strips(columns).count();
   return pieces.count() * feature_block_size(pieces.largest() + 4, columns) * sizeof(Level) +
-         (pieces.largest() + 8) * columns * sizeof(double) + integer_gram_bytes(rows) +
+         (pieces.largest() + 10) * columns * sizeof(double) + integer_gram_bytes(rows) +
          width * (strips * rows + 3 * columns) * sizeof(float);
 }
 

@@ -5,13 +5,16 @@
 
 namespace shapejit::ridge {
 
-/// Standardized features Z in memory, in blocks so small that each is packed while it is in the
-/// cache.
+/// The bounded and standardized features Z in memory, in blocks so small that each is packed while
+/// it is in the cache.
 class ResidentFeatures {
  public:
   /// Sets the means and the scales of `linear`.
   ResidentFeatures(const Stage& stage, std::size_t columns, const RidgeProblem& problem,
                    const Producer& produce, LinearModel& linear);
+
+  /// Of the bounded features.
+  const Standardization& standardization() const { return standardization_; }
 
   /// With products of `width` rows.
   static std::uint64_t bytes(std::size_t rows, std::size_t columns, std::size_t width);
@@ -33,6 +36,7 @@ class ResidentFeatures {
   Pieces pieces_;
   Pieces strips_;
   Mat<Level> storage_;
+  Standardization standardization_;
   std::vector<StandardizedBlock> blocks_;
 };
 

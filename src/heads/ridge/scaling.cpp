@@ -65,14 +65,19 @@ double settle_scale(double mean, double& deviation, Index rows, double noise_lev
   return 0;
 }
 
-void recenter(LinearModel& linear, Index output, const Standardization& standardization) {
-  double shift = 0;
-  for (std::size_t j = 0; j < linear.means.size(); ++j) {
-    double& weight = linear.weights(output, j);
-    if (standardization.factors[j] == 0) weight = 0;
-    shift += weight * (standardization.centers[j] - linear.means[j]) * standardization.factors[j];
+void unstandardize(RidgeFit& fit, const Standardization& standardization) {
+  for (const double factor : standardization.factors)
+    fit.deviations.push_back(factor == 0 ? 0 : 1 / factor);
+  LinearModel& linear = fit.linear;
+  linear.bound = feature_bound;
+  for (std::size_t k = 0; k < linear.intercepts.size(); ++k) {
+    double shift = 0;
+    for (std::size_t j = 0; double& weight : linear.weights.row(k)) {
+      weight = standardization.factors[j] == 0 ? 0 : weight * standardization.factors[j];
+      shift += weight * standardization.centers[j++];
+    }
+    linear.intercepts[k] -= shift;
   }
-  linear.intercepts[output] -= shift;
 }
 
 }  // namespace shapejit::ridge

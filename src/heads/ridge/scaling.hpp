@@ -3,13 +3,13 @@
 #include <vector>
 
 #include "linalg/matrix.hpp"
-#include "shapejit/linear_model.hpp"
+#include "ridge/ridge.hpp"
 
 namespace shapejit::ridge {
 
-/// The solvers work on z_j = (f_j − centers[j]) · factors[j].
+/// z_j = (f_j − centers[j]) · factors[j]
 struct Standardization {
-  std::vector<double> centers;  ///< The means, weighted as the series are.
+  std::vector<double> centers;
   std::vector<double> factors;  ///< 1 / scale, or 0 for a constant feature.
 };
 
@@ -22,7 +22,14 @@ std::vector<double> measure_columns(const In<double>& features, double* means, d
 /// size of a signal, and a real value at prediction far beyond that.
 double settle_scale(double mean, double& deviation, Index rows, double noise_level);
 
-/// Moves one output that was fitted about the centers to the model's means.
-void recenter(LinearModel& linear, Index output, const Standardization& standardization);
+/// The factor that standardizes a bounded feature again. A feature that few series show would
+/// otherwise lose most of its weight to the bound.
+inline double bounded_factor(double deviation) {
+  return deviation > 1e-6 ? 1 / deviation : 0;
+}
+
+/// Turns weights and intercepts that were fitted to the bounded features, so standardized, into
+/// those of the bounded features themselves.
+void unstandardize(RidgeFit& fit, const Standardization& standardization);
 
 }  // namespace shapejit::ridge

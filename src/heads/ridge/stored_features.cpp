@@ -45,9 +45,28 @@ StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t
     const std::span<Level> block = place_of(index, 0);
     produce(step.part(0, 0.9), blocks_.first(index), blocks_.size(index), features.data());
     pack_feature_block(step.part(0.9, 1), features, block);
-    moments_.merge(FeatureBlock(block, columns).moments());
-    if (index >= resident_count_) file_->write(file_offset(index), std::as_bytes(block));
+    keep(index, block);
   }
+}
+
+void StoredFeatures::bound(const Stage& stage, const Standardization& standardization) {
+  moments_ = {};
+  for (std::size_t index = 0; index < blocks_.count(); ++index) {
+    const std::span<Level> block = fetch(index, 0);
+    bound_feature_block(stage.step(index, blocks_.count()), standardization, block);
+    keep(index, block);
+  }
+}
+
+std::span<Level> StoredFeatures::fetch(std::size_t index, std::size_t lane) {
+  const std::span<Level> block = place_of(index, lane);
+  if (index >= resident_count_) file_->read(file_offset(index), std::as_writable_bytes(block));
+  return block;
+}
+
+void StoredFeatures::keep(std::size_t index, std::span<const Level> block) {
+  moments_.merge(FeatureBlock(block, columns_).moments());
+  if (index >= resident_count_) file_->write(file_offset(index), std::as_bytes(block));
 }
 
 std::span<Level> StoredFeatures::place_of(std::size_t index, std::size_t lane) {
@@ -64,11 +83,8 @@ std::size_t StoredFeatures::run_wave(const Stage& stage, const Standardization& 
   const std::size_t count = std::min(lanes_, blocks_.count() - first);
   stage.step(first / lanes_, divide_up(blocks_.count(), lanes_))
       .for_each(count, [&](std::size_t lane, unsigned) {
-        const std::size_t index = first + lane;
-        const std::span<Level> block = place_of(index, lane);
-        if (index >= resident_count_)
-          file_->read(file_offset(index), std::as_writable_bytes(block));
-        task(index, lane, {FeatureBlock(block, columns_), standardization});
+        task(first + lane, lane,
+             {FeatureBlock(fetch(first + lane, lane), columns_), standardization});
       });
   return count;
 }
@@ -118,11 +134,20 @@ void StoredFeatures::combine(const Stage& stage, const Standardization& standard
   sum_products(stage, standardization, product, result);
 }
 
+void StoredFeatures::project(const Stage& stage, const Standardization& standardization,
+                             const In<float>& directions, Out<float> result) {
+  const BlockTask task = [&](std::size_t index, std::size_t, const StandardizedBlock& block) {
+    block.project(directions, blocks_.rows_of(result, index));
+  };
+  for (std::size_t first = 0; first < blocks_.count();)
+    first += run_wave(stage, standardization, first, task);
+}
+
 void StoredFeatures::normal_product(const Stage& stage, const Standardization& standardization,
-                                    std::span<const double> row_weights,
-                                    const In<float>& directions, Out<float> result) {
+                                    const PassWeights& weights, const In<float>& directions,
+                                    Out<float> result) {
   const BlockProduct product = [&](std::size_t index, const auto& block, Out<float> own) {
-    block.normal_product(blocks_.part_of(row_weights, index), directions, own);
+    block.normal_product(weights.part(blocks_.first(index), blocks_.size(index)), directions, own);
   };
   sum_products(stage, standardization, product, result);
 }

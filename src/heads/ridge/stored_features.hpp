@@ -33,12 +33,15 @@ class StoredFeatures : public FeatureSource {
                                   std::size_t lanes);
 
   ColumnMoments moments() override { return moments_; }
+  void bound(const Stage& stage, const Standardization& standardization) override;
   void gather(const Stage& stage, const Standardization& standardization,
               std::span<const std::size_t> indices, Out<float> result) override;
   void combine(const Stage& stage, const Standardization& standardization,
                const In<float>& coefficients, Out<float> result) override;
+  void project(const Stage& stage, const Standardization& standardization,
+               const In<float>& directions, Out<float> result) override;
   void normal_product(const Stage& stage, const Standardization& standardization,
-                      std::span<const double> row_weights, const In<float>& directions,
+                      const PassWeights& weights, const In<float>& directions,
                       Out<float> result) override;
 
  private:
@@ -47,6 +50,10 @@ class StoredFeatures : public FeatureSource {
   using BlockProduct = std::function<void(std::size_t index, const StandardizedBlock&, Out<float>)>;
 
   std::span<Level> place_of(std::size_t index, std::size_t lane);
+  /// Reads it from the file if it is not resident.
+  std::span<Level> fetch(std::size_t index, std::size_t lane);
+  /// Takes in its moments, and writes it to the file if it is not resident.
+  void keep(std::size_t index, std::span<const Level> block);
   std::uint64_t file_offset(std::size_t index) const;
   /// Works on the blocks from `first` on, one in each lane. Returns their number.
   std::size_t run_wave(const Stage& stage, const Standardization& standardization,

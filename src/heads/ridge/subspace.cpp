@@ -1,7 +1,5 @@
 #include "ridge/subspace.hpp"
 
-#include <utility>
-
 #include "linalg/factorizations.hpp"
 #include "linalg/products.hpp"
 
@@ -50,9 +48,9 @@ Mat<double> inner_products(const Stage& stage, const In<float>& a, const In<floa
 
 }  // namespace
 
-Subspace::Subspace(Index capacity, const In<float>& sides, HeldOut held_out)
+Subspace::Subspace(Index capacity, const In<float>& sides, const HeldOut& held_out)
     : sides_(sides),
-      held_out_(std::move(held_out)),
+      held_out_(held_out),
       basis_(capacity, sides.cols()),
       images_(capacity, sides.cols()),
       held_out_basis_(capacity, held_out_.features.rows()),
@@ -74,17 +72,10 @@ void Subspace::expand(const Stage& stage, const In<float>& directions, const In<
 void Subspace::project(const Stage& stage, Index first) {
   const Index count = size_ - first;
   const In<float> added = basis_.middleRows(first, count);
-  Out<double> held = held_out_basis_.topRows(size_);
-  Out<double> added_held = held.middleRows(first, count);
-  added_held = inner_products(stage, added, held_out_.features);
-
-  Out<double> sides = projected_sides_.middleCols(first, count);
-  sides = inner_products(stage, sides_, added);
-  multiply(held_out_.targets.transpose(), added_held.transpose(), sides, -1, 1);
-
-  Out<double> normal = normal_.topRows(size_).middleCols(first, count);
-  normal = inner_products(stage, basis_.topRows(size_), images_.middleRows(first, count));
-  multiply(held, added_held.transpose(), normal, -1, 1);
+  held_out_basis_.middleRows(first, count) = inner_products(stage, added, held_out_.features);
+  projected_sides_.middleCols(first, count) = inner_products(stage, sides_, added);
+  normal_.topRows(size_).middleCols(first, count) =
+      inner_products(stage, basis_.topRows(size_), images_.middleRows(first, count));
 }
 
 void Subspace::shrink_to(const Stage& stage, const Solution& latest, const Solution& earlier) {
@@ -130,8 +121,6 @@ void Subspace::write_residuals(const Stage& stage, const Solution& solution,
   tiled_multiply(stage, coordinates, images_.topRows(size_), residuals, -1, 1);
   tiled_multiply(stage, coordinates, basis_.topRows(size_), residuals,
                  static_cast<float>(-solution.alpha), 1);
-  const Mat<float> errors = (solution.held_out_scores - held_out_.targets).cast<float>();
-  tiled_multiply(stage, errors.transpose(), held_out_.features, residuals, 1, 1);
 }
 
 }  // namespace shapejit::ridge

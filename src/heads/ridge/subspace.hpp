@@ -7,17 +7,15 @@
 
 namespace shapejit::ridge {
 
-/// Series that a fit leaves out. Their features and targets are centered, and multiplied by the
-/// roots of their weights.
+/// The series that a fit scores. Their features and targets are centered as those of the fit, and
+/// multiplied by the roots of their weights.
 struct HeldOut {
-  In<float> features;
+  Mat<float> features;
   Mat<double> targets;
 };
 
 /// Ridge within the span of an orthonormal basis S that grows. With A = Zᵀ·W·Z and S·A known, the
-/// best weights in that span take no pass over the features, for any alpha. Z includes the held-out
-/// series, whose part is subtracted here, so that one pass can serve fits with and without them.
-/// Vectors are rows.
+/// best weights in that span take no pass over the features, for any alpha. Vectors are rows.
 class Subspace {
  public:
   struct Solution {
@@ -28,8 +26,8 @@ class Subspace {
     double held_out_error = 0;
   };
 
-  /// `sides` is Yᵀ·W·Z. It must outlive the subspace, as must the held-out features.
-  Subspace(Index capacity, const In<float>& sides, HeldOut held_out);
+  /// `sides` is Yᵀ·W·Z. It must outlive the subspace, as must the held-out series.
+  Subspace(Index capacity, const In<float>& sides, const HeldOut& held_out);
 
   Index size() const { return size_; }
   bool is_full() const { return size_ + sides_.rows() > basis_.rows(); }
@@ -55,13 +53,13 @@ class Subspace {
   void project(const Stage& stage, Index first);
 
   In<float> sides_;
-  HeldOut held_out_;
+  const HeldOut& held_out_;
   Index size_ = 0;
   Mat<float> basis_;
   Mat<float> images_;            ///< S·A
   Mat<double> held_out_basis_;   ///< S·Hᵀ, where H is the held-out features.
-  Mat<double> normal_;           ///< S·(A − Hᵀ·H)·Sᵀ, in its upper triangle.
-  Mat<double> projected_sides_;  ///< Yᵀ·W·Z·Sᵀ, less the part of the held-out series.
+  Mat<double> normal_;           ///< S·A·Sᵀ, in its upper triangle.
+  Mat<double> projected_sides_;  ///< Yᵀ·W·Z·Sᵀ
 };
 
 }  // namespace shapejit::ridge

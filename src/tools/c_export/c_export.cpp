@@ -49,20 +49,44 @@ std::string with_name(std::string_view text, std::string name) {
   return result;
 }
 
-std::string head_tables(const model::Head& head) {
-  const LinearModel& linear = head.linear;
+std::string head_tables(const model::Member& member) {
+  const LinearModel& linear = member.head->linear;
   detail::CTable intercepts("double", "intercepts");
   detail::CTable means("double", "means");
+  detail::CTable factors("double", "factors");
   detail::CTable slopes("double", "slopes");
   for (const double value : linear.intercepts) intercepts.number(value);
   for (std::size_t j = 0; j < linear.means.size(); ++j) {
     means.number(linear.means[j]);
+    factors.number(member.scorer->factors()[j]);
     for (std::size_t k = 0; k < linear.weights.rows(); ++k)
-      slopes.number(linear.weights(k, j) / linear.scales[j]);
+      slopes.number(member.scorer->slopes(k)[j]);
   }
   return fmt::format("\n#define ROWS {}\n#define TEMPERATURE {:a}\n", linear.weights.rows(),
-                     head.temperature) +
-         intercepts.text() + means.text() + slopes.text();
+                     member.head->temperature) +
+         intercepts.text() + means.text() + slopes.text() +
+         (linear.bound > 0 ? fmt::format("\n#define BOUND {:a}\n{}", linear.bound, factors.text())
+                           : "");
+}
+
+std::string taming_source(std::span<const series::WildLimits> all) {
+  if (all.empty()) return "";
+  detail::CTable limits("double", "wild_limits");
+  for (const auto& [jump, step] : all) limits.add("{:a}, {:a}", jump, step);
+  return fmt::format("\n#define TAMES\n{}{}", limits.text(), taming_code);
+}
+
+std::string trust_source(std::span<const series::ChannelRanges> all) {
+  if (all.empty()) return "";
+  detail::CTable channels("size_t", "ranged_channels");
+  detail::CTable ranges("double", "ranges");
+  for (const auto& [channel, level, spread] : all) {
+    channels.add("{}", channel);
+    for (const auto& [low, high, unit] : {level, spread})
+      ranges.add("{:a}, {:a}, {:a}", low, high, unit);
+  }
+  return fmt::format("\n#define RANGES {}\n{}{}{}", all.size(), channels.text(), ranges.text(),
+                     trust_code);
 }
 
 /// A switch, since a table of pointers would be data that the loader writes.
@@ -94,6 +118,10 @@ Files generate(const AnyModel& model, const std::string& name, bool with_main) {
   const detail::CCode features = kind.c_code(member.features.blocks());
   const auto [least, most] =
       series::lengths_near(model.internals().takes_any_length ? Schema() : model.schema());
+  const auto& wild_limits = model.internals().wild_limits;
+  const std::string work = wild_limits.empty()
+                               ? features.work
+                               : fmt::format("($_CHANNELS * (length) + {})", features.work);
   const std::string header = fmt::format(
       "/* A shapelet {} of the method {}{}{}. It needs C99 and libm. */\n"
       "#ifndef $_SHAPEJIT_H\n#define $_SHAPEJIT_H\n\n#include <stddef.h>\n\n"
@@ -101,12 +129,13 @@ Files generate(const AnyModel& model, const std::string& name, bool with_main) {
       "#define $_CHANNELS {}\n#define $_CLASSES {}\n#define $_OUTPUTS {}\n#define $_WORK(length) "
       "{}\n{}\n#endif\n",
       model.kind(), model.method(), signature, version(), least, most, model.channels(),
-      model.class_names().size(), model.output_count(), features.work, declarations);
+      model.class_names().size(), model.output_count(), work, declarations);
   const bool is_wide = model.internals().precision() == Precision::float64;
   const std::string source =
-      fmt::format("{}\n#define GREATEST {:e}\n{}{}{}{}{}{}{}", header,
+      fmt::format("{}\n#define GREATEST {:e}\n{}{}{}{}{}{}{}{}{}", header,
                   is_wide ? limits::max_value_float64 : limits::max_value_float32, includes,
-                  head_tables(*member.head), head_code, features.source, entries,
+                  head_tables(member), head_code, taming_source(wild_limits),
+                  trust_source(model.internals().ranges), features.source, entries,
                   label_function(model.class_names()), with_main ? main_function : "");
   return {with_name(header, name), with_name(source, name)};
 }

@@ -42,8 +42,69 @@ inline constexpr std::string_view includes = R"c(
 
 inline constexpr std::string_view head_code = R"c(
 static void add_feature(size_t column, double feature, double *scores) {
+  double input = feature - means[column];
   size_t k;
-  for (k = 0; k < ROWS; ++k) scores[k] += slopes[column * ROWS + k] * (feature - means[column]);
+#ifdef BOUND
+  input *= factors[column];
+  input = input < -BOUND ? -BOUND : input > BOUND ? BOUND : input;
+  input -= 1 / (3 * BOUND * BOUND) * input * input * input;
+#endif
+  for (k = 0; k < ROWS; ++k) scores[k] += slopes[column * ROWS + k] * input;
+}
+)c";
+
+/// As series/taming.cpp.
+inline constexpr std::string_view taming_code = R"c(
+/* Copies a channel to `x`, with its spikes and error codes bridged. */
+static void tame(const double *given, size_t length, double jump, double step, double *x) {
+  const size_t eighth = length / 8, longest = eighth < 1 ? 1 : eighth > 16 ? 16 : eighth;
+  size_t runs = 0, t, end, at;
+  for (t = 0; t < length; ++t) x[t] = given[t];
+  for (t = 1; t < length && length >= 3; ++t) {
+    const double entry = fabs(x[t] - x[t - 1]), sign = x[t] > x[t - 1] ? 1 : -1;
+    const int is_lone = t + 1 < length && fmin(entry, sign * (x[t] - x[t + 1])) >
+                                              fmax(jump, fabs(x[t + 1] - x[t - 1]));
+    if (!is_lone && entry <= step) continue;
+    for (end = t + 1; !is_lone && end < length && end <= t + longest; ++end) {
+      if (fabs(x[end] - x[end - 1]) > step && 2 * fabs(x[end] - x[t - 1]) < entry) break;
+    }
+    if (end < length && end <= t + longest) {
+      const double slope = (x[end] - x[t - 1]) / (double)(end - t + 1);
+      for (at = t; at < end; ++at) x[at] = x[at - 1] + slope;
+    } else if (t <= longest) {
+      for (at = 0; at < t; ++at) x[at] = x[t];
+    } else if (length - t <= longest) {
+      for (at = t; at < length; ++at) x[at] = x[t - 1];
+    } else {
+      continue;
+    }
+    ++runs;
+  }
+  for (t = 0; runs > 2 && runs > eighth && t < length; ++t) x[t] = given[t];
+}
+)c";
+
+/// As series/ranges.cpp.
+inline constexpr std::string_view trust_code = R"c(
+static double squared_distance(double value, const double *range) {
+  const double distance = fmax(fmax(range[0] - value, value - range[1]), 0) / range[2];
+  return distance * distance;
+}
+
+/* 1, or less for a series whose level or spread is outside those of the training series. */
+static double trust_in(const double *series, size_t length) {
+  double sum = 0;
+  size_t i, t;
+  for (i = 0; i < RANGES; ++i) {
+    const double *x = series + ranged_channels[i] * length;
+    double level = 0, spread = 0;
+    for (t = 0; t < length; ++t) level += x[t] - x[0];
+    level = x[0] + level / (double)length;
+    for (t = 0; t < length; ++t) spread += fabs(x[t] - level);
+    sum += squared_distance(level, ranges + 6 * i) +
+           squared_distance(spread / (double)length, ranges + 6 * i + 3);
+  }
+  return 1 / (1 + fmin(sum / RANGES, 1e6));
 }
 )c";
 
@@ -56,7 +117,19 @@ int @_predict(const double *series, size_t length, double *work, double *scores)
     if (!(fabs(series[i]) <= GREATEST)) return -1;
   }
   for (k = 0; k < ROWS; ++k) scores[k] = intercepts[k];
+#ifdef TAMES
+  for (i = 0; i < $_CHANNELS; ++i)
+    tame(series + i * length, length, wild_limits[2 * i], wild_limits[2 * i + 1], work + i * length);
+  series = work;
+  work += $_CHANNELS * length;
+#endif
   add_features(series, length, work, scores);
+#ifdef RANGES
+  {
+    const double trust = trust_in(series, length);
+    for (k = 0; k < ROWS; ++k) scores[k] *= trust;
+  }
+#endif
 #if $_CLASSES == 2
   scores[1] = scores[0];
   scores[0] = -scores[1];

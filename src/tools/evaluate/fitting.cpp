@@ -74,6 +74,9 @@ AnyModel AnyModel::fit(const Engine& engine, const Dataset& train, const FitSett
     answers.labels = Labels::from_text(train.labels);
     answers.class_weights = evaluating::class_weights_of(settings, answers.labels);
   }
+  answers.groups = train.groups;
+  answers.recordings = train.recordings;
+  answers.starts = train.starts;
   std::optional<AnyModel> model;
   train.use(engine, [&](const Engine& own, SeriesBatch series) {
     model = fit(own, series, answers, settings.recipe);

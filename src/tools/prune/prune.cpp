@@ -15,44 +15,43 @@ namespace {
 
 using linalg::Mat;
 
+constexpr std::size_t rows_at_once = 32;
+
 /// What the full model makes of some of the given series, and then of variations.
 class Lessons {
  public:
   Lessons(const Engine& engine, const model::Parts& full, SeriesBatch series, std::uint64_t seed)
-      : full_(full), linear_(full.members[0].head->linear), seed_(seed), given_(series.size()) {
+      : engine_(engine), full_(full), series_(series), seed_(seed), given_(series.size()) {
+    const LinearModel& linear = full.members[0].head->linear;
     std::iota(given_.begin(), given_.end(), 0U);
     Random(seed).sample_to_front(std::span(given_), std::min<std::size_t>(given_.size(), 1200));
     given_.resize(std::min<std::size_t>(given_.size(), 1200));
     const std::size_t rows = given_.size() + std::min<std::size_t>(1800 - given_.size(), 1200);
     const model::FeatureSet& set = full.members[0].features;
     const std::size_t columns = set.columns();
-    const Pieces blocks(rows, 32);
+    const Pieces blocks(rows, rows_at_once);
     const SeriesView longest = std::ranges::max(series, {}, &SeriesView::length);
     require_memory(engine.run_options(), series,
                    2 * set.bytes() + rows * (columns + 2 * rows) * sizeof(float) +
                        (blocks.largest() * (columns + 2 * longest.channels() * longest.length()) +
-                        3 * linear_.weights.values().size()) *
+                        3 * linear.weights.values().size()) *
                            sizeof(double),
                    "pruning");
     std::vector<double> factors(columns);
-    for (std::size_t i = 0; i < linear_.weights.values().size(); ++i) {
-      if (linear_.weights.values()[i] != 0) factors[i % columns] = 1 / linear_.scales[i % columns];
+    const model::Scorer& scorer = *full.members[0].scorer;
+    for (std::size_t i = 0; i < linear.weights.values().size(); ++i) {
+      const std::size_t j = i % columns;
+      if (linear.weights.values()[i] != 0)
+        factors[j] = 1 / (linear.scales[j] * scorer.factors()[j]);
     }
     features_ = linalg::large_matrix<float>(rows, columns);
-    scores_ = Matrix(rows, linear_.weights.rows());
+    scores_ = Matrix(rows, linear.weights.rows());
     Mat<double> block(blocks.largest(), columns);
-    std::vector<std::vector<double>> values(blocks.largest());
     for (std::size_t b = 0; b < blocks.count(); ++b) {
-      std::vector<SeriesView> views;
-      for (std::size_t row = blocks.first(b); row < blocks.first(b + 1); ++row)
-        views.push_back(row < given_.size()
-                            ? series[given_[row]]
-                            : draw_variation(series, Random(seed, {row}), values[views.size()]));
-      set.compute(engine, Stage(engine.run_options(), "transform").step(b, blocks.count()), views,
-                  0, views.size(), {block.data(), columns});
-      // Scoring leaves the features centered.
-      full.members[0].scorer->score(block.data(), views.size(), &scores_(blocks.first(b), 0));
-      for (std::size_t i = 0; i < views.size(); ++i) {
+      compute(Stage(engine.run_options(), "transform").step(b, blocks.count()), set,
+              blocks.first(b), blocks.size(b), block.data());
+      scorer.score(block.data(), blocks.size(b), &scores_(blocks.first(b), 0));
+      for (std::size_t i = 0; i < blocks.size(b); ++i) {
         const double* __restrict from = &block(i, 0);
         float* __restrict to = &features_(blocks.first(b) + i, 0);
         for (std::size_t j = 0; j < columns; ++j)
@@ -62,30 +61,36 @@ class Lessons {
   }
 
   /// `truth` has a row for each of all given series.
-  model::Member teach(const RunOptions& run, const Matrix& truth,
-                      std::span<const std::uint32_t> classes, std::size_t count) const {
+  model::Member teach(const Matrix& truth, std::span<const std::uint32_t> classes,
+                      std::size_t count) && {
+    const RunOptions& run = engine_.run_options();
     ridge::RidgeProblem problem{scores_, std::vector<double>(scores_.rows(), 1)};
-
+    problem.doubts_targets = full_.class_names.empty();
     for (std::size_t i = 0; i < given_.size(); ++i)
       std::ranges::copy(truth.row(given_[i]), problem.targets.row(i).begin());
     const std::size_t width = full_.run_of(0).block.statistics().size();
-    const std::vector<double> means = ridge::target_means(problem);
+    const std::vector<double> means = ridge::target_means(problem.targets, problem.row_weights);
     const Mat<double> centered = linalg::mapped(problem.targets).rowwise() -
                                  linalg::mapped(means.data(), 1, std::ssize(means)).row(0);
-    const std::vector<std::size_t> kept =
-        select_groups({run, "pruning"}, features_, width,
-                      (centered.transpose() / ridge::target_unit(problem)).cast<float>(), count);
+    const std::vector<std::size_t> kept = select_groups(
+        {run, "pruning"}, features_, width,
+        (centered.transpose() / ridge::target_unit(problem.targets, means)).cast<float>(), count);
 
-    const std::size_t columns = kept.size() * width;
-    const auto column_of = [&](std::size_t j) { return kept[j / width] * width + j % width; };
+    model::FeatureSet set = full_.members[0].features.subset(kept);
+    const std::size_t columns = set.columns();
+    problem.noise_levels = set.noise_levels(run, given_series());
     model::FeatureSample sample(given_.size(), columns);
+    Mat<double> features(scores_.rows(), columns);
+    const Pieces blocks(scores_.rows(), rows_at_once);
+    for (std::size_t b = 0; b < blocks.count(); ++b)
+      compute(Stage(run, "pruning").part(1, 1), set, blocks.first(b), blocks.size(b),
+              &features(blocks.first(b), 0));
+    sample.add(0, given_.size(), features.data());
+    features_ = {};
     ridge::RidgeFit fit =
         ridge::fit_ridge(run, {run, {}}, columns, problem,
                          [&](const Stage&, std::size_t first, std::size_t rows, double* values) {
-                           for (std::size_t i = 0; i < rows * columns; ++i)
-                             values[i] = features_(first + i / columns, column_of(i % columns));
-                           if (first < given_.size())
-                             sample.add(first, std::min(rows, given_.size() - first), values);
+                           std::copy_n(&features(first, 0), rows * columns, values);
                          });
     model::Head head;
     if (!full_.class_names.empty()) {
@@ -93,15 +98,30 @@ class Lessons {
       head.atypicalities = sample.atypicalities(fit.linear);
     }
     head.linear = std::move(fit.linear);
-    for (std::size_t j = 0; j < columns; ++j) {
-      head.linear.means[j] =
-          linear_.means[column_of(j)] + head.linear.means[j] * linear_.scales[column_of(j)];
-      head.linear.scales[j] *= linear_.scales[column_of(j)];
-    }
-    return {full_.members[0].features.subset(kept), std::make_shared<model::Head>(std::move(head))};
+    head.deviations = std::move(fit.deviations);
+    return {std::move(set), std::make_shared<model::Head>(std::move(head))};
   }
 
  private:
+  std::vector<SeriesView> given_series() const {
+    std::vector<SeriesView> views;
+    views.reserve(given_.size());
+    for (const std::size_t i : given_) views.push_back(series_[i]);
+    return views;
+  }
+
+  /// The features of some rows.
+  void compute(const Stage& stage, const model::FeatureSet& set, std::size_t first,
+               std::size_t count, double* features) const {
+    std::vector<std::vector<double>> values(count);
+    std::vector<SeriesView> views;
+    for (std::size_t row = first; row < first + count; ++row)
+      views.push_back(row < given_.size()
+                          ? series_[given_[row]]
+                          : draw_variation(series_, Random(seed_, {row}), values[views.size()]));
+    set.compute(engine_, stage, views, 0, count, {features, set.columns()});
+  }
+
   /// The full model knows the training series by heart, and has passed that on. So the small one is
   /// calibrated on the variations, whose classes are drawn as the full one believes them to be.
   model::Head calibrated(const ridge::RidgeFit& fit, std::span<const std::uint32_t> classes) const {
@@ -127,15 +147,16 @@ class Lessons {
       truth.push_back(k);
       weights.push_back(row < given_.size() ? 0 : 1);
     }
-    return {.temperature = model::fit_temperature(scores, truth, weights),
+    return {.temperature = model::fit_temperature(scores, truth, weights, 1),
             .held_out_accuracy = std::min(right / std::max(given, 1.0), full.held_out_accuracy)};
   }
 
+  const Engine& engine_;
   const model::Parts& full_;
-  const LinearModel& linear_;
+  SeriesBatch series_;
   std::uint64_t seed_;
   std::vector<std::size_t> given_;  ///< The series of the first rows.
-  Mat<float> features_;             ///< Standardized as in the full model.
+  Mat<float> features_;             ///< Standardized and bounded as in the full model.
   Matrix scores_;
 };
 
@@ -168,7 +189,7 @@ AnyModel AnyModel::prune(const Engine& engine, SeriesBatch given, const Answers&
   model::Parts small = *parts_;
   small.members = {
       prune::Lessons(engine, *parts_, conformed.series(), Recipe(method(), options()).seed())
-          .teach(engine.run_options(), truth, answers.labels.classes, count)};
+          .teach(truth, answers.labels.classes, count)};
   return AnyModel(std::move(small));
 }
 
