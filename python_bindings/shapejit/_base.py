@@ -171,9 +171,9 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
     def _fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
         seed = _checks.seed(self.random_state)
         recipe, series = _parameters.to_recipe(self, seed), as_batch(X, (), self.missing)
-        _frames.check_points(X, is_training=True)
         y, sample_weight = _frames.matched(X, y), _frames.matched(X, sample_weight, "sample_weight")
         groups = _frames.matched(X, groups, "groups")
+        _frames.check_points(X, is_training=True, y=y)
         if schema_of(series[0]) is None:
             _check_axis_order(series)
         answers = self._answers(y, len(series))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from shapejit import _core
 
 _TIME = re.compile(r"(time|timestamp|date|datetime|seconds)([ _(\[][^0-9]*)?", re.IGNORECASE)
+_CLOCK = re.compile(r"ts?|(.*[^a-z])?(time|epoch|elapsed|millis|stamp|uptime).*", re.IGNORECASE)
 _LABEL = re.compile(r"labels?|class|target|category", re.IGNORECASE)
 _ID = re.compile(r"(.*[ _])?id|case|instance|subject|series|recording|trial", re.IGNORECASE)
 
@@ -124,6 +125,20 @@ def _as_numbers(times: NDArray[Any]) -> NDArray[Any]:
     return np.array(_core.seconds_of(texts))
 
 
+def _is_clock(frame: Any, name: object) -> bool:
+    if not _CLOCK.fullmatch(str(name)) or (values := as_numpy(frame[name])).dtype.kind not in "fiu":
+        return False
+    rises, falls = np.sum(values[1:] > values[:-1]), np.sum(values[1:] < values[:-1])
+    return bool(10 * min(rises, falls) < max(rises, falls))
+
+
+def series_in_time_order(x: Any) -> Any:
+    """A pandas Series that is indexed by times is sorted by them. Anything else stays."""
+    if not is_pandas(x, "Series") or x.index.is_monotonic_increasing:
+        return x
+    return in_time_order(x.to_frame("x"), ["x"], "a series")[0]["x"]
+
+
 def in_time_order(frame: Any, names: Sequence[str], place: str) -> tuple[Any, float]:
     """The channels of a frame with a row for each time step, and that step in seconds or 0."""
     times, kept = None, list(frame.columns)
@@ -132,10 +147,10 @@ def in_time_order(frame: Any, names: Sequence[str], place: str) -> tuple[Any, fl
         times = index if _holds_times(index) or _TIME.fullmatch(str(index.name)) else None
     for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
         is_dated = str(dtype).lower().startswith(("date", "timedelta", "duration", "period"))
-        if name not in names and (is_dated or _TIME.fullmatch(str(name))):
+        if name not in names and (is_dated or _TIME.fullmatch(str(name)) or _is_clock(frame, name)):
             kept.remove(name)
             times = frame[name] if times is None else times
-        elif not names and _LABEL.fullmatch(str(name)):
+        elif not names and (_LABEL.fullmatch(str(name)) or _ID.fullmatch(str(name))):
             raise ValueError(f"{place} has a column {name!r}; drop it, or rename it if it is data")
     if names and set(names) < set(kept):
         kept = [name for name in kept if name in names]
@@ -153,26 +168,34 @@ def in_time_order(frame: Any, names: Sequence[str], place: str) -> tuple[Any, fl
     return frame, float(np.nan_to_num(np.median(steps)))
 
 
-def check_points(X: Any, *, is_training: bool = False) -> None:
+def check_points(X: Any, *, is_training: bool = False, y: Any = None) -> None:
     """Refuse a frame with a series in each row whose columns are not just its points."""
     if not is_frame(X) or is_long_form(X) or 0 in X.shape or not _holds_numbers(X):
+        return
+    if not is_training and is_pandas(X.columns, "RangeIndex") and X.columns.step > 0:
         return
     names = [str(name) for name in X.columns]
     stems = Counter(map(_stem, names))
     usual, count = stems.most_common(1)[0]
     is_numbered = count >= max(len(names) - 5, 3, 2 * (len(names) - count))
     insist = "pass X.to_numpy() if every column is a point, and in order"
-    for name in names:
-        if _TIME.fullmatch(name) and not is_numbered:
-            raise ValueError(
-                f"X has a column {name!r}, so a row seems to be a time step; make series of it "
-                f'with load_dataset(X, layout="long"), or {insist}'
-            )
+    has_dates = is_pandas(X, "DataFrame") and _holds_times(X.index)
+    if not is_numbered and (has_dates or any(map(_TIME.fullmatch, names))):
+        raise ValueError(
+            "X has times beside its columns, so a row seems to be a time step; make series of it "
+            f'with load_dataset(X, layout="long"), or {insist}'
+        )
     for name in names:
         if _LABEL.fullmatch(name) or name.lower() == "id" or (is_numbered and _stem(name) != usual):
             raise ValueError(f"the column {name!r} of X is no point; drop it, or {insist}")
-    numbers = np.diff(_as_numbers(np.array(names))) if is_training and len(stems) == 1 else []
-    if np.any(np.less(numbers, 0)) and np.any(np.greater(numbers, 0)):
+    for end in (0, -1) if len(names) > 3 and len(X) >= 10 and np.ndim(y) == 1 else ():
+        if np.array_equal(as_numpy(getattr(X, "iloc", X)[:, end]), y) and len(set(y)) > 1:
+            raise ValueError(f"the column {names[end]!r} of X is y; drop it, or {insist}")
+    # A model knows the order of its points only if their names were text.
+    is_checked = len(stems) == 1 and (is_training or not column_names(X))
+    steps = np.diff(_as_numbers(np.array(names))) if is_checked else np.empty(0)
+    are_dates = is_pandas(X, "DataFrame") and _holds_times(X.columns)
+    if np.any(steps < 0) and (are_dates or np.any(steps > 0)):
         raise ValueError(f"the columns of X are out of order; sort them by number, or {insist}")
 
 

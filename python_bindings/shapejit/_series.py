@@ -85,7 +85,8 @@ def _converted(X: Any, names: Sequence[str]) -> Batch:
         if X.ndim == 1:
             return _from_items(X, names)
         schema = schema and Schema(channel_names=schema.point_names)
-        return [described(x, schema) for x in _from_items([list(channels) for channels in X])]
+        cells = [[_frames.series_in_time_order(cell) for cell in channels] for channels in X]
+        return [described(x, schema) for x in _from_items(cells)]
     if X.ndim not in (2, 3) and X.shape != (0,):
         hint = ". Reshape your data with X[np.newaxis] if it is one series" if X.ndim == 1 else ""
         raise ValueError(f"X must have the shape {_SHAPES}, not {X.shape}{hint}")
@@ -102,7 +103,7 @@ def as_single(x: Any, name: str = "x", names: Sequence[str] = ()) -> NDArray[Any
     """Convert one series, to the shape (channels, length)."""
     if _frames.has_time_in_rows(x):
         return _from_rows(x, name, names)
-    values = _as_floats(_unwrap(x, name), name)
+    values = _as_floats(_unwrap(_frames.series_in_time_order(x), name), name)
     if values.ndim == 3 and len(values) == 1:
         values = values[0]
     if values.ndim not in (1, 2):

@@ -44,6 +44,9 @@ def model():
         lambda: shuffled(panel(DAYS.strftime("%d %b %Y"))),
         lambda: shuffled(panel([f"t{i}" for i in range(32)])),
         lambda: pd.concat({"site": panel()}),
+        lambda: pd.DataFrame(
+            {name: [pd.Series(x[c], DAYS)[::-1] for x in X] for c, name in enumerate("ab")}
+        ),
     ],
 )
 def test_rows_are_put_in_time_order(model, make):
@@ -72,6 +75,26 @@ def test_columns_that_are_no_points_are_refused():
     long = panel().reset_index().assign(id=1)
     with pytest.raises(ValueError, match='layout="long"'):
         new().fit(long, np.repeat(Y, 32))
+
+
+def test_a_frame_is_not_taken_by_position_where_its_labels_say_otherwise():
+    wide, numbers = pd.DataFrame(X[:, 0]), np.arange(len(X)) % 3
+    single = new().fit(wide, Y)
+    assert single.score([pd.Series(x, DAYS)[::-1] for x in X[:, 0]], Y) == single.score(wide, Y)
+    for other in (wide[sorted(wide, key=str)], wide.set_axis(DAYS[::-1], axis=1)):
+        with pytest.raises(ValueError, match="out of order"):
+            single.predict(other)
+    with pytest.raises(ValueError, match="'32' of X is y"):
+        new().fit(pd.DataFrame(np.c_[X[:, 0], numbers]), numbers)
+    with pytest.raises(ValueError, match='layout="long"'):
+        new().fit(pd.DataFrame(X[0].T, DAYS, ["a", "b"]), np.arange(32) % 2)
+
+
+def test_clocks_and_ids_in_a_list_of_frames_are_no_channels():
+    frames = [pd.DataFrame({"t": range(32), "epoch_ms": range(7, 39), "a": x[0]}) for x in X]
+    assert new().fit(frames, Y).n_channels_ == 1
+    with pytest.raises(ValueError, match="has a column 'id'"):
+        new().fit([frame.assign(id=i) for i, frame in enumerate(frames)], Y)
 
 
 def test_a_panel_is_cross_validated_as_a_list():
