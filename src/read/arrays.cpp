@@ -218,7 +218,11 @@ Dataset read_audio(Input& input, const ReadOptions& options) {
       reject("the sound file is damaged: {}", trimmed(sf_strerror(file.get())));
   }
   const std::size_t length = values.size() / channels;
-  if (length == 0 || (info.frames != SF_COUNT_MAX && std::cmp_less(length, info.frames)))
+  // libsndfile takes a WAV file to end where it is cut. One written to a pipe claims the most.
+  std::uint32_t claimed = 0;
+  if (sound.bytes.starts_with("RIFF")) std::memcpy(&claimed, &sound.bytes[4], sizeof(claimed));
+  if (length == 0 || (claimed > sound.bytes.size() + 64 && claimed < 0x7ff0'0000) ||
+      (info.frames != SF_COUNT_MAX && std::cmp_less(length, info.frames)))
     reject("the sound file is empty or cut short");
   return read_array({.values = values,
                      .shape = {length, channels},

@@ -113,17 +113,22 @@ Format format_of(std::string_view head) {
   if (has_zeros && (begins({"fLaC"}) || head.find("WAVE") == 8)) return Format::audio;
   if (begins({"version https://git-lfs"}))
     reject("the file is a Git LFS pointer; 'git lfs pull' fetches its data");
-  // libmagic knows JSON only from the whole of it, and Arrow only in its latest releases.
-  const bool is_json = begins({"{\"", "{\n", "{\r", "{ ", "[[", "[{", "[\n", "[\r"});
-  if (!is_json && !begins({"%PDF-", "<?xml", "<!DOC", "<html", "BZh9", "PK\3\4"}) &&
+  // libmagic knows JSON only from the whole of it, and the others not, or only in late releases.
+  const char* const name =
+      begins({"{\"", "{\n", "{\r", "{ ", "[[", "[{", "[\n", "[\r"}) ? "JSON"
+      : begins({"ARROW1", "\xff\xff\xff\xff"})                      ? "Apache Arrow"
+      : begins({"\x80\2", "\x80\3", "\x80\4", "\x80\5"})            ? "a pickle of Python"
+      : begins({"0       "}) && head.find('\n') > 255 && head.find('.', 168) == 170
+          ? "European Data Format"
+          : nullptr;
+  if (name == nullptr &&
+      !begins({"%PDF-", "<?xml", "<!DOC", "<html", "<table", "BZh9", "PK\3\4"}) &&
       (!has_zeros || begins({"#", "%", "@"})))
     return Format::text;
   reject(
-      "the file is {}, which is not read; save it as CSV, or pass it to load_dataset in Python, "
+      "the file is {}, so it is not read; save it as CSV, or pass it to load_dataset in Python, "
       "which takes Parquet, Arrow, Excel and .npz files and any frame of pandas",
-      is_json              ? "JSON"
-      : begins({"ARROW1"}) ? "Apache Arrow"
-                           : name_of_format(head));
+      name != nullptr ? name : name_of_format(head));
 }
 
 }  // namespace shapejit::read

@@ -78,6 +78,8 @@ std::string_view Input::unpack() {
   std::span<char> room(unpacked_);
   while (!room.empty()) {
     const std::size_t before = unread_.size() + room.size();
+    // Zeros may pad a stream.
+    if (is_whole_) unread_.remove_prefix(std::min(unread_.size(), unread_.find_first_not_of('\0')));
     if (!is_whole_ || !unread_.empty()) is_whole_ = unpacker_(unread_, room);
     if (unread_.size() + room.size() < before) continue;
     if (room.size() < piece_bytes && (is_live_ || ended_)) break;

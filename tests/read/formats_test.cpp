@@ -14,6 +14,7 @@ TEST(Formats, CompressedFilesMayHaveSeveralPartsButNoDamage) {
   for (const Packing packing : packings) {
     const std::string part = packed(repeated("a,1.5,2,7,1,8,2,8,1,8,2,8,4,5\n", 5000), packing);
     EXPECT_EQ(read_text(part + part).size(), 10'000U);
+    EXPECT_EQ(read_text(part + "\0\0\0\0"s + part + "\0\0\0\0"s).size(), 10'000U);
     EXPECT_INPUT_ERROR(read_text(part.substr(0, part.size() - 3)), "cut short");
     EXPECT_INPUT_ERROR(read_text(part + "rubbish at the end"), "damaged");
   }
@@ -48,6 +49,12 @@ TEST(Formats, SoundHasItsChannelsAndItsRate) {
   }
 }
 
+TEST(Formats, ASoundThatIsCutShortIsRefused) {
+  const TemporaryDirectory folder;
+  write_sound(folder.path() / "one", SF_FORMAT_WAV, 8000, std::vector<short>(2000, 8192));
+  EXPECT_INPUT_ERROR(read_text(read_file(folder.path() / "one").substr(0, 2044)), "cut short");
+}
+
 TEST(Formats, SoundsOfSeveralRatesAreBroughtToTheSlowest) {
   const TemporaryDirectory folder;
   write_sound(folder.path() / "no_1.wav", SF_FORMAT_WAV, 8000, std::vector<short>(200, 8192));
@@ -66,6 +73,9 @@ TEST(Formats, OthersAreRefusedByName) {
   EXPECT_INPUT_ERROR(read_text("PAR1\25\4\25\0\25"s + std::string(100, '\0')), "Parquet");
   EXPECT_INPUT_ERROR(read_text("\x89HDF\r\n\32\n"s + std::string(100, '\0')), "Hierarchical Data");
   EXPECT_INPUT_ERROR(read_text("{\n \"values\": [1, 2,"), "JSON");
+  EXPECT_INPUT_ERROR(read_text("\x80\4\x95\7\0\0\0"s), "pickle");
+  EXPECT_INPUT_ERROR(read_text("0" + std::string(167, ' ') + "01.03.26" + std::string(600, ' ')),
+                     "European Data");
   EXPECT_INPUT_ERROR(read_text("version https://git-lfs.github.com/spec/v1\nsize 5\n"), "Git LFS");
 }
 
