@@ -21,9 +21,11 @@ using Pairs = std::vector<std::pair<std::string, std::string_view>>;
 /// "14:02:00 > ". Before a name, any time or number will do.
 std::string_view take_stamp(std::string_view& record, bool is_before_name) {
   std::string_view front = record.substr(0, 40);
-  front = front.substr(0, is_before_name ? front.find_first_not_of("0123456789:.,-+/ \t[]>TZ")
-                                         : front.find_first_of(">]") + 1);
-  if (is_before_name) front = front.substr(0, front.find_last_of(" \t,]>") + 1);
+  const std::size_t end = is_before_name
+                              ? front.substr(0, front.find_first_not_of("0123456789:.,-+/ \t[]>TZ"))
+                                    .find_last_of(" \t,]>")
+                              : std::min(front.find("> "), front.find("] "));
+  front = front.substr(0, end + 1);
   if (front.find_first_of("0123456789") > 1) return {};
   record.remove_prefix(front.size());
   front.remove_prefix(front.starts_with('[') ? 1 : 0);

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "read/encoding.hpp"
+#include "read/numbers.hpp"
 #include "read/table.hpp"
 #include "shapejit/limits.hpp"
 
@@ -58,8 +59,11 @@ bool are_distinct(Names names) {
 }
 
 bool is_one_of(std::string_view name, std::string_view list) {
-  return !name.empty() && name.size() < 20 && name.find(' ') == std::string_view::npos &&
-         fmt::format(" {} ", list).find(" " + lowered(name) + " ") != std::string::npos;
+  const std::string lower = lowered(name.substr(0, 20));
+  while (!list.empty()) {
+    if (take_word(list) == lower) return true;
+  }
+  return false;
 }
 
 std::vector<std::string> words_of(std::string_view name) {

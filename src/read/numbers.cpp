@@ -79,7 +79,8 @@ std::string_view stripped(std::string_view text) {
 }
 
 std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  const std::string_view word = {
+      text.begin(), std::ranges::find_if(text, [](char c) { return c == ' ' || c == '\t'; })};
   text = trimmed(text.substr(word.size()));
   return word;
 }

@@ -194,7 +194,7 @@ void Reader::read_steps() {
   const TextRow names = log_.schema.channel_names;
   join_by_time(
       log_, [&](std::size_t) { return Names(names); },
-      options_.to_predict ? options_.channel_names : TextRow(), options_);
+      steps_->roles.wants_tags ? options_.channel_names : TextRow(), options_);
 }
 
 Dataset Reader::read_all() {

@@ -101,6 +101,7 @@ Recording joined(std::span<Recording* const> parts,
                  const ReadOptions& options) {
   for (Recording* part : parts) part->put_in_order(0);
   const Recording& base = **std::ranges::max_element(parts, {}, &Recording::size);
+  const Recording& rarest = **std::ranges::min_element(parts, {}, &Recording::size);
   std::vector<Sampler> samplers;
   for (const Recording* part : parts) samplers.emplace_back(*part, base, options);
   Recording all = base;
@@ -121,9 +122,12 @@ Recording joined(std::span<Recording* const> parts,
   }
   if (2 * all.size() < base.size())
     reject(
-        "{}: only {} of the {} rows of {} have a time at which all sensors have values; {} lets "
-        "longer pauses be bridged",
-        base.source, all.size(), base.size(), excerpt(base.tag), option_named("max_gap"));
+        "{}: only {} of the {} rows of {} have a time at which all sensors have values, and {} has "
+        "{}; "
+        "{} lets longer pauses be bridged, and {} chooses among the channels",
+        base.source, all.size(), base.size(), excerpt(base.tag), excerpt(rarest.tag), rarest.size(),
+        option_named("max_gap"),
+        option_named(options.channel_column.empty() ? "channel_pattern" : "value_columns"));
   return all;
 }
 
@@ -284,7 +288,7 @@ void join_by_time(Log& log, const std::function<Names(std::size_t)>& names, Text
     std::vector<std::pair<std::size_t, std::size_t>> channels;
     for (const std::string& name : wanted) channels.push_back(own.channels.at(name));
     recordings.push_back(joined(own.parts, channels, options));
-    Room(options).require(log.bytes += sizeof(double) * recordings.back().values.size());
+    log.room->require(log.bytes += sizeof(double) * recordings.back().values.size());
   }
   log.recordings = std::move(recordings);
   log.schema.channels = wanted.size();

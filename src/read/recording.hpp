@@ -46,6 +46,7 @@ struct Log {
   Schema schema;
   std::set<std::string, std::less<>> labels;  ///< What the marks point to.
   std::uint64_t bytes = 0;                    ///< Roughly all that it holds.
+  std::unique_ptr<Room> room;  ///< One for all files, as asking the system takes time.
 };
 
 /// Appends the rows of a table to a log's recordings, one for each id, group and channel's name.
@@ -67,7 +68,6 @@ class StepReader {
   Table& table_;
   const ReadOptions& options_;
   Log& log_;
-  Room room_;
   std::optional<Clock> clock_;  ///< Unset where the times are numbers.
   double unit_ = 0;
   std::map<TextRow, std::size_t> by_key_;

@@ -21,6 +21,8 @@ struct Roles {
   Schema schema;
   bool is_label_guessed = false;  ///< By its place.
 
+  bool wants_tags = false;  ///< The channels that are asked for are named by rows, not by columns.
+
   bool is_aside(std::size_t column) const { return std::ranges::count(aside, column) > 0; }
   /// Gives the column a role, and notes the option for it in the schema.
   void assign(Role& role, const char* option, Role column, Names names);

@@ -30,6 +30,8 @@ class Room {
     const bool moves = size > values.capacity();
     require(beside + sizeof(double) * std::max(size, moves ? 2 * values.size() : 0));
     if (!moves) return;
+    if (!budget_ && done > 0 && static_cast<double>(size) > *done * (1 << 20))
+      budget_.emplace(run_, SeriesBatch());
     const double growth = budget_ && done > 0 ? 1.5 / std::min(*done, 0.75) : 2;
     const double most = budget_ ? static_cast<double>(budget_->bytes()) / sizeof(double) : INFINITY;
     const double wanted = growth * static_cast<double>(size);

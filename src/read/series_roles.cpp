@@ -268,8 +268,10 @@ class SeriesRoleFinder : Roles {
     std::vector<std::size_t> sorted(places.size());
     std::iota(sorted.begin(), sorted.end(), 0);
     std::ranges::stable_sort(sorted, {}, [&](std::size_t i) { return places[i]; });
+    // Lags and wavenumbers fall, but times do not.
     if (stems.size() == 1 && are_distinct(points) &&
-        !std::ranges::is_sorted(places, std::greater())) {
+        (is_one_of(stems[0], "t t_ time time_") ||
+         !std::ranges::is_sorted(places, std::greater()))) {
       // Hours or months may start again, as in h22, h23, h0.
       const auto turn = std::ranges::is_sorted_until(places);
       if (places.size() > 4 && places.back() < places[0] && std::is_sorted(turn, places.end())) {

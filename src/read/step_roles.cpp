@@ -44,13 +44,12 @@ void Roles::apply_to(Table& table) {
 }
 
 bool crosses(TextRows rows, std::size_t column, std::size_t key) {
+  const std::size_t count = distinct_in(rows, column);
+  if (count < 2 || rows.size() < std::max<std::size_t>(2 * count, 6)) return false;
   std::set<std::pair<std::string_view, std::string_view>> pairs;
   for (const TextRow& row : rows) pairs.emplace(cell_in(row, key), cell_in(row, column));
-  const std::size_t count = distinct_in(rows, column);
   const std::size_t keys = distinct_in(rows, key);
-  return count > 1 && pairs.size() == rows.size() &&
-         rows.size() >= std::max<std::size_t>(2 * count, 6) && rows.size() > keys &&
-         4 * rows.size() >= 3 * keys * count;
+  return pairs.size() == rows.size() && rows.size() > keys && 4 * rows.size() >= 3 * keys * count;
 }
 
 namespace {
@@ -76,6 +75,11 @@ class StepRoleFinder : Roles {
     for (const std::size_t column : find_ignored(names_, options_))
       aside.push_back(std::min(column, width_ - (column == last_column ? 1 : 0)));
     std::erase(aside, width_);
+    const auto is_column = [&](const std::string& name) {
+      return find_name(names_, name) || parse_unsigned(name);
+    };
+    wants_tags =
+        tag && (options_.to_predict || std::ranges::none_of(options_.channel_names, is_column));
     std::vector<std::size_t> values = wanted_columns();
     for (const auto& taken : {aside, values}) {
       for (const std::size_t column : taken) is_free_[column] = false;
@@ -85,12 +89,14 @@ class StepRoleFinder : Roles {
       if (is_free_[column]) assign(label, "label_column", column, names_);
       is_free_[column] = false;
     }
-    for (const TextRow& row : rows_) {
-      if (same_in(id, row) && same_in(tag, row)) first_recording_.push_back(row);
+    for (const TextRow& row : id || tag ? rows_ : TextRows()) {
+      if (same_in(id, row) && same_in(tag, row)) chosen_rows_.push_back(row);
     }
+    first_recording_ = id || tag ? chosen_rows_ : rows_;
     if (!has_time) find_time();
     if (time) find_date();
-    if (time) reject_interleaving();
+    if (time && distinct_in(first_recording_, *time) < first_recording_.size())
+      reject_interleaving();
     if (values.empty()) values = other_columns();
     take_values(values);
     return std::move(*this);
@@ -109,10 +115,9 @@ class StepRoleFinder : Roles {
                        excerpt(names_.empty() ? cell_in(rows_[0], column) : names_[column]));
   }
 
-  /// Where rows name their channel, the wanted names are theirs and no columns'.
   std::vector<std::size_t> wanted_columns() const {
     std::vector<std::size_t> columns;
-    for (const std::string& name : options_.to_predict&& tag ? TextRow() : options_.channel_names) {
+    for (const std::string& name : wants_tags ? TextRow() : options_.channel_names) {
       const auto number = parse_unsigned(name).value_or(0);
       auto column = find_name(names_, name);
       if (!column && !options_.to_predict && number > 0 && number <= width_) column = number - 1;
@@ -373,7 +378,8 @@ class StepRoleFinder : Roles {
   const ReadOptions& options_;
   std::size_t width_ = 0;
   std::vector<bool> is_free_;
-  std::vector<TextRow> first_recording_;
+  std::vector<TextRow> chosen_rows_;
+  TextRows first_recording_;
 };
 
 }  // namespace

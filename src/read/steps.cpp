@@ -9,11 +9,8 @@
 namespace shapejit::read {
 
 StepReader::StepReader(Table& table, const ReadOptions& options, Log& log)
-    : roles(roles_of_steps(table, options)),
-      table_(table),
-      options_(options),
-      log_(log),
-      room_(options) {
+    : roles(roles_of_steps(table, options)), table_(table), options_(options), log_(log) {
+  if (!log.room) log.room = std::make_unique<Room>(options);
   roles.apply_to(table);
   if (roles.time) find_clock();
   if (!roles.time && (!options.time_format.empty() || options.time_unit > 0))
@@ -139,13 +136,13 @@ void StepReader::add_row() {
   log_.bytes += 2 * sizeof(Mark) + sizeof(double) * channels + (options_.keeps_times ? 96 : 0);
   if (recording.values.size() + channels > recording.values.capacity()) {
     const std::size_t held = sizeof(double) * recording.values.size();
-    room_.extend(
+    log_.room->extend(
         recording.values, channels, std::max(log_.bytes, held) - held,
         by_key_.size() == 1 && wants_labels(options_) ? table_.at.fraction_read() : std::nullopt);
     recording.marks.reserve(
         std::min(recording.values.capacity() / channels, 8 * recording.size() + 1));
   }
-  if (rows_ % 1024 == 0) room_.require(log_.bytes);
+  if (rows_ % 1024 == 0) log_.room->require(log_.bytes);
   recording.values.insert(recording.values.end(), values_.begin(), values_.end());
   recording.marks.push_back({time, label_, table_.at.line, rows_++});
   if (options_.keeps_times && roles.time) recording.time_texts.emplace_back(stamp);
@@ -164,7 +161,8 @@ double StepReader::time_of(std::string_view text) {
 }
 
 void add_series(Log& log, const Dataset& data, const ReadOptions& options) {
-  Room(options).require(log.bytes += 2 * sizeof(double) * data.values.size() + 500 * data.size());
+  if (!log.room) log.room = std::make_unique<Room>(options);
+  log.room->require(log.bytes += 2 * sizeof(double) * data.values.size() + 500 * data.size());
   const double* next = data.values.data();
   for (std::size_t i = 0; i < data.size(); ++i) {
     Recording& recording = log.recordings.emplace_back(

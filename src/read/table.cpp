@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "read/numbers.hpp"
 
@@ -101,9 +100,11 @@ std::size_t count_in(TextRows rows, std::size_t column, Kind kind) {
 }
 
 std::size_t distinct_in(TextRows rows, std::size_t column) {
-  std::set<std::string_view> cells;
-  for (const TextRow& row : rows) cells.insert(cell_in(row, column));
-  return cells.size();
+  std::vector<std::size_t> hashes;
+  for (const TextRow& row : rows)
+    hashes.push_back(std::hash<std::string_view>()(cell_in(row, column)));
+  std::ranges::sort(hashes);
+  return std::ranges::unique(hashes).begin() - hashes.begin();
 }
 
 bool are_whole(TextRows rows, std::size_t column) {

@@ -107,6 +107,9 @@ TEST(Clocks, TheOrderOfDayAndMonthShowsAtMidnightOrIsStated) {
   EXPECT_INPUT_ERROR(read_text(days, as_log),
                      "time_format=\"%d/%m/%Y\" or time_format=\"%m/%d/%Y\"");
   EXPECT_EQ(step_of(days, with({{"time_format", "%d/%m/%Y"}})), 86'400);
+  EXPECT_EQ(step_of(timed(9, [](int i) { return fmt::format("[08:00:0{}]", i); }),
+                    with({{"time_format", "[%H:%M:%S]"}})),
+            1);
   const std::string odd = timed(
       30, [](int i) { return fmt::format("2026_03_01 01h00m{:02}.{}s PM", i / 2, i % 2 * 5); });
   EXPECT_INPUT_ERROR(read_text(odd, as_log), "time_format");

@@ -128,6 +128,7 @@ TEST(Doubts, NumberedColumnsAreReadInTheOrderOfTheirNumbers) {
   EXPECT_EQ(data.values, (Values{1, 2, 3}));
   EXPECT_EQ(data.schema->point_names, (Texts{"t1", "t2", "t3"}));
   EXPECT_EQ(read_text("label,t1,t10,t2\na,1,3,2").values, (Values{1, 2, 3}));
+  EXPECT_EQ(read_text("label,t3,t2,t1\na,3,2,1").values, (Values{1, 2, 3}));
   EXPECT_EQ(read_text("label,lag3,lag2,lag1\na,1,2,3").values, (Values{1, 2, 3}));
   EXPECT_INPUT_ERROR(read_text("label,h22,h23,h0,h1,h2\na,1,2,3,4,5"), "layout=\"rows\"");
 }

@@ -104,6 +104,10 @@ TEST(Layouts, TagsAreJoinedAtTheTimesOfTheFastest) {
   const Dataset data = read_text(text, {.layout = by_steps, .channel_column = "tag"});
   EXPECT_EQ(data.values,
             (Values{0, 1, 4, 9, 16, 25, 36, 49, 64, 0, 10, 20, 30, 40, 50, 60, 70, 80}));
+  ReadOptions chosen{.layout = by_steps, .channel_column = "tag"};
+  EXPECT_INPUT_ERROR(read_text(text + "8,door,1\n", chosen), "'door' has 1");
+  chosen.channel_names = {"flow", "heat"};
+  EXPECT_EQ(read_text(text + "8,door,1\n", chosen).values, data.values);
   const ReadOptions reversed{
       .to_predict = TrainingHints{
           {}, {.channels = 2, .channel_names = {"heat", "flow"}, .reading = data.schema->reading}}};
