@@ -62,6 +62,10 @@ TEST_F(Evaluate, ComparesLabelsAsNumbersAndCountsUnseenOnesAsWrong) {
   const Outcome outcome = run(evaluate + "train.csv test.csv");
   EXPECT_THAT(outcome.out, HasSubstr("(30 of 45)"));
   EXPECT_THAT(outcome.err, HasSubstr("15 test series have a label that training lacks"));
+  output_of(
+      "shapejit generate -n 9 -o a.tsv; sed s/bell/Bell/ a.tsv > b.tsv; sed s/^/x/ a.tsv > c.tsv");
+  expect_error("shapejit evaluate a.tsv b.tsv", "'Bell' is none of training's, such as 'bell'");
+  expect_error("shapejit evaluate a.tsv c.tsv", "c.tsv:1: the label 'x");
   EXPECT_THAT(outcome.err, HasSubstr("'other' at test.csv:3"));
 }
 

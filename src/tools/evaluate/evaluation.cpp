@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/memory_budget.hpp"
 #include "base/report.hpp"
+#include "base/text.hpp"
 #include "evaluate/fitting.hpp"
 
 namespace shapejit {
@@ -62,6 +63,21 @@ void add_split(const Engine& engine, const Dataset& train, const Dataset& test,
   add_scores(engine, *result.model, test, result);
 }
 
+/// A score would then tell only that the two files spell their classes differently.
+void reject_other_spellings(std::span<const std::string> names, const Dataset& test) {
+  if (names.empty()) return;
+  const std::vector<std::size_t> truth = classes_among(names, test.labels);
+  const bool knows_none = std::ranges::min(truth) == names.size();
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    if (truth[i] < names.size()) continue;
+    const auto like = std::ranges::find(names, lowered(test.labels[i]), lowered);
+    if (knows_none || like != names.end())
+      reject(
+          "{}: the label '{}' is none of training's, such as '{}'; spell the classes alike in both",
+          test.place_of(i), test.labels[i], like != names.end() ? *like : names[0]);
+  }
+}
+
 void warn_of_untrained_classes(const RunOptions& run, const Dataset& data, const Fold& fold,
                                std::size_t number) {
   const Labels labels = Labels::from_text(data.labels);
@@ -80,6 +96,7 @@ void warn_of_untrained_classes(const RunOptions& run, const Dataset& data, const
 
 Evaluation evaluate(const Engine& engine, const AnyModel& model, const Dataset& test) {
   evaluating::require_labels(test);
+  reject_other_spellings(model.class_names(), test);
   Evaluation result{model};
   add_scores(engine, model, test, result);
   return result;
@@ -91,7 +108,11 @@ Evaluation evaluate(const Engine& engine, const Dataset& train, const Dataset& t
   evaluating::require_labels(test);
   // What the test data would be refused for should not cost a fit.
   evaluating::require_channels(test, train);
-  if (evaluating::is_regression(settings, train)) evaluating::targets_of(test);
+  if (evaluating::is_regression(settings, train)) {
+    evaluating::targets_of(test);
+  } else {
+    reject_other_spellings(Labels::from_text(train.labels).names, test);
+  }
   Evaluation result;
   add_split(engine, train, test, settings, result);
   return result;
