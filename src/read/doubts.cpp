@@ -40,8 +40,8 @@ void doubt_layout(const Dataset& data, const RowSource& rows) {
   const Names names = data.schema->point_names;
   const bool has_axes = std::ranges::any_of(names, [&](std::string name) {
     const std::size_t at = name.find_last_of("xX");
-    return at < name.size() && ++name[at] != 0 && name.find_first_of("0123456789") > name.size() &&
-           find_name(names, name);
+    return at < name.size() && name.find_first_of("0123456789") > name.size() &&
+           find_name(names, name.replace(at, 1, "y"));
   });
   // Series that are sorted by class are like their neighbours too, but no more than like the next.
   if (data.channels == 1 && width <= 12 && data.values.size() == width * data.size() &&
@@ -158,7 +158,9 @@ void doubt_classes(const Dataset& data, bool is_guessed, const std::string& colu
     const std::string& label = data.labels[i];
     const bool is_few =
         sizes[label] == 1 ? most > 1 : sizes[label] < sizes.size() && 3 * sizes[label] <= most;
-    if (!(ends_oddly && i + last >= data.size()) && !(is_few && is_summary(label))) continue;
+    const bool is_suspect =
+        (ends_oddly && i + last >= data.size()) || (is_few && is_summary(label));
+    if (!is_suspect) continue;
     if (summaries.empty()) first = i;
     if (std::ranges::count(summaries, label) == 0) summaries.push_back(label);
   }

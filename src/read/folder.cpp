@@ -38,10 +38,11 @@ void add_files(const fs::path& folder, Paths& files, int depth = 0) {
 /// Finds a part of files' names.
 class Pattern {
  public:
-  Pattern(const char* option, const std::string& text, std::regex::flag_type flags = {})
+  Pattern(const char* option, const std::string& text,
+          std::regex::flag_type flags = std::regex::ECMAScript)
       : option_(option), in_path_(text.find('/') < text.size()) {
     try {
-      regex_.assign(text, std::regex::ECMAScript | flags);
+      regex_.assign(text, flags);
     } catch (const std::regex_error& error) {
       reject("{} is no regular expression: {}", option_named(option), error.what());
     }

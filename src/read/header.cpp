@@ -187,7 +187,8 @@ Header header_of_steps(TextRows rows, const ReadOptions& options) {
     if (is_data(i) && ((names && block_end == i) || (is_data(i + 1) && is_data(i + 2)))) break;
     after_data = after_data || is_data(i);
     const bool is_wide = rows[i].size() + (names ? 0 : 1) >= width;
-    if (!is_wide || !(rank(i).second || (is_wordy(i) && !after_data))) continue;
+    const bool may_be_names = is_wide && (rank(i).second || (is_wordy(i) && !after_data));
+    if (!may_be_names) continue;
     if (!names || (block_end < i && rank(i) >= rank(*names)) || rank(i) > rank(*names)) names = i;
     block_end = i + 1;
   }

@@ -33,8 +33,8 @@ std::optional<bool> holds_labels(TextRows rows, const Roles& roles, std::size_t 
   };
   const auto all_are_longer_by = [&](std::size_t extra) {
     return training.schema.length() > 0 && std::ranges::all_of(rows, [&](const TextRow& row) {
-             std::size_t end = row.size();
-             while (end > 0 && kind_of(row[end - 1]) <= Kind::missing) --end;
+             const auto is_filled = [](auto& cell) { return kind_of(cell) > Kind::missing; };
+             const std::size_t end = row.rend() - std::find_if(row.rbegin(), row.rend(), is_filled);
              return end - std::ranges::count_if(roles.aside, [&](auto i) { return i < end; }) ==
                     training.schema.length() + extra;
            });
@@ -90,7 +90,7 @@ class SeriesRoleFinder : Roles {
     if (!is_chosen_ && !label) label = find_label(odd, trained);
     if (is_automatic_) reject_time_steps(odd);
     is_label_guessed =
-        label && !is_chosen_ && !(*label < names_.size() && is_label_name(names_[*label]));
+        label && !is_chosen_ && (*label >= names_.size() || !is_label_name(names_[*label]));
     for (const std::size_t column : odd) {
       if (column != label) set_aside_odd(column, odd);
     }

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -180,7 +181,13 @@ class StepRoleFinder : Roles {
   /// row.
   bool is_part_of_clock(std::size_t column) const {
     const std::string stem = stem_of(name_of(column));
-    if (is_one_of(stem, "dt deltat")) return time.has_value();
+    if (time && is_one_of(stem, "dt deltat")) {
+      // Unlike a difference of temperatures, it adds up to the time, in some unit.
+      const std::vector<double> own = numbers_in(column);
+      const std::vector<double> times = numbers_in(time);
+      const double ratio = std::reduce(own.begin() + 1, own.end()) / (times.back() - times[0]);
+      return std::abs(std::remainder(std::log10(ratio), 3)) < 0.01;
+    }
     if (!are_whole(rows_, column) || names_.empty() ||
         lowered(names_[column]).size() != stem.size())
       return false;
@@ -249,8 +256,10 @@ class StepRoleFinder : Roles {
   }
 
   bool is_counter(std::size_t column) const {
+    const std::string name = name_of(column);
     return is_one_of(cell_in(table_.units, column), "sequence") ||
-           (is_one_of(stem_of(name_of(column)),
+           (name.find_first_of("0123456789") > name.size() &&
+            is_one_of(stem_of(name),
                       "sample samples sampleindex frame tick ticks counter seq sequence "
                       "packet packetcounter idx row step record no nr #") &&
             keeps_time(column, 0.9));

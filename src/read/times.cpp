@@ -135,18 +135,19 @@ bool Clock::Parser::find_date(std::string_view text) {
     start.remove_prefix(std::min(start.size(), start.find_first_not_of(", ")));
   for (std::size_t i = 0; i < (format.empty() ? date_formats.size() : 1); ++i) {
     const bool has_twin = format.empty() && i < month_first.size();
-    const std::string_view tried = !format.empty()              ? format.c_str()
-                                   : has_twin && is_month_first ? month_first[i]
-                                                                : date_formats[i];
+    const char* const spelled = !format.empty()              ? format.c_str()
+                                : has_twin && is_month_first ? month_first[i]
+                                                             : date_formats[i];
+    const std::string_view tried = spelled;
     std::tm fields{.tm_mday = 1, .tm_year = 100};
     std::string_view rest = start;
-    if (!take_fields(rest, tried.data(), fields)) continue;
+    if (!take_fields(rest, spelled, fields)) continue;
     // Otherwise the date would end inside a number, or take an hour for its year.
     const bool is_cut = !rest.empty() && !tried.ends_with('M') &&
                         (digits.find(rest[0]) < 10 || (rest[0] == ':' && !tried.ends_with('Y')));
     const auto seconds = seconds_at(fields);
     if (is_cut || !seconds) continue;
-    date = {*seconds, 0, has_twin ? tried.data() : nullptr};
+    date = {*seconds, 0, has_twin ? spelled : nullptr};
     date_text = text.substr(0, text.size() - rest.size());
     has_year = tried.find_first_of("Yy") != std::string_view::npos || !format.empty();
     return true;

@@ -140,6 +140,12 @@ TEST(Clocks, OtherClocksAreNoChannels) {
   EXPECT_EQ(read_text(ramp, with({{"value_columns", "n"}, {"value_columns", "x"}})).channels, 2U);
 }
 
+TEST(Clocks, SignalsThatAreNamedLikeAClocksPartsStay) {
+  std::string text = "time,dt,deltaT,sample 1\n";
+  for (int i = 0; i < 40; ++i) text += fmt::format("{}.5,1000,{},{}\n", i, i * i % 7, i * i);
+  EXPECT_EQ(read_text(text, as_log).schema->channel_names, (Texts{"deltaT", "sample 1"}));
+}
+
 TEST(Clocks, DataIsBroughtToTheModelsStepBeforeItIsCut) {
   const TemporaryDirectory folder;
   const auto at_rate = [&](double rate) {
