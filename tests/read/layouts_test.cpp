@@ -11,12 +11,13 @@ TEST(Layouts, LoggersSpellOneRecordingInManyWays) {
   const std::string settings =
       "Bench\t\nDate\t2026/04/02\nSamples\t3\t3\nX_Dimension\tTime\tTime\n" +
       repeated("Setting\ton\n", 150);
+  const std::string stamped = "8:02:00.0 -> 1.5,4\n8:02:00.05 -> 2,-5\n8:02:00.1 -> 3,6\n";
+  const std::string with_units = "8:02:00.1 -> x = 2 g, y = -5 g\n8:02:00.2 -> x = 3 g, y = 6 g\n";
   for (const std::string& text :
        Texts{settings + "X_Value\tx\ty\tComment\n0.0\t1.5\t4\n0.1\t2\t-5\n0.2\t3\t6\n",
              "x,y,Start,Increment,\nVolt,Volt,-2e-03,5e-05\n1.5,4,\n2,-5,\n3,6,\n",
              "Accelerometer,,\ntime,x,y\ns,g,g\n0,1.5,4;\n1,2,-5;\n2,3,6;\n",
-             "14:02:00.000 -> Ready\n14:02:00.000 -> x,y\n14:02:00.000 -> 1.5,4\n14:02:00.050 -> "
-             "2,-5\n14:02:00.100 -> 3,6\n",
+             "8:02:00.0 -> Ready\n8:02:00.0 -> x,y\n" + stamped,
              "Starting\nx:1.5 y:4\nx:2 y:-5\ny:6 x:3\n",
              "Range: 8 g\n>x:1.5\n>y:4\n>x:2\n>y:-5\n>x:3\n>y:6\n>x:7\n",
              "[08:00:00] x=1.5V y=4%\n[08:00:01] x=2V y=-5%\n[08:00:02] x=3V y=6%\n",
@@ -24,8 +25,7 @@ TEST(Layouts, LoggersSpellOneRecordingInManyWays) {
              "Zeit;x;y\ns;N;1\n0;1,5;4\n1;2;-5\n2;3;6\n",
              "hour,minute,second,x,y\n8,0,59,1.5,4\n8,1,0,2,-5\n8,1,1,3,6\n",
              "time,x,y\n20260301080059,1.5,4\n20260301080100,2,-5\n20260301080101,3,6\n",
-             "14:02:00.0 -> x = 1.5 g, y = 4 g\n14:02:00.1 -> x = 2 g, y = -5 g\n14:02:00.2 -> x = "
-             "3 g, y = 6 g\n"}) {
+             "8:02:00.0 -> x = 1.5 g, y = 4 g\n" + with_units}) {
     SCOPED_TRACE(text);
     const Dataset data = read_text(text, {.layout = by_steps});
     EXPECT_EQ(data.values, (Values{1.5, 2, 3, 4, -5, 6}));
