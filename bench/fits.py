@@ -104,9 +104,9 @@ class Bench:
         for step in 64, 16, 1:
             X, y = windows(19_200, 2 * self.seed + 1, step)
             yield f"windows of 64, step {step}", scored(model.fit(X, y), *test)
-        X, y = windows(19_200, 2 * self.seed + 1, 16)
-        model.fit(normalized(X), y)
-        yield "step 16, each normalized", scored(model, normalized(test[0]), test[1])
+            if step > 1:
+                model.fit(normalized(X), y)
+                yield f"step {step}, each normalized", scored(model, normalized(test[0]), test[1])
 
     def spikes(self) -> Lines:
         for make in planted, waves:
@@ -118,9 +118,9 @@ class Bench:
                 yield f"{name}, {value} in each test series", scored(model, spiked, truth)
             spiked = self.with_value(Z, all_rows, -9999, 3)
             yield f"{name}, a run of three -9999 in each", scored(model, spiked, truth)
-            for count, value in (1, 1e6), (15, -9999):
-                model.fit(self.with_value(X, np.arange(count), value), y)
-                yield f"{name}, {count} times {value:g} in training", scored(model, Z, truth)
+            for count, code in (1, 1e6), (15, -9999.0):
+                model.fit(self.with_value(X, np.arange(count), code), y)
+                yield f"{name}, {count} times {code:g} in training", scored(model, Z, truth)
         (X, y), (Z, truth) = self.split(lambda count, seed: planted(count, seed, 1), 300)
         y, truth = np.arange(len(X)) % 10 == 0, np.arange(len(Z)) % 2 == 0
         model.fit(self.with_value(X, np.flatnonzero(y), 50), y)

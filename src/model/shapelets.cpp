@@ -25,7 +25,8 @@ std::vector<ShapeletRun> model::Parts::shapelet_runs() const {
 ShapeletRun model::Parts::run_of(std::size_t shapelet) const {
   std::size_t count = 0;
   for (const ShapeletRun& run : shapelet_runs()) {
-    if (shapelet < (count += run.block.size())) return run;
+    count += run.block.size();
+    if (shapelet < count) return run;
   }
   reject("there is no shapelet {}: the model has {}", shapelet, count);
 }

@@ -19,6 +19,7 @@ using series::Rows;
 series::Places twins_in(const Dataset& data, std::span<const std::uint32_t> classes) {
   if (data.values.empty()) return {};
   std::vector<SeriesView> views;
+  views.reserve(data.lengths.size());
   for (const double* next = data.values.data(); const std::size_t length : data.lengths)
     views.emplace_back(std::exchange(next, next + data.channels * length), data.channels, length);
   const RunOptions alone{.threads = 1};

@@ -126,13 +126,14 @@ class Davidson {
 
   /// Solves every fit, with a larger alpha where rounding rules out the best.
   void solve(const Stage& stage) {
-    for (double wanted = settled_alpha_ ? *settled_alpha_ : best_alpha(stage);
-         std::isfinite(wanted); wanted *= 8) {
+    double wanted = settled_alpha_ ? *settled_alpha_ : best_alpha(stage);
+    while (std::isfinite(wanted)) {
       solutions_.clear();
       for (const Subspace& space : spaces_) {
         if (auto solution = space.solve(wanted)) solutions_.push_back(std::move(*solution));
       }
       if (solutions_.size() == spaces_.size()) return;
+      wanted *= 8;
     }
     throw NotConverged("the iterative ridge solver has no solution for any alpha");
   }

@@ -25,7 +25,7 @@ std::string bytes_of(const Mat<float>& matrix) {
 
 Mat<float> matrix_from(std::string_view bytes, Index columns) {
   Mat<float> matrix(bytes.size() / sizeof(float) / columns, columns);
-  std::copy_n(bytes.data(), matrix.size() * sizeof(float), reinterpret_cast<char*>(matrix.data()));
+  bytes.copy(reinterpret_cast<char*>(matrix.data()), matrix.size() * sizeof(float));
   return matrix;
 }
 
@@ -129,8 +129,9 @@ class RemoteFeatures : public FeatureSource {
     Index filled = 0;
     parts_.pass(shared, own, summed, [&](std::string_view answer) {
       const Mat<float> rows = matrix_from(answer, result.cols());
-      if ((filled += rows.rows()) > result.rows()) fail("a pass gave too many rows");
-      result.middleRows(filled - rows.rows(), rows.rows()) = rows;
+      if (filled + rows.rows() > result.rows()) fail("a pass gave too many rows");
+      result.middleRows(filled, rows.rows()) = rows;
+      filled += rows.rows();
     });
     if (filled != result.rows()) fail("a pass gave too few rows");
     stage.report(1);
