@@ -33,7 +33,7 @@ struct Product {
 inline constexpr std::ptrdiff_t block_depth = 256;
 inline constexpr std::ptrdiff_t block_width = 192;
 /// Up to this many rows, a product is faster without copies of its factors.
-inline constexpr std::ptrdiff_t most_thin_rows = 32;
+inline constexpr std::ptrdiff_t most_thin_rows = 64;
 
 /// An integer panel has this many rows: pair after pair of 16-bit columns, and in each the rows.
 inline constexpr std::ptrdiff_t integer_rows = 16;

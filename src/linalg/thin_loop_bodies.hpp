@@ -43,46 +43,78 @@ void fetch_ahead(const Stored* values, Size distance) {
   __builtin_prefetch(values + distance, 0, 2);
 }
 
-template <int height, class Stored>
-void combine_rows(const ThinProduct<Stored> p, Size first) {
-  const Stored* const large = p.large + first * p.large_stride;
-  const Size ahead = first + 2 * height <= p.large_rows ? height * p.large_stride : 0;
-  const auto add = [&](const Floats(&rows)[height], Size k, Floats sum) {
-#pragma GCC unroll 8
-    for (int i = 0; i < height; ++i) sum += p.few[k * p.few_stride + first + i] * rows[i];
-    return sum;
+/// So many rows of the large factor, and columns of those, stay in the nearest cache.
+constexpr Size combine_height = 16;
+constexpr Size combine_width = 256;
+
+/// Adds to `count` rows of the result from `k` on, in so many vectors from column `j` on.
+template <int count, int vectors, class Stored>
+[[gnu::always_inline]] inline void combine_tile(const ThinProduct<Stored>& p, Size k, Size j,
+                                                Size ahead) {
+  Floats sums[count][vectors];
+  const auto each = [&](const auto& step) __attribute__((always_inline)) {
+#pragma GCC unroll 6
+    for (int c = 0; c < count; ++c) {
+#pragma GCC unroll 4
+      for (int v = 0; v < vectors; ++v) step(c, v);
+    }
   };
-  Floats rows[height];
-  Size j = 0;
-  for (; j + float_lanes <= p.large_columns; j += float_lanes) {
-    const bool starts_line = j * sizeof(Stored) % 64 == 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < height; ++i) rows[i] = floats_at(large + i * p.large_stride + j);
-    if (starts_line) {
-#pragma GCC unroll 8
-      for (int i = 0; i < height; ++i) fetch_ahead(large + i * p.large_stride + j, ahead);
-    }
-    for (Size k = 0; k < p.few_rows; ++k) {
-      Floats& sum = *reinterpret_cast<Floats*>(p.result + k * p.result_stride + j);
-      sum = add(rows, k, sum);
-    }
+  float* const result = p.result + k * p.result_stride + j;
+  const auto place = [&](int c, int v) { return result + c * p.result_stride + v * float_lanes; };
+  each([&](int c, int v) { sums[c][v] = floats_at(place(c, v)); });
+  const Stored* row = p.large + j;
+  const float* few = p.few + k * p.few_stride;
+  for (Size i = 0; i < p.large_rows; ++i, row += p.large_stride) {
+    fetch_ahead(row, ahead);
+    Floats values[vectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < vectors; ++v) values[v] = floats_at(row + v * float_lanes);
+    each([&](int c, int v) { sums[c][v] += few[c * p.few_stride + i] * values[v]; });
   }
-  const Size rest = p.large_columns - j;
-  if (rest == 0) return;
-  Floats last[height];
-  for (int i = 0; i < height; ++i) last[i] = last_floats_at(large + i * p.large_stride + j, rest);
-  for (Size k = 0; k < p.few_rows; ++k) {
-    float* const result = p.result + k * p.result_stride + j;
-    const Floats sum = add(last, k, last_floats_at(result, rest));
-    for (Size lane = 0; lane < rest; ++lane) result[lane] = sum[lane];
+  each([&](int c, int v) { *reinterpret_cast<Floats*>(place(c, v)) = sums[c][v]; });
+}
+
+/// The result's rows from `k` on. Only the first of them fetch ahead.
+template <int count = 6, class Stored>
+void combine_rows(const ThinProduct<Stored> p, Size k, Size ahead) {
+  constexpr int vectors = count > 3 || sizeof(Floats) * sizeof(Stored) > 64 ? 2 : 4;
+  for (; k + count <= p.few_rows; k += count, ahead = 0) {
+    Size j = 0;
+    for (; j + vectors * float_lanes <= p.large_columns; j += vectors * float_lanes)
+      combine_tile<count, vectors>(p, k, j, ahead);
+    for (; j + float_lanes <= p.large_columns; j += float_lanes)
+      combine_tile<count, 1>(p, k, j, ahead);
+  }
+  if constexpr (count > 1) {
+    if (k < p.few_rows) combine_rows<count - 1>(p, k, ahead);
   }
 }
 
 template <class Stored>
 void combine(const ThinProduct<Stored>& p) {
-  Size first = 0;
-  for (; first + 8 <= p.large_rows; first += 8) combine_rows<8>(p, first);
-  for (; first < p.large_rows; ++first) combine_rows<1>(p, first);
+  const Size whole = p.large_columns / float_lanes * float_lanes;
+  for (Size first = 0; first < p.large_rows; first += combine_height) {
+    const Size height = lesser(combine_height, p.large_rows - first);
+    const Stored* const large = p.large + first * p.large_stride;
+    const Size ahead = first + 2 * height <= p.large_rows ? height * p.large_stride : 0;
+    for (Size j = 0; j < whole; j += combine_width) {
+      combine_rows<6, Stored>(
+          {p.few + first, p.few_stride, p.few_rows, large + j, p.large_stride, height,
+           lesser(combine_width, whole - j), p.result + j, p.result_stride},
+          0, ahead);
+    }
+    const Size rest = p.large_columns - whole;
+    if (rest == 0) continue;
+    Floats last[combine_height];
+    for (Size i = 0; i < height; ++i)
+      last[i] = last_floats_at(large + i * p.large_stride + whole, rest);
+    for (Size k = 0; k < p.few_rows; ++k) {
+      float* const result = p.result + k * p.result_stride + whole;
+      Floats sum = last_floats_at(result, rest);
+      for (Size i = 0; i < height; ++i) sum += p.few[k * p.few_stride + first + i] * last[i];
+      for (Size lane = 0; lane < rest; ++lane) result[lane] = sum[lane];
+    }
+  }
 }
 
 /// An inner product is this many interleaved sums, so that it has the same bits at every width.
