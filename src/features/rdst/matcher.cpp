@@ -26,7 +26,7 @@ constexpr auto places_of_set_bits = [] {
 
 template <class Real>
 Matcher<Real>::Matcher(const TransformPlan& plan, const KernelSet& kernels)
-    : plan_(plan), kernels_(kernels), tile_(plan, kernels) {}
+    : plan_(plan), kernels_(kernels), tile_(plan, kernels), choosing_pauses_(plan.panels.size()) {}
 
 template <class Real>
 void Matcher<Real>::load(const SeriesView& series) {
@@ -193,8 +193,10 @@ template <class Real>
 template <class Level>
 kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
   const Envelope* envelope = lanes.panel.envelope;
+  std::uint8_t& pause = choosing_pauses_[&lanes.panel - plan_.panels.data()];
   if (sizeof(Level) != 2 || envelope == nullptr || lanes.layout == Layout::narrow ||
-      !costs().choosing_pays()) {
+      !costs().choosing_pays() || pause > 0) {
+    if (sizeof(Level) == 2 && pause > 0) --pause;
     estimate<Level>(lanes, listed_);
     recall_least<Level>(lanes, estimates_);
     return listed_;
@@ -202,6 +204,8 @@ kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
   // The radii cover the thresholds. Where a shapelet's nearest window is further, they grow.
   for (std::int32_t growth = 0;;) {
     const kernels::Listed chosen = choose(*envelope, growth);
+    // The next series are likely to be like this one.
+    if (!costs().choice_has_paid(chosen.count)) pause = 7;
     estimate<Level>(lanes, chosen);
     recall_least<Level>(lanes, estimates_);
     const auto* least = static_cast<const Level*>(estimates_.first);

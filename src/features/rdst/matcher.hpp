@@ -94,6 +94,8 @@ class alignas(64) Matcher {
   std::size_t expected_doubts_ = 0;
   /// After the 16-bit screen has failed, how many more shapelets go without it on this tile.
   std::size_t coarse_pause_ = 0;
+  /// For each panel, how many more tiles go without its envelope, which has ruled out too little.
+  std::vector<std::uint8_t> choosing_pauses_;
   std::optional<bool> repetitive_;
   RepeatFinder<Real> repeats_;
 
