@@ -160,11 +160,15 @@ struct PoolRows {
   void check() const { assert(levels); }
 };
 
-/// In levels, for each shapelet of a panel. They are updated, tile after tile.
+/// For each shapelet of a panel.
 struct Pooled {
+  /// In levels. They are updated, tile after tile.
   float* least = nullptr;
   double* shortfall = nullptr;  ///< Whole numbers, which a double holds exactly.
-  void check() const { assert(least && shortfall); }
+  /// Unless this is 0, the tile has all windows, and the features themselves are written instead.
+  double level_size = 0;
+  float* features = nullptr;
+  void check() const { assert(level_size > 0 ? features != nullptr : least && shortfall); }
 };
 
 /// The estimates of all of a panel's shapelets, in the narrow layout.

@@ -84,6 +84,29 @@ class PoolSweep {
   std::vector<Emitter::PerTerm> held_;
 };
 
+/// Of one vector of shapelets, from the lane `first` on.
+void store_pooled(const Emitter& e, Value first, Value least, Value shortfall) {
+  const unsigned lanes = least.type().lanes;
+  const auto as = [](Scalar real, Value levels) {
+    return convert(widen_unsigned(levels, Scalar::i32), real);
+  };
+  const Value size = e.real(&Pooled::level_size, Scalar::f32);
+  when(0 < size, [&] {
+    // Both are whole numbers below 2^24, so this rounds as the reference's doubles do.
+    const Value mean =
+        as(Scalar::f32, shortfall) / convert(e.integer(&Windows::count), Scalar::f32);
+    (e.array(&Pooled::features, Scalar::f32) + 2 * first)
+        .store(shuffle(as(Scalar::f32, least) * size, mean * size, 2 * lanes,
+                       [=](unsigned i) { return i / 2 + i % 2 * lanes; }));
+  });
+  when(equal(size, 0), [&] {
+    const Array sums = e.array(&Pooled::shortfall, Scalar::f64) + first;
+    const Array all_least = e.array(&Pooled::least, Scalar::f32) + first;
+    sums.store(sums.load(lanes) + as(Scalar::f64, shortfall));
+    all_least.store(min(all_least.load(lanes), as(Scalar::f32, least)));
+  });
+}
+
 }  // namespace
 
 Value emit_pool(const Emitter& e) {
@@ -114,12 +137,7 @@ Value emit_pool(const Emitter& e) {
                                    [&](unsigned i) { return i / 2 + i % 2 * levels.lanes / 2; });
       const Value shortfall =
           widen_unsigned(sweep.row(pool_threshold_row, v), wide) * count - capped;
-      const Array sums = e.array(&Pooled::shortfall, Scalar::f64) + first + v * levels.lanes;
-      const Array all_least = e.array(&Pooled::least, Scalar::f32) + first + v * levels.lanes;
-      sums.store(sums.load(levels.lanes) +
-                 convert(widen_unsigned(shortfall, Scalar::i32), Scalar::f64));
-      all_least.store(min(all_least.load(levels.lanes),
-                          convert(widen_unsigned(least[v], Scalar::i32), Scalar::f32)));
+      store_pooled(e, first + v * levels.lanes, least[v], shortfall);
     }
   });
   return 0;

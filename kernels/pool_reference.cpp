@@ -61,10 +61,20 @@ std::int64_t pool_levels(const Terms* terms, const Windows* windows, const Cells
   for (std::size_t lane = 0; lane < pool_width; ++lane) {
     const int threshold =
         static_cast<const Level*>(panel->levels)[pool_threshold_row * pool_width + lane];
+    int least = INT16_MAX;
+    int shortfall = 0;
     for (std::int64_t p = 0; p < windows->count; ++p) {
       const int distance = level_distance<Level>(*terms, *windows, *cells, *panel, p, lane);
-      pooled->least[lane] = std::min(pooled->least[lane], static_cast<float>(distance));
-      pooled->shortfall[lane] += std::max(threshold - distance, 0);
+      least = std::min(least, distance);
+      shortfall += std::max(threshold - distance, 0);
+    }
+    if (const auto size = static_cast<float>(pooled->level_size); size > 0) {
+      pooled->features[2 * lane] = static_cast<float>(least) * size;
+      pooled->features[2 * lane + 1] =
+          static_cast<float>(shortfall * (1 / static_cast<double>(windows->count))) * size;
+    } else {
+      pooled->least[lane] = std::min(pooled->least[lane], static_cast<float>(least));
+      pooled->shortfall[lane] += shortfall;
     }
   }
   return 0;

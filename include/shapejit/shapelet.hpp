@@ -28,6 +28,9 @@ struct Shapelet {
   std::optional<ShapeletOrigin> origin;
   /// Window p, and the start p of an origin, begin at the point p − padding. It is 0 in RDST.
   std::size_t padding = 0;
+  /// Only every so many windows are compared, and each stands for those up to the next.
+  std::size_t stride = 1;
+  std::size_t smoothing = 1;  ///< Each value of a window is the mean of so many points.
 
   std::size_t length() const { return channels.empty() ? 0 : values.size() / channels.size(); }
   /// The number of points from a window's first to its last.

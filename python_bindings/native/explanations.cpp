@@ -25,7 +25,8 @@ py::tuple describe_shapelet(const AnyModel& model, std::size_t index) {
   }
   return py::make_tuple(to_array(shapelet.values), shapelet.channels, shapelet.dilation,
                         shapelet.threshold, shapelet.normalized, origin,
-                        to_string(model.view_of(index)), shapelet.padding);
+                        to_string(model.view_of(index)), shapelet.padding, shapelet.stride,
+                        shapelet.smoothing);
 }
 
 py::tuple explain(const AnyModel& model, const Run& run, SeriesView series,

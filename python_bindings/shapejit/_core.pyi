@@ -30,9 +30,9 @@ _Dataset: TypeAlias = tuple[
 _Settings: TypeAlias = list[tuple[str, bytes]]
 # Shapelet, score, distance, position, count, the score by feature, and its cause.
 _Contribution: TypeAlias = tuple[int, float, float, int, int, dict[str, float], str]
-# Values, channels, dilation, threshold, normalized, origin, view and padding.
+# Values, channels, dilation, threshold, normalized, origin, view, padding, stride and smoothing.
 _Shapelet: TypeAlias = tuple[
-    _Floats, list[int], int, float, bool, tuple[int, int, int | None] | None, str, int
+    _Floats, list[int], int, float, bool, tuple[int, int, int | None] | None, str, int, int, int
 ]
 # Start, end, class, its name, confidence, and the recording's id.
 _Event: TypeAlias = tuple[str | int, str | int, int | None, str, float, str]

@@ -37,6 +37,10 @@ class Shapelet:
         What it sees of a series.
     padding : int
         Its first window starts this many points before the series, which is continued by its mean.
+    stride : int
+        Only every so many windows are compared, and each stands for those up to the next.
+    smoothing : int
+        Each value of a window is the mean of so many points.
     """
 
     values: NDArray[np.float64]
@@ -49,6 +53,8 @@ class Shapelet:
     label: Any
     view: str
     padding: int = 0
+    stride: int = 1
+    smoothing: int = 1
 
     @property
     def length(self) -> int:

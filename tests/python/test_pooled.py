@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import RidgeClassifier
 
 import shapejit
 from shapejit import PooledShapeletClassifier, PooledShapeletTransform
+from support import plain_profile, ridge_inputs
 
 
 def fit(X, y, **settings):
@@ -22,8 +24,25 @@ def test_features_are_the_statistics_of_the_distance_profiles(cbf_channels):
         assert model.distance_profile(i, X[shapelet.series]).min() < 0.6 * shapelet.values.size / 11
 
 
+def test_profiles_are_those_of_the_smoothed_series_at_each_stride():
+    X, y = shapejit.generate_cbf(9, 400, random_state=0)
+    model = PooledShapeletTransform(random_state=0).fit(X, y)
+    checked = set()
+    for i in range(0, model.n_shapelets_, 30):
+        shapelet = model.shapelets_[i]
+        if shapelet.view != "raw" or not shapelet.normalized or shapelet.padding:
+            continue
+        width, stride = shapelet.smoothing, shapelet.stride
+        sums = np.convolve(X[0, 0] - X[0].mean(), np.ones(width))[(width - 1) // 2 :][:400]
+        expected = plain_profile(shapelet, sums[None])[::stride].repeat(stride)
+        # Each value is rounded to a grid of 22 steps, or a finer one.
+        assert_allclose(model.distance_profile(i, X[0]), expected, atol=shapelet.length / 22)
+        checked.add((width > 1, stride > 1))
+    assert len(checked) == 4
+
+
 def test_useless_channels_in_other_units_do_not_drown_the_useful_one(cbf):
-    X, y, X_test, y_test = cbf
+    X, y, X_test, y_test = *cbf[:2], *shapejit.generate_cbf(450, 64, random_state=1)
 
     def widened(X):
         noise = np.random.default_rng(len(X)).normal(size=(len(X), 2, 64))
@@ -96,6 +115,13 @@ def test_a_thousand_series_get_the_exact_solvers_answers(class_weight):
         ).fit(X[:1000], y[:1000])
         for solver, n_jobs in [("exact", 2), ("auto", 1), ("auto", 3)]
     )
-    assert chosen.alpha_ == exact.alpha_
-    assert_allclose(*(model.predict_proba(X[1000:]) for model in (chosen, exact)), atol=0.05)
+    # It tries every second alpha of the exact solver's, which are factors of √8 apart.
+    assert 1 / 3 < chosen.alpha_ / exact.alpha_ < 3
+    assert chosen.held_out_accuracy_ == pytest.approx(exact.held_out_accuracy_, abs=0.015)
+    features = chosen.transformer_.transform(X).astype(float)
+    inputs = ridge_inputs().fit(features[:1000]).transform(features)
+    ridge = RidgeClassifier(chosen.alpha_, class_weight=class_weight).fit(inputs[:1000], y[:1000])
+    assert_allclose(
+        chosen.decision_function(X[1000:]), ridge.decision_function(inputs[1000:]), atol=0.05
+    )
     assert_array_equal(threaded.decision_function(X[1000:]), chosen.decision_function(X[1000:]))

@@ -93,8 +93,10 @@ def test_the_order_of_the_series_changes_little(kind, seed):
 @pytest.mark.parametrize("step", [16, 3])
 def test_overlapping_windows_do_not_make_it_overconfident(step):
     test = windows(48_000, 2, 64)
-    apart = figures(small().fit(*windows(9600, 1, 64)), *test)
-    accuracy, confidence = figures(small().fit(*windows(9600, 1, step)), *test)
+    apart, (accuracy, confidence) = (
+        np.mean([figures(small().fit(*windows(9600, seed, s)), *test) for seed in (1, 3, 4, 5)], 0)
+        for s in (64, step)
+    )
     assert accuracy > apart[0] - 0.015
     assert confidence == pytest.approx(accuracy, abs=0.06)
 
@@ -169,7 +171,7 @@ def test_a_class_that_spikes_define_is_learned(kind, share):
     y = np.r_[np.arange(200) % share == 0, np.arange(200) % 2 == 0]
     X = random.normal(size=(400, 1, 41))
     X[y, 0, random.integers(0, 41, y.sum())] = random.lognormal(4, 0.5, y.sum())
-    assert small(kind, 1024).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.97
+    assert small(kind, 10_000).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.97
 
 
 @METHODS

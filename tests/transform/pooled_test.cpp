@@ -30,8 +30,8 @@ std::vector<double> reference_features(const pooled::Plan& plan, const SeriesVie
     const std::size_t windows = panel.window_count(series.length());
     for (std::size_t p = 0; p < windows; ++p) {
       tile.prepare(panel, kernel, 1, [&](std::size_t rank) {
-        return padded.rows(panel.channels[rank], static_cast<std::ptrdiff_t>(p - panel.padding()),
-                           panel.dilation);
+        return padded.rows(panel, rank,
+                           static_cast<std::ptrdiff_t>(p - panel.padding() / panel.stride), 1);
       });
       tile.run(kernel, kernels::routines::pool, plan.packed[i], 0, 1,
                kernels::Pooled{least.data(), shortfall.data()});
@@ -71,6 +71,10 @@ TEST(PooledRandomProblems, EveryTargetGivesTheBitsOfTheReference) {
       for (std::size_t i = 0; i < features.rows(); ++i)
         ASSERT_THAT(features.row(i),
                     testing::ElementsAreArray(reference_features(plan, data.views[i])));
+      // The kernels write floats themselves.
+      std::vector<float> singles(features.values().size());
+      compute_features(engine, plan, data.views, {singles.data(), features.columns()});
+      ASSERT_TRUE(std::ranges::equal(singles, features.values()));
     }
   }
 }
@@ -83,7 +87,7 @@ TEST(Pooled, ASeedGivesTheSameBitsOnEveryMachineAndThreadCount) {
     EXPECT_EQ(digest_of({reinterpret_cast<const char*>(features.values().data()),
                          features.values().size_bytes()})
                   .hex(),
-              "d073da3581e9b941844537cda5162924");
+              "71b3d746bfa9c77ff58cabd461a305da");
   }
 }
 

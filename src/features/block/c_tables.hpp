@@ -35,7 +35,7 @@ class CTable {
 
 inline constexpr std::string_view shapelet_c = R"c(
 typedef struct {
-  uint32_t first_value, first_channel, channels, length, dilation;
+  uint32_t first_value, first_channel, channels, length, dilation, stride, smoothing;
   uint8_t normalized, padded, view;
   real threshold, steps;
 } shapelet;
@@ -61,9 +61,9 @@ static real center(real *window, size_t length, real flat_limit) {
 struct ShapeletTables {
   void add(const Shapelet& shape, std::size_t length, std::size_t view, double threshold,
            double steps) {
-    shapelets.add("{{{}, {}, {}, {}, {}, {:d}, {:d}, {}, {:a}, {:a}}}", values.size(),
-                  channels.size(), shape.channels.size(), length, shape.dilation, shape.normalized,
-                  shape.padding > 0, view, threshold, steps);
+    shapelets.add("{{{}, {}, {}, {}, {}, {}, {}, {:d}, {:d}, {}, {:a}, {:a}}}", values.size(),
+                  channels.size(), shape.channels.size(), length, shape.dilation, shape.stride,
+                  shape.smoothing, shape.normalized, shape.padding > 0, view, threshold, steps);
     for (const std::uint32_t channel : shape.channels) channels.add("{}", channel);
     longest = std::max(longest, length);
   }

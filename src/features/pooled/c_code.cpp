@@ -83,6 +83,16 @@ static size_t load_view(int view, const double *series, size_t length, double *w
   return points;
 }
 
+/* The mean of `width` values around a point. */
+static real smoothed(const double *row, size_t points, size_t point, size_t width) {
+  const size_t end = point + width - width / 2;
+  size_t t = point > width / 2 ? point - width / 2 : 0;
+  double sum = 0;
+  if (width == 1) return (real)row[point];
+  for (; t < end && t < points; ++t) sum += row[t];
+  return (real)(sum * (1 / (double)width));
+}
+
 /* In levels. `start` wraps around below 0, so that such points count as beyond the series too. */
 static int32_t distance_to(const shapelet *s, const double *work, size_t length, size_t points,
                            size_t start) {
@@ -96,7 +106,7 @@ static int32_t distance_to(const shapelet *s, const double *work, size_t length,
     const real offset = s->normalized ? 0 : (real)row[0];
     int32_t window_sum = 0, own_sum = 0;
     for (j = 0, t = start; j < s->length; ++j, t += s->dilation)
-      window[j] = t < points ? (real)row[2 + t] : 0;
+      window[j] = t < points ? smoothed(row + 2, points, t, s->smoothing) : 0;
     factor = s->normalized ? center(window, s->length, (real)row[1]) * s->steps : s->steps;
     for (j = 0; j < s->length; ++j, ++value) {
       const real scaled = (window[j] + offset) * factor;
@@ -123,8 +133,11 @@ static void add_features(const double *series, size_t length, double *work, doub
     uint64_t shortfall = 0;
     if (i == 0 || s->view != s[-1].view) points = load_view(s->view, series, length, work);
     windows = s->padded ? points : points > span ? points - span + 1 : 1;
+    windows = (windows + s->stride - 1) / s->stride;
     for (p = 0; p < windows; ++p) {
-      const int32_t distance = distance_to(s, work, length, points, p - (s->padded ? span / 2 : 0));
+      const int32_t distance =
+          distance_to(s, work, length, points,
+                      p * s->stride - (s->padded ? span / 2 / s->stride * s->stride : 0));
       if (distance < least) least = distance;
       if (distance < threshold) shortfall += (uint64_t)(threshold - distance);
     }
@@ -148,7 +161,9 @@ detail::CCode c_code(std::span<const detail::ViewedBlock> blocks) {
       const Shapelet shape{.channels = panel.channels,
                            .dilation = panel.dilation,
                            .normalized = panel.normalized,
-                           .padding = panel.padding()};
+                           .padding = panel.padding(),
+                           .stride = panel.stride,
+                           .smoothing = panel.smoothing};
       for (std::size_t lane = 0; lane < panel.size(); ++lane) {
         tables.add(shape, panel.length, view, panel.thresholds[lane],
                    static_cast<float>(panel.steps));

@@ -17,6 +17,12 @@ void save_parts(ChunkWriter& out, const Parts& parts) {
     out.counted_levels(panel.thresholds);
     for (const ShapeletOrigin& origin : panel.origins) detail::save_origin(out, origin);
   }
+  out.chunk("THIN", [&] {
+    for (const Panel& panel : parts.panels) {
+      out.integer(panel.stride);
+      out.integer(panel.smoothing);
+    }
+  });
 }
 
 std::shared_ptr<const detail::Block> load_block(ChunkReader& in) {
@@ -28,6 +34,12 @@ std::shared_ptr<const detail::Block> load_block(ChunkReader& in) {
                             in.number(), in.counted_levels(), in.counted_levels()});
     Panel& panel = parts.panels.back();
     while (panel.origins.size() < panel.size()) panel.origins.push_back(detail::load_origin(in));
+  }
+  if (auto thinning = in.take("THIN")) {
+    for (Panel& panel : parts.panels) {
+      panel.stride = thinning->integer();
+      panel.smoothing = thinning->integer();
+    }
   }
   in.finish();
   return make_block(std::move(parts));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/round_up.hpp"
 #include "base/stage.hpp"
@@ -13,16 +14,20 @@ namespace {
 
 using kernels::pool_width;
 
+/// A group's totals stay in the first-level cache.
+constexpr std::size_t most_in_group = 16;
+
 bool share_windows(const Panel& a, const Panel& b) {
   const auto key = [](const Panel& p) {
-    return std::tie(p.length, p.dilation, p.normalized, p.channels, p.steps);
+    return std::tie(p.length, p.dilation, p.normalized, p.channels, p.steps, p.stride, p.smoothing);
   };
   return key(a) == key(b);
 }
 
 struct Totals {
-  alignas(64) std::array<float, pool_width> least;
-  std::array<double, pool_width> shortfall;
+  Totals() { least.fill(INT16_MAX); }
+  alignas(64) std::array<float, pool_width> least{};
+  std::array<double, pool_width> shortfall{};
 };
 
 /// One thread's way through the windows of a series.
@@ -31,45 +36,55 @@ class Sweep {
   Sweep(const Plan& plan, std::span<const kernels::Kernel* const> kernels)
       : plan_(plan), kernels_(kernels) {}
 
+  /// The windows of a panel on the series, in strides from its first point.
+  struct Range {
+    std::ptrdiff_t from;
+    std::ptrdiff_t to;
+    double share;  ///< Of one window in a mean.
+    float level_size;
+  };
+
   void load(const SeriesView& series) {
-    points_ = series.length();
     series_.load(series, plan_.parts.scales, plan_.margin);
+    if (std::exchange(points_, series.length()) == series.length()) return;
+    ranges.clear();
+    for (const Panel& panel : plan_.parts.panels) {
+      const auto from = -static_cast<std::ptrdiff_t>(panel.padding() / panel.stride);
+      const auto count = static_cast<std::ptrdiff_t>(panel.window_count(points_));
+      ranges.push_back({from, from + count, 1 / static_cast<double>(count), level_size(panel)});
+    }
   }
 
   /// Runs a routine for panels that share their windows. visit(panel, first window, count, call)
   /// passes `call` the routine and its result.
   template <class Visit>
   void run(std::size_t first, std::size_t end, const Visit& visit) {
-    const auto& panels = plan_.parts.panels;
-    const auto starts_of = [&](const Panel& panel) {
-      const auto from = -static_cast<std::ptrdiff_t>(panel.padding());
-      return std::array{from, from + static_cast<std::ptrdiff_t>(panel.window_count(points_))};
-    };
-    auto [low, high] = starts_of(panels[first]);
+    std::ptrdiff_t low = ranges[first].from;
+    std::ptrdiff_t high = ranges[first].to;
     for (std::size_t i = first + 1; i < end; ++i) {
-      low = std::min(low, starts_of(panels[i])[0]);
-      high = std::max(high, starts_of(panels[i])[1]);
+      low = std::min(low, ranges[i].from);
+      high = std::max(high, ranges[i].to);
     }
-    const Panel& lead = panels[first];
+    const Panel& lead = plan_.parts.panels[first];
     for (std::ptrdiff_t start = low; start < high; start += kernels::max_pool_windows) {
       const std::ptrdiff_t stop = std::min(start + kernels::max_pool_windows, high);
       const auto rows = [&](std::size_t rank) {
-        return series_.rows(lead.channels[rank], start, lead.dilation);
+        return series_.rows(lead, rank, start, stop - start);
       };
       tile_.prepare(lead, *kernels_[first], stop - start, std::cref(rows));
       for (std::size_t i = first; i < end; ++i) {
-        const auto own = starts_of(panels[i]);
-        const std::ptrdiff_t from = std::max(own[0], start);
-        const std::ptrdiff_t count = std::min(own[1], stop) - from;
+        const std::ptrdiff_t from = std::max(ranges[i].from, start);
+        const std::ptrdiff_t count = std::min(ranges[i].to, stop) - from;
         if (count <= 0) continue;
-        visit(i, from + panels[i].padding(), count, [&](auto routine, auto result) {
+        visit(i, from - ranges[i].from, count, [&](auto routine, auto result) {
           tile_.run(*kernels_[i], routine, plan_.packed[i], from - start, count, result);
         });
       }
     }
   }
 
-  AlignedVector<Totals> totals;
+  std::vector<Range> ranges;
+  std::array<Totals, most_in_group> totals{};
 
  private:
   const Plan& plan_;
@@ -79,16 +94,21 @@ class Sweep {
   Tile tile_;
 };
 
+/// It leaves the totals fresh.
 template <class T>
-[[gnu::always_inline]] inline void finish_as(const Totals& totals, std::size_t count, float size,
+[[gnu::always_inline]] inline void finish_as(Totals& totals, std::size_t count, float size,
                                              double share, T* __restrict features) {
   for (std::size_t i = 0; i < count; ++i) {
     features[2 * i] = totals.least[i] * size;
     features[2 * i + 1] = static_cast<float>(totals.shortfall[i] * share) * size;
   }
+  for (std::size_t i = 0; i < pool_width; ++i) {
+    totals.least[i] = INT16_MAX;
+    totals.shortfall[i] = 0;
+  }
 }
 
-SHAPEJIT_VECTORIZED void finish(const Totals& totals, std::size_t count, float size, double share,
+SHAPEJIT_VECTORIZED void finish(Totals& totals, std::size_t count, float size, double share,
                                 detail::FeatureRows features, std::size_t at) {
   if (auto* const* singles = std::get_if<float*>(&features.first)) {
     finish_as(totals, count, size, share, *singles + at);
@@ -97,31 +117,30 @@ SHAPEJIT_VECTORIZED void finish(const Totals& totals, std::size_t count, float s
   }
 }
 
-void pool_group(Sweep& sweep, const Plan& plan, std::size_t group, std::size_t points,
-                detail::FeatureRows features, std::size_t row) {
+void pool_group(Sweep& sweep, const Plan& plan, std::size_t group, detail::FeatureRows features,
+                std::size_t row) {
   const std::size_t first = plan.groups[group];
   const std::size_t end = plan.groups[group + 1];
-  Totals fresh{};
-  fresh.least.fill(INT16_MAX);
-  sweep.totals.assign(end - first, fresh);
-  sweep.run(first, end, [&](std::size_t i, std::size_t, std::size_t, const auto& call) {
-    Totals& own = sweep.totals[i - first];
-    call(kernels::routines::pool, kernels::Pooled{own.least.data(), own.shortfall.data()});
-  });
-  for (std::size_t i = first; i < end; ++i) {
-    const Panel& panel = plan.parts.panels[i];
-    finish(sweep.totals[i - first], panel.size(), level_size(panel),
-           1 / static_cast<double>(panel.window_count(points)), features,
-           row * features.stride + 2 * plan.starts[i]);
-  }
+  float* const* const singles = std::get_if<float*>(&features.first);
+  sweep.run(
+      first, end, [&](std::size_t i, std::size_t window, std::size_t count, const auto& call) {
+        const Sweep::Range& range = sweep.ranges[i];
+        const std::size_t size = plan.starts[i + 1] - plan.starts[i];
+        const std::size_t at = row * features.stride + 2 * plan.starts[i];
+        const bool is_last = std::cmp_equal(window + count, range.to - range.from);
+        if (window == 0 && is_last && size == pool_width && singles != nullptr)
+          return call(kernels::routines::pool,
+                      kernels::Pooled{.level_size = range.level_size, .features = *singles + at});
+        Totals& own = sweep.totals[i - first];
+        call(kernels::routines::pool, kernels::Pooled{own.least.data(), own.shortfall.data()});
+        if (is_last) finish(own, size, range.level_size, range.share, features, at);
+      });
 }
 
 }  // namespace
 
 Plan::Plan(Parts given) : parts(std::move(given)) {
   check_parts(parts);
-  // A group's totals stay in the first-level cache.
-  constexpr std::size_t most_in_group = 16;
   std::set<std::uint32_t> used;
   for (std::size_t i = 0; const Panel& panel : parts.panels) {
     if (i == 0 || !share_windows(panel, parts.panels[i - 1]) || i - groups.back() == most_in_group)
@@ -158,7 +177,7 @@ void compute_features(const Engine& engine, const Plan& plan, SeriesBatch series
     for (std::size_t i = runs.first(run); i < runs.first(run + 1); ++i) {
       sweep.load(series[i]);
       for (std::size_t group = slices.first(slice); group < slices.first(slice + 1); ++group)
-        pool_group(sweep, plan, group, series[i].length(), features, i);
+        pool_group(sweep, plan, group, features, i);
     }
   });
 }

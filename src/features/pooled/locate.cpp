@@ -52,7 +52,13 @@ void locate_features(const Engine& engine, const Plan& plan, std::span<const dou
                                       panel.padding()};
     sums.assign(levels.size() / pool_width, 0);
     detail::weigh_windows(levels.data(), pool_width, panel.thresholds, weights, INT16_MAX, sums);
-    map.add_windows(footprint, first, sums);
+    // Each window shares its amount with those around it that were left out.
+    const std::size_t stride = panel.stride;
+    sums.resize(sums.size() * stride);
+    for (std::size_t i = sums.size() / stride; stride > 1 && i-- > 0;)
+      std::fill_n(&sums[i * stride], stride, sums[i] / static_cast<float>(stride));
+    map.add_windows({panel.channels, panel.length, panel.dilation, panel.padding() + stride / 2},
+                    first * stride, sums);
     if (panel.channels.size() == 1) return;
     LaneLevels least{};
     for (std::size_t lane = 0; lane < panel.size(); ++lane)
@@ -61,8 +67,8 @@ void locate_features(const Engine& engine, const Plan& plan, std::span<const dou
     for (std::size_t lane = 0; lane < panel.size(); ++lane) {
       if (nearest[lane] >= 0 && parts[2 * lane] != 0 &&
           std::exchange(is_placed[start + lane], 1) == 0)
-        map.add_match(footprint, first + nearest[lane], &panel.levels[lane * panel.terms()],
-                      parts[2 * lane]);
+        map.add_match(footprint, (first + nearest[lane]) * stride,
+                      &panel.levels[lane * panel.terms()], parts[2 * lane]);
     }
   };
   trace_panels(engine, plan, 0, plan.parts.panels.size(), map.series(), place);

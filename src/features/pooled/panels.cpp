@@ -19,6 +19,8 @@ const char* flaw_of(const Panel& panel, std::size_t channels) {
   if (panel.length < 2 || panel.length > kernels::max_unrolled_length) return "length";
   if (panel.dilation < 1 || panel.dilation > limits::max_series_length / (panel.length - 1))
     return "dilation";
+  if (panel.stride < 1 || panel.stride > panel.span()) return "stride";
+  if (panel.smoothing < 1 || panel.smoothing > panel.dilation) return "smoothing";
   if (panel.channels.empty() || panel.channels.size() > max_panel_channels ||
       std::ranges::max(panel.channels) >= channels)
     return "channels";
@@ -71,15 +73,6 @@ void check_parts(const Parts& parts) {
 kernels::Signature signature_of(const Panel& panel) {
   return kernels::Signature::of(panel.normalized ? kernels::Family::pool8 : kernels::Family::pool16,
                                 true, panel.length, panel.channels.size() > 1);
-}
-
-std::vector<unsigned> kernel_ids_for(std::size_t length) {
-  std::vector<unsigned> ids;
-  for (const auto family : {kernels::Family::pool8, kernels::Family::pool16}) {
-    for (const bool multivariate : {false, true})
-      ids.push_back(kernels::Signature::of(family, true, length, multivariate).id());
-  }
-  return ids;
 }
 
 std::vector<const kernels::Kernel*> kernels_for(const Engine& engine,

@@ -26,14 +26,16 @@ struct Panel {
   std::vector<std::int16_t> levels;  ///< Shapelet after shapelet, and in each its channels.
   std::vector<std::int16_t> thresholds;
   std::vector<ShapeletOrigin> origins;
+  std::size_t stride = 1;     ///< Windows start at every so many points.
+  std::size_t smoothing = 1;  ///< Each value is the mean of so many points.
 
   std::size_t size() const { return thresholds.size(); }
   std::size_t terms() const { return length * channels.size(); }
   std::size_t span() const { return (length - 1) * dilation + 1; }
   /// How far before the series its first window starts.
-  std::size_t padding() const { return padded ? span() / 2 : 0; }
+  std::size_t padding() const { return padded ? span() / 2 / stride * stride : 0; }
   std::size_t window_count(std::size_t points) const {
-    return padded ? points : std::max(points + 1, span() + 1) - span();
+    return ((padded ? points : std::max(points + 1, span() + 1) - span()) + stride - 1) / stride;
   }
   /// The greatest magnitude of a level, under which a distance fits its type.
   int level_limit() const { return normalized ? 127 : INT16_MAX / static_cast<int>(terms()) - 1; }

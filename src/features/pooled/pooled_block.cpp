@@ -33,7 +33,9 @@ class PooledBlock : public detail::ShapeletBlock {
                  .threshold = static_cast<float>(panel.thresholds[lane]) * level_size(panel),
                  .normalized = panel.normalized,
                  .origin = panel.origins[lane],
-                 .padding = panel.padding()};
+                 .padding = panel.padding(),
+                 .stride = panel.stride,
+                 .smoothing = panel.smoothing};
     for (std::size_t j = 0; j < panel.terms(); ++j) {
       const auto [center, unit] =
           panel.normalized ? ChannelScale() : parts().scales[panel.channels[j / panel.length]];
@@ -64,11 +66,12 @@ class PooledBlock : public detail::ShapeletBlock {
                               SeriesView series) const override {
     const auto place = place_of(shapelet);
     const Panel& panel = parts().panels[place.first];
-    std::vector<double> distances(panel.window_count(series.length()), INFINITY);
+    std::vector<double> distances(panel.window_count(series.length()) * panel.stride);
     trace_panels(engine, plan_, place.first, place.first + 1, series,
                  [&](std::size_t, std::size_t window, auto levels) {
                    for (std::size_t i = place.second; i < levels.size(); i += pool_width)
-                     distances[window++] = static_cast<float>(levels[i]) * level_size(panel);
+                     std::fill_n(&distances[window++ * panel.stride], panel.stride,
+                                 static_cast<float>(levels[i]) * level_size(panel));
                  });
     return distances;
   }
@@ -82,10 +85,10 @@ class PooledBlock : public detail::ShapeletBlock {
                    for (std::size_t lane = 0; lane < panel.size(); ++lane) {
                      Contribution& match = all[plan_.starts[number] + lane];
                      for (std::size_t i = lane; i < levels.size(); i += pool_width) {
-                       match.count += levels[i] < panel.thresholds[lane] ? 1 : 0;
+                       match.count += levels[i] < panel.thresholds[lane] ? panel.stride : 0;
                        if (static_cast<float>(levels[i]) * size >= match.distance) continue;
                        match.distance = static_cast<float>(levels[i]) * size;
-                       match.position = first + i / pool_width;
+                       match.position = (first + i / pool_width) * panel.stride;
                      }
                    }
                  });
@@ -103,8 +106,17 @@ class PooledBlock : public detail::ShapeletBlock {
       const auto [number, lane] = place_of(index);
       const Panel& from = parts().panels[number];
       if (std::exchange(last, number) != number)
-        kept.panels.push_back(
-            {from.length, from.dilation, from.normalized, from.channels, from.padded, from.steps});
+        kept.panels.push_back({from.length,
+                               from.dilation,
+                               from.normalized,
+                               from.channels,
+                               from.padded,
+                               from.steps,
+                               {},
+                               {},
+                               {},
+                               from.stride,
+                               from.smoothing});
       Panel& to = kept.panels.back();
       std::copy_n(&from.levels[lane * from.terms()], from.terms(), std::back_inserter(to.levels));
       to.thresholds.push_back(from.thresholds[lane]);

@@ -1,12 +1,13 @@
-#include <bit>
 #include <cmath>
 #include <map>
+#include <mutex>
 
 #include "base/median_length.hpp"
 #include "base/random.hpp"
 #include "base/round_up.hpp"
 #include "base/stage.hpp"
 #include "base/vectorized.hpp"
+#include "pooled/layout.hpp"
 #include "pooled/windows.hpp"
 
 namespace shapejit::pooled {
@@ -16,7 +17,7 @@ using kernels::pool_width;
 
 /// The shapelets of a team come from one class, and take their thresholds from the same windows.
 constexpr std::size_t team_size = 8;
-constexpr std::size_t threshold_windows = 64;
+constexpr std::size_t threshold_windows = 32;
 
 /// Without the few whose values go far beyond the others', as in a long run of error codes.
 std::vector<SeriesView> ordinary_series(SeriesBatch series, std::size_t channel) {
@@ -74,16 +75,6 @@ ChannelScale measure_channel(SeriesBatch series, std::size_t channel) {
   return {center, spread * std::sqrt(average(square))};
 }
 
-/// 1, 2, 3, 4, 6, 8, 12, … at `place` from 0 to 1 on a logarithmic scale up to `greatest`.
-std::size_t dilation_at(double place, std::size_t greatest) {
-  const int octaves = std::bit_width(greatest + 1) - 1;
-  const double exponent =
-      place * (octaves - 1 + std::ldexp(static_cast<double>(greatest + 1), -octaves));
-  const auto whole = static_cast<int>(exponent);
-  const std::size_t halves = exponent - whole < 0.55 ? 2 : 3;
-  return std::min(greatest, (halves << whole) / 2);
-}
-
 /// For each lane, the least level that more than its rank of the windows are at or below.
 SHAPEJIT_VECTORIZED void select_ranks(const std::int16_t* levels, const std::int16_t* ranks,
                                       int bits, std::int16_t* __restrict selected) {
@@ -104,11 +95,12 @@ class PanelSampler {
  public:
   PanelSampler(SeriesBatch series, std::span<const std::uint32_t> classes,
                std::span<const ChannelScale> scales)
-      : series_(series), classes_(classes), channels_(scales.size()) {
-    for (std::size_t i = 0; i < series.size(); ++i) {
+      : series_(series),
+        classes_(classes),
+        scales_(scales),
+        sources_(series.size() * scales.size()) {
+    for (std::size_t i = 0; i < series.size(); ++i)
       members_[classes.empty() ? 0 : classes[i]].push_back(i);
-      for (std::size_t c = 0; c < channels_; ++c) scales_.emplace_back(series[i], c, scales[c]);
-    }
   }
 
   /// Gives the panel, whose size is set, its values, origins and thresholds.
@@ -133,7 +125,9 @@ class PanelSampler {
     std::vector<ShapeletOrigin> windows(threshold_windows);
     for (std::size_t team = 0; team < teams; ++team) {
       const std::size_t partner = draw_from(*sources[team], random);
-      for (ShapeletOrigin& window : windows) window = draw_window(panel, partner, random);
+      const auto count = static_cast<double>(panel.window_count(series_[partner].length()));
+      for (ShapeletOrigin& window : windows)
+        window = {partner, static_cast<std::size_t>(random.uniform() * count) * panel.stride};
       gather(panel, kernel, windows, tile);
       tile.run(kernel, kernels::routines::trace, packed, 0, windows.size(),
                kernels::Distances{{all.data()}});
@@ -152,13 +146,24 @@ class PanelSampler {
   }
 
  private:
+  /// It is made when it is first drawn, which most of many series never are.
+  const CenteredChannel& source_of(std::size_t series, std::size_t channel) const {
+    auto& slot = sources_[series * scales_.size() + channel];
+    std::call_once(slot.first, [&] {
+      slot.second = std::make_unique<CenteredChannel>();
+      slot.second->assign(series_[series], channel, scales_[channel]);
+      slot.second->prepare_means();
+    });
+    return *slot.second;
+  }
+
   static std::size_t draw_from(const std::vector<std::size_t>& items, Random& random) {
     return items[random.below(items.size())];
   }
 
   ShapeletOrigin draw_window(const Panel& panel, std::size_t series, Random& random) const {
     const auto count = static_cast<double>(panel.window_count(series_[series].length()));
-    const auto start = static_cast<std::size_t>(random.uniform() * count);
+    const auto start = static_cast<std::size_t>(random.uniform() * count) * panel.stride;
     return {series, start, classes_.empty() ? std::nullopt : std::optional(classes_[series])};
   }
 
@@ -166,18 +171,22 @@ class PanelSampler {
   void gather(const Panel& panel, const kernels::Kernel& kernel,
               std::span<const ShapeletOrigin> windows, Tile& tile) const {
     const std::size_t count = windows.size();
-    AlignedVector<float> values(panel.length * count + kernels::array_padding);
+    const double share = 1 / static_cast<double>(panel.smoothing);
+    const std::size_t padding = panel.padding();
+    alignas(64) std::array<float, kernels::max_unrolled_length * pool_width> values;
+    std::fill_n(&values[panel.length * count], kernels::array_padding, 0);
     tile.prepare(panel, kernel, count, [&](std::size_t rank) -> CenteredRows {
-      for (std::size_t i = 0; i < count; ++i) {
-        const SeriesScale& scale = scales_[windows[i].series * channels_ + panel.channels[rank]];
-        const float offset = panel.normalized ? 0 : scale.offset;
-        const float factor = panel.normalized ? std::ldexp(1.0F, -std::ilogb(scale.flat_limit)) : 1;
-        series_[windows[i].series].visit(panel.channels[rank], [&](auto points) {
-          for (std::size_t j = 0, t = windows[i].start - panel.padding(); j < panel.length;
+      for (std::size_t i = 0; i < count;) {
+        const std::size_t series = windows[i].series;
+        const CenteredChannel& source = source_of(series, panel.channels[rank]);
+        const float offset = panel.normalized ? 0 : source.offset();
+        const float factor =
+            panel.normalized ? std::ldexp(1.0F, -std::ilogb(source.flat_limit())) : 1;
+        for (; i < count && windows[i].series == series; ++i) {
+          for (std::size_t j = 0, t = windows[i].start - padding; j < panel.length;
                ++j, t += panel.dilation)
-            values[j * count + i] =
-                (t < points.size() ? scale.centered(points[t]) : 0) * factor + offset;
-        });
+            values[j * count + i] = source.mean_at(t, panel.smoothing, share) * factor + offset;
+        }
       }
       return {values.data(), count, 0, 1};
     });
@@ -185,42 +194,10 @@ class PanelSampler {
 
   SeriesBatch series_;
   std::span<const std::uint32_t> classes_;
-  std::size_t channels_;
+  std::span<const ChannelScale> scales_;
   std::map<std::uint32_t, std::vector<std::size_t>> members_;
-  std::vector<SeriesScale> scales_;
+  mutable std::vector<std::pair<std::once_flag, std::unique_ptr<CenteredChannel>>> sources_;
 };
-
-std::vector<std::uint32_t> draw_channels(std::size_t channels, Random& random) {
-  const std::size_t count = 1 + random.below(std::min(channels, max_panel_channels));
-  std::vector<std::uint32_t> chosen;
-  while (chosen.size() < count) {
-    const auto channel = static_cast<std::uint32_t>(random.below(channels));
-    if (std::ranges::find(chosen, channel) == chosen.end()) chosen.push_back(channel);
-  }
-  std::ranges::sort(chosen);
-  return chosen;
-}
-
-/// Everything but the shapelets themselves.
-void lay_out_panels(const Kind& kind, std::size_t panel_size, std::size_t points, Random& random,
-                    Parts& parts) {
-  const Pieces sizes(kind.shapelets, panel_size);
-  const std::size_t length = std::clamp<std::size_t>(
-      kind.padded ? points : std::max<std::size_t>(divide_up(points, 2), 3), 3, kind.length);
-  const std::size_t greatest = std::max<std::size_t>((points - 1) / (length - 1), 1);
-  constexpr std::size_t raw_every = 5;
-  const std::size_t phase = random.below(raw_every);
-  for (std::size_t i = 0; i < sizes.count(); ++i) {
-    const double place =
-        (static_cast<double>(i) + random.uniform()) / static_cast<double>(sizes.count());
-    Panel panel{length, dilation_at(place, greatest), i % raw_every != phase,
-                draw_channels(parts.scales.size(), random), kind.padded};
-    // Raw values are cut off at eight deviations.
-    panel.steps = std::floor(panel.normalized ? panel.finest_steps() : panel.level_limit() / 8.0);
-    panel.thresholds.resize(sizes.size(i));
-    parts.panels.push_back(std::move(panel));
-  }
-}
 
 }  // namespace
 
@@ -229,12 +206,8 @@ Parts sample(const Engine& engine, SeriesBatch series, std::span<const std::uint
   Parts parts;
   for (std::size_t c = 0; c < series[0].channels(); ++c)
     parts.scales.push_back(measure_channel(ordinary_series(series, c), c));
-  Random random(seed);
-  for (const Kind& kind : kinds)
-    lay_out_panels(kind, panel_size, median_length(series), random, parts);
-  std::ranges::stable_sort(parts.panels, {}, [](const Panel& p) {
-    return std::tie(p.channels, p.length, p.normalized, p.dilation);
-  });
+  parts.panels =
+      lay_out_panels(kinds, panel_size, parts.scales.size(), median_length(series), Random(seed));
 
   const auto kernels = kernels_for(engine, parts.panels);
   const PanelSampler sampler(series, classes, parts.scales);

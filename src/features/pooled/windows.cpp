@@ -1,5 +1,9 @@
 #include "pooled/windows.hpp"
 
+#include <numeric>
+#include <utility>
+
+#include "base/round_up.hpp"
 #include "base/rounding.hpp"
 #include "base/vectorized.hpp"
 
@@ -18,21 +22,6 @@ SHAPEJIT_VECTORIZED void round_to_cells(const float* values, std::size_t count, 
 }
 
 }  // namespace
-
-SeriesScale::SeriesScale(const SeriesView& series, std::size_t channel, const ChannelScale& scale)
-    : inverse(1 / scale.unit) {
-  double widest = 0;
-  series.visit(channel, [&](auto values) {
-    double sum = 0;
-    for (const double value : values) {
-      sum += value - values[0];
-      widest = std::max(widest, std::abs(value - values[0]));
-    }
-    mean = values[0] + sum / static_cast<double>(values.size());
-  });
-  offset = static_cast<float>(std::clamp((mean - scale.center) * inverse, -largest, largest));
-  flat_limit = static_cast<float>(std::clamp(widest * inverse, 0x1p-4, largest) * 0x1p-20);
-}
 
 void Tile::prepare(const Panel& panel, const kernels::Kernel& kernel, std::size_t count,
                    const std::function<CenteredRows(std::size_t)>& rows) {
@@ -78,21 +67,50 @@ void PaddedSeries::load(const SeriesView& series, std::span<const ChannelScale> 
   scales_ = scales;
   margin_ = margin;
   channels_.resize(scales.size());
-  for (Channel& channel : channels_) channel.scale.reset();
+  for (Channel& channel : channels_) channel.made = 0;
 }
 
-CenteredRows PaddedSeries::rows(std::size_t channel, std::ptrdiff_t start, std::size_t dilation) {
-  auto& [scale, buffer] = channels_[channel];
-  if (!scale) {
-    const SeriesScale own = scale.emplace(*series_, channel, scales_[channel]);
-    const std::size_t after = 2 * margin_ + kernels::array_padding;
-    float* next = std::fill_n(buffer.reserve(margin_ + series_->length() + after), margin_, 0.0F);
-    series_->visit(channel, [&](auto values) {
-      for (const double value : values) *next++ = own.centered(value);
-    });
-    std::fill_n(next, after, 0.0F);
+const PaddedSeries::Thinned& PaddedSeries::thinned(std::size_t channel, const Thinning& thinning) {
+  Channel& own = channels_[channel];
+  for (const Thinned& one : std::span(own.thinned).first(own.made)) {
+    if (one.thinning == thinning) return one;
   }
-  return {buffer.data() + margin_ + start, dilation, scale->offset, scale->flat_limit};
+  if (own.made == 0) own.centered.assign(*series_, channel, scales_[channel]);
+  if (own.made == own.thinned.size()) own.thinned.emplace_back();
+  Thinned& made = own.thinned[own.made++];
+  const auto [stride, gap, smoothing, points] = thinning;
+  const std::size_t before = margin_ / stride;
+  // Otherwise the zeros of the series before are in the right places.
+  if (std::exchange(made.thinning, thinning) != thinning) {
+    made.row_size = 3 * before + points / stride + 4;
+    const std::size_t size = stride / gap * made.row_size + kernels::array_padding;
+    std::fill_n(made.values.reserve(size), size, 0.0F);
+  }
+  if (smoothing > 1) own.centered.prepare_means();
+  float* row = made.values.data() + before;
+  for (std::size_t phase = 0; phase < stride; phase += gap, row += made.row_size)
+    own.centered.thin(phase, stride, smoothing, row);
+  return made;
+}
+
+CenteredRows PaddedSeries::rows(const Panel& panel, std::size_t rank, std::ptrdiff_t start,
+                                std::size_t count) {
+  const std::size_t channel = panel.channels[rank];
+  const std::size_t gap = std::gcd(panel.stride, panel.dilation);
+  const Thinned& own = thinned(channel, {panel.stride, gap, panel.smoothing, series_->length()});
+  const CenteredChannel& centered = channels_[channel].centered;
+  const CenteredRows rows{own.values.data() + margin_ / panel.stride + start,
+                          panel.dilation / panel.stride, centered.offset(), centered.flat_limit()};
+  if (gap == panel.stride) return rows;
+  // The terms of a window lie in several phases, so each term's row is copied out.
+  float* const terms = terms_.reserve(panel.length * count + kernels::array_padding);
+  for (std::size_t j = 0; j < panel.length; ++j) {
+    const std::size_t t = j * panel.dilation;
+    std::copy_n(rows.first + t % panel.stride / gap * own.row_size + t / panel.stride, count,
+                terms + j * count);
+  }
+  std::fill_n(terms + panel.length * count, kernels::array_padding, 0.0F);
+  return {terms, count, rows.offset, rows.flat_limit};
 }
 
 }  // namespace shapejit::pooled

@@ -1,24 +1,9 @@
 #pragma once
 
+#include "pooled/centered_channel.hpp"
 #include "pooled/panels.hpp"
 
 namespace shapejit::pooled {
-
-/// What one channel of a series is measured by, in units of its ChannelScale.
-struct SeriesScale {
-  SeriesScale(const SeriesView& series, std::size_t channel, const ChannelScale& scale);
-
-  /// About the series' own mean, so that float32 loses nothing to an offset.
-  float centered(double value) const {
-    return static_cast<float>(std::clamp((value - mean) * inverse, -largest, largest));
-  }
-
-  static constexpr double largest = 1e15;
-  double mean;
-  double inverse;
-  float offset;      ///< From the channel's center to that mean.
-  float flat_limit;  ///< A window that varies by no more than this is constant but for rounding.
-};
 
 /// Centered values of one channel: value j of window p is first[j · term_stride + p].
 struct CenteredRows {
@@ -58,24 +43,42 @@ class Tile {
   Buffer<std::uint32_t> biases_;
 };
 
-/// One series at a time, centered, with its own mean beyond its ends. A channel is made when it is
-/// first needed.
+/// One series at a time, centered, with its own mean beyond its ends. A channel is smoothed and
+/// thinned for a panel when that is first needed.
 class PaddedSeries {
  public:
   void load(const SeriesView& series, std::span<const ChannelScale> scales, std::size_t margin);
-  /// The windows from the one that starts at `start` on, which is at least −margin.
-  CenteredRows rows(std::size_t channel, std::ptrdiff_t start, std::size_t dilation);
+  /// A tile of a panel's windows. `start` is in strides, and at least −margin / stride.
+  CenteredRows rows(const Panel& panel, std::size_t rank, std::ptrdiff_t start, std::size_t count);
 
  private:
-  struct Channel {
-    std::optional<SeriesScale> scale;
+  struct Thinning {
+    std::size_t stride = 0;
+    std::size_t gap = 0;
+    std::size_t smoothing = 0;
+    std::size_t points = 0;
+
+    bool operator==(const Thinning&) const = default;
+  };
+  /// A row of every stride-th point for each phase: from the points 0, gap, 2 · gap, … on.
+  struct Thinned {
+    Thinning thinning;
+    std::size_t row_size = 0;
     Buffer<float> values;
   };
+  struct Channel {
+    CenteredChannel centered;
+    std::vector<Thinned> thinned;
+    std::size_t made = 0;  ///< The others are those of an earlier series.
+  };
+
+  const Thinned& thinned(std::size_t channel, const Thinning& thinning);
 
   const SeriesView* series_ = nullptr;
   std::span<const ChannelScale> scales_;
   std::size_t margin_ = 0;
   std::vector<Channel> channels_;
+  Buffer<float> terms_;
 };
 
 }  // namespace shapejit::pooled

@@ -2,3 +2,5 @@ shapejit_add_layer(views
   SOURCES fourier.cpp views.cpp
   USES base
   LIBRARIES Eigen3::Eigen shapejit_vectorized)
+# The values are finite, so complex products need no check for NaN.
+target_compile_options(shapejit_views PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
