@@ -99,8 +99,7 @@ AnyModel::AnyModel(Parts parts) {
     check_member(member, parts);
     total += member.weight;
     if (member.head && !member.scorer)
-      member.scorer =
-          std::make_shared<model::Scorer>(member.head->linear, rows, member.features.columns());
+      member.scorer = std::make_shared<model::Scorer>(member.head, rows, member.features.columns());
   }
   for (Member& member : parts.members)
     member.share =

@@ -90,7 +90,7 @@ AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given, std::strin
     for (std::size_t i = 0; i < count; ++i) {
       set.compute(own, Stage(options, "ridge").part(1, 1), sample, i * sample.size() / count, 1,
                   {features.data()});
-      solution.sample.add(i, 1, features.data());
+      solution.sample.add(i, features.data());
     }
     return solution;
   };
@@ -110,9 +110,11 @@ void DistributedFit::pack(const Engine& engine, const AnyModel& draft, std::size
   const series::Conformed conformed = draft.internals().conform(engine, series);
   ridge::pack_blocks(
       {engine.run_options(), "transform"}, series.size(), set.columns(),
-      [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
-        set.compute(engine, stage, conformed.series(), first, count, {features, set.columns()});
-      },
+      model::producer_of(
+          set,
+          [&](const Stage& stage, std::span<const std::size_t> rows, auto* features) {
+            set.compute(engine, stage, conformed.series(), rows, {features, set.columns()});
+          }),
       allocate);
 }
 

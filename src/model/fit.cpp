@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/labels.hpp"
@@ -184,6 +185,10 @@ AnyModel FitSteps::finish(const Engine& engine, Parts parts, const Solve& solve)
       Head head = head_of(solution);
       fits.push_back(std::move(solution.fit));
       if (!order_.empty()) unsort(head.linear);
+      if (answers_.task == Task::classify && registry::method_named(recipe_.method()).rounds) {
+        head.rounded = std::make_shared<RoundedWeights>(std::exchange(head.linear.weights, {}));
+        head.linear.weights = head.rounded->expanded();
+      }
       const double square = head.held_out_accuracy * head.held_out_accuracy;
       if (parts.votes) member.weight = square * square;
       member.head = std::make_shared<Head>(std::move(head));
@@ -229,10 +234,12 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
     model::FeatureSample sample(series.size(), set.columns());
     ridge::RidgeFit fit = ridge::fit_ridge(
         own.run_options(), budget, set.columns(), problem,
-        [&](const Stage& stage, std::size_t first, std::size_t count, double* features) {
-          set.compute(own, stage, series, first, count, {features, set.columns()});
-          sample.add(first, count, features);
-        });
+        model::producer_of(
+            set, [&](const Stage& stage, std::span<const std::size_t> rows, auto* features) {
+              set.compute(own, stage, series, rows, {features, set.columns()});
+              for (std::size_t i = 0; i < rows.size(); ++i)
+                sample.add(rows[i], features + i * set.columns());
+            }));
     return model::FitSteps::Solution{std::move(fit), std::move(sample)};
   };
   return steps.finish(engine, draft, solve);

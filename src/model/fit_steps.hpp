@@ -46,4 +46,9 @@ class FitSteps {
   ridge::RidgeProblem problem_;
 };
 
+/// `write` takes a pointer to features of either type.
+ridge::Producer producer_of(const FeatureSet& set, const auto& write) {
+  return set.fits_floats() ? ridge::Producer{write, write} : ridge::Producer{write};
+}
+
 }  // namespace shapejit::model

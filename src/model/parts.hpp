@@ -14,19 +14,6 @@ namespace shapejit::model {
 
 using detail::FeatureSet;
 
-struct Head {
-  LinearModel linear;
-  double temperature = 1;
-  double held_out_accuracy = 0;
-  std::vector<double> atypicalities = {};  ///< Of training series, ascending. It may be empty.
-  std::vector<double> deviations = {};     ///< Of each bounded feature. Empty means 1.
-
-  /// What one deviation of a feature adds to an output.
-  double weight(std::size_t output, std::size_t j) const {
-    return linear.weights(output, j) * (deviations.empty() ? 1 : deviations[j]);
-  }
-};
-
 struct Member {
   FeatureSet features;
   std::shared_ptr<const Head> head = {};  ///< A transform has none.

@@ -1,11 +1,10 @@
-// Which points and channels of a series a model's scores come from.
+// Which points of a series a model's scores come from.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "base/fail.hpp"
 #include "base/memory_budget.hpp"
-#include "base/random.hpp"
 #include "base/vectorized.hpp"
 #include "model/parts.hpp"
 
@@ -42,13 +41,6 @@ SHAPEJIT_VECTORIZED std::vector<double> evidence_of(const Onsets& onsets,
     amounts[j] = directions[j] * excess > 0 ? amount : 0;
   }
   return amounts;
-}
-
-/// One after the other, stretched to a length.
-void append_channel(const SeriesView& series, std::size_t channel, std::size_t length,
-                    std::vector<double>& values) {
-  for (std::size_t t = 0; t < length; ++t)
-    values.push_back(series(channel, t * series.length() / length));
 }
 
 }  // namespace
@@ -89,52 +81,6 @@ std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch given
   parallel_for(run, "explain", series.size() - 1,
                [&](std::size_t i, unsigned) { explain_one(quiet, i + 1); });
   return all;
-}
-
-std::vector<double> AnyModel::channel_importance(const Engine& engine, SeriesBatch given) const {
-  parts_->require_head();
-  const series::Conformed conformed = parts_->conform(engine, given);
-  const SeriesBatch series = conformed.series();
-  const auto& members = parts_->members;
-  if (series.empty()) reject("there are no series");
-  const std::size_t channels = this->channels();
-  if (channels == 1) return {1};
-  std::vector<double> changes(channels);
-  std::vector<SeriesView> some(series.begin(), series.end());
-  const std::size_t count = std::min<std::size_t>(some.size(), 200);
-  Random(0).sample_to_front(std::span(some), count);
-  some.erase(some.begin() + static_cast<std::ptrdiff_t>(count), some.end());
-  const Stage stage(engine.run_options(), "explain");
-  std::vector<Matrix> before;
-  for (std::size_t channel = 0; count > 1 && channel < channels; ++channel) {
-    std::vector<std::vector<double>> values(count);
-    std::vector<SeriesView> mixed;
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t c = 0; c < channels; ++c)
-        append_channel(some[c == channel ? (i + 1) % count : i], c, some[i].length(), values[i]);
-      mixed.emplace_back(values[i].data(), channels, some[i].length());
-    }
-
-    const Engine own = engine.with(stage.step(channel, channels).options());
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      if (channel == 0) before.push_back(parts_->scores(m, own, some));
-      const Matrix after = parts_->scores(m, own, mixed);
-      for (std::size_t i = 0; i < after.values().size(); ++i) {
-        const double change = after.values()[i] - before[m].values()[i];
-        changes[channel] += members[m].share * change * change;
-      }
-    }
-  }
-  // A single series has no other to swap channels with.
-  if (count == 1) {
-    const Matrix points = saliency(engine, series, {})[0].points;
-    for (std::size_t i = 0; i < points.values().size(); ++i)
-      changes[i / points.columns()] += points.values()[i] * points.values()[i];
-  }
-  const double total = std::accumulate(changes.begin(), changes.end(), 0.0);
-  for (double& change : changes)
-    change = total > 0 ? change / total : 1 / static_cast<double>(channels);
-  return changes;
 }
 
 }  // namespace shapejit

@@ -62,7 +62,8 @@ template <std::size_t outputs, bool is_first>
 }
 
 /// Adds the part of one series' scores that comes from some columns.
-SHAPEJIT_VECTORIZED void add_scores(double* row, Columns own, std::size_t outputs, double* scores) {
+SHAPEJIT_VECTORIZED void add_columns(double* row, Columns own, std::size_t outputs,
+                                     double* scores) {
   std::size_t k = (outputs - 1) % 4 + 1;
   if (k == 1) add_products<1, true>(row, own, scores);
   if (k == 2) add_products<2, true>(row, own, scores);
@@ -74,18 +75,27 @@ SHAPEJIT_VECTORIZED void add_scores(double* row, Columns own, std::size_t output
   }
 }
 
-bool all_finite(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+SHAPEJIT_VECTORIZED void round_inputs(const float* features, const float* means,
+                                      const float* factors, Bound<float> bound, std::size_t count,
+                                      std::int16_t* __restrict levels) {
+  for (std::size_t j = 0; j < count; ++j)
+    levels[j] = Scorer::level_of(features[j], means[j], factors[j], bound);
+}
+
+bool all_finite(const auto& values) {
+  bool finite = true;
+  for (const auto value : values) finite &= std::isfinite(value);
+  return finite;
 }
 
 /// Enough rows to keep every thread busy between two barriers, and few enough to stay in the cache.
 std::size_t rows_per_block(const RunOptions& run, SeriesBatch series, std::size_t row_bytes,
                            const std::function<std::uint64_t()>& held_bytes) {
-  constexpr std::size_t bytes_per_thread = 8 << 20;
+  constexpr std::size_t bytes_per_thread = 4 << 20;
   const std::size_t wanted =
       std::min(series.size(), run.threads * std::max<std::size_t>(bytes_per_thread / row_bytes, 1));
   // Asking the system for its memory takes longer than predicting one series.
-  if (run.memory_limit == 0 && wanted * row_bytes <= 2 * bytes_per_thread) return wanted;
+  if (run.memory_limit == 0 && wanted * row_bytes <= 4 * bytes_per_thread) return wanted;
   const MemoryBudget budget(run, series);
   const std::uint64_t result_bytes = held_bytes();
   budget.require(result_bytes + row_bytes, "predicting");
@@ -94,86 +104,122 @@ std::size_t rows_per_block(const RunOptions& run, SeriesBatch series, std::size_
 
 }  // namespace
 
-Scorer::Scorer(const LinearModel& linear, std::size_t outputs, std::size_t features)
-    : slopes_(linear.weights),
-      means_(linear.means),
+Scorer::Scorer(std::shared_ptr<const Head> head, std::size_t outputs, std::size_t features)
+    : head_(std::move(head)),
       factors_(features, 1),
-      bound_(linear.bound),
-      intercepts_(linear.intercepts) {
-  if (slopes_.rows() != outputs || slopes_.columns() != features) {
-    reject("the linear model has {} x {} weights, but needs {} x {}", slopes_.rows(),
-           slopes_.columns(), outputs, features);
+      bound_(head_->linear.bound),
+      narrow_bound_(head_->linear.bound * RoundedWeights::input_steps) {
+  const auto& [weights, intercepts, means, scales, alpha, bound] = head_->linear;
+  if (weights.rows() != outputs || weights.columns() != features) {
+    reject("the linear model has {} x {} weights, but needs {} x {}", weights.rows(),
+           weights.columns(), outputs, features);
   }
-  if (intercepts_.size() != outputs) {
-    reject("the linear model has {} intercepts, but needs {}", intercepts_.size(), outputs);
+  if (intercepts.size() != outputs)
+    reject("the linear model has {} intercepts, but needs {}", intercepts.size(), outputs);
+  if (means.size() != features || scales.size() != features) {
+    reject("the linear model has {} means and {} scales, but needs {} of each", means.size(),
+           scales.size(), features);
   }
-  if (means_.size() != features || linear.scales.size() != features) {
-    reject("the linear model has {} means and {} scales, but needs {} of each", means_.size(),
-           linear.scales.size(), features);
-  }
-  if (!std::ranges::all_of(linear.scales, [](double scale) { return scale > 0; })) {
+  if (!std::ranges::all_of(scales, [](double scale) { return scale > 0; }))
     reject("the linear model has a scale that is not positive");
+  if (bound != 0 && !(bound >= 1e-3 && bound <= 1e9))
+    reject("the linear model has the bound {}; it must be 0, or from 1e-3 to 1e9", bound);
+  if (bound == 0) scaled_weights_ = weights;
+  for (std::size_t j = 0; bound > 0 && j < features; ++j) factors_[j] /= scales[j];
+  for (std::size_t k = 0; k < scaled_weights_.rows(); ++k) {
+    for (std::size_t j = 0; j < features; ++j) scaled_weights_(k, j) /= scales[j];
   }
-  if (linear.bound != 0 && !(linear.bound >= 1e-3 && linear.bound <= 1e9))
-    reject("the linear model has the bound {}; it must be 0, or from 1e-3 to 1e9", linear.bound);
-  for (std::size_t j = 0; linear.bound > 0 && j < features; ++j) factors_[j] /= linear.scales[j];
-  for (std::size_t k = 0; linear.bound == 0 && k < outputs; ++k) {
-    for (std::size_t j = 0; j < features; ++j) slopes_(k, j) /= linear.scales[j];
+  if (head_->rounded) {
+    if (bound == 0 || bound > 3) reject("rounded weights cannot have the bound {}", bound);
+    narrow_means_.assign(means.begin(), means.end());
+    for (const double factor : factors_)
+      narrow_factors_.push_back(static_cast<float>(factor * RoundedWeights::input_steps));
   }
-  if (!all_finite(slopes_.values()) || !all_finite(means_) || !all_finite(factors_) ||
-      !all_finite(linear.scales) || !all_finite(intercepts_) || !std::isfinite(linear.alpha)) {
+  if (!all_finite((bound > 0 ? weights : scaled_weights_).values()) || !all_finite(means) ||
+      !all_finite(factors_) || !all_finite(scales) || !all_finite(intercepts) ||
+      !all_finite(narrow_means_) || !all_finite(narrow_factors_) || !std::isfinite(alpha)) {
     reject("the linear model has a number that is not finite");
   }
 }
 
 std::vector<double> Scorer::inputs(std::span<const double> features) const {
-  std::vector<double> all(features.begin(), features.end());
-  for (std::size_t j = 0; j < all.size(); ++j) all[j] = input(j, all[j]);
+  std::vector<double> all(features.size());
+  if (!head_->rounded) {
+    const double* means = head_->linear.means.data();
+    for (std::size_t j = 0; j < all.size(); ++j)
+      all[j] = bound_((features[j] - means[j]) * factors_[j]);
+    return all;
+  }
+  const std::vector<float> narrow(features.begin(), features.end());
+  std::vector<std::int16_t> levels(all.size());
+  round_inputs(narrow.data(), narrow_means_.data(), narrow_factors_.data(), narrow_bound_,
+               levels.size(), levels.data());
+  for (std::size_t j = 0; j < all.size(); ++j) all[j] = levels[j] / RoundedWeights::input_steps;
   return all;
 }
 
-void Scorer::score(double* features, std::size_t rows, double* scores) const {
-  const std::size_t columns = slopes_.columns();
-  for (std::size_t i = 0; i < rows; ++i)
-    std::ranges::copy(intercepts_, scores + i * slopes_.rows());
+void Scorer::add_scores(double* features, std::size_t rows, double* scores) const {
+  const std::size_t columns = factors_.size();
+  const std::size_t outputs = head_->linear.intercepts.size();
   for (std::size_t first = 0; first < columns; first += cached_columns) {
     for (std::size_t i = 0; i < rows; ++i) {
-      add_scores(features + i * columns + first,
-                 {std::min(cached_columns, columns - first), &means_[first], &factors_[first],
-                  bound_, &slopes_.row(0)[first], columns},
-                 slopes_.rows(), scores + i * slopes_.rows());
+      add_columns(features + i * columns + first,
+                  {std::min(cached_columns, columns - first), &head_->linear.means[first],
+                   &factors_[first], bound_, &slopes(0)[first], columns},
+                  outputs, scores + i * outputs);
     }
   }
 }
 
-Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
-                     SeriesBatch series, const Visitor& visit) const {
-  if (series.empty()) return {0, slopes_.rows()};
-  const std::size_t columns = slopes_.columns();
+void Scorer::add_scores(const float* features, std::size_t rows, double* scores) const {
+  const std::size_t columns = factors_.size();
+  // What is left over in a last, short run meets weights of 0.
+  alignas(64) std::array<std::int16_t, RoundedWeights::run> levels{};
+  for (std::size_t first = 0; first < columns; first += levels.size()) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      // A run is too short for the CPU to learn where the next one lies.
+      const std::size_t next = i + 1 < rows ? (i + 1) * columns + first : first + levels.size();
+      for (std::size_t j = next; j < std::min(next + levels.size(), rows * columns); j += 16)
+        __builtin_prefetch(features + j);
+      round_inputs(features + i * columns + first, &narrow_means_[first], &narrow_factors_[first],
+                   narrow_bound_, std::min(levels.size(), columns - first), levels.data());
+      head_->rounded->add_scores(first, levels.data(),
+                                 scores + i * head_->linear.intercepts.size());
+    }
+  }
+}
+
+template <class Feature>
+Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
+                        SeriesBatch series, const Visitor& visit) const {
+  const std::vector<double>& intercepts = head_->linear.intercepts;
+  if (series.empty()) return {0, intercepts.size()};
+  const std::size_t columns = factors_.size();
   const Pieces blocks(
       series.size(),
-      rows_per_block(engine.run_options(), series, (columns + 1) * sizeof(double), [&] {
+      rows_per_block(engine.run_options(), series, (columns + 1) * sizeof(Feature), [&] {
         // Without a limit, the budget has counted the model with the rest of the process.
         const std::uint64_t model =
             engine.run_options().memory_limit == 0
                 ? 0
-                : set.bytes() + (2 * slopes_.rows() + 5) * columns * sizeof(double);
-        return model + 2 * series.size() * slopes_.rows() * sizeof(double);
+                : set.bytes() + (2 * intercepts.size() + 5) * columns * sizeof(double);
+        return model + 2 * series.size() * intercepts.size() * sizeof(double);
       }));
-  Matrix scores(series.size(), slopes_.rows());
-  Buffer<double> buffer;
-  double* features = buffer.reserve(blocks.largest() * columns);
-  ask_for_huge_pages(features, blocks.largest() * columns * sizeof(double));
+  Matrix scores(series.size(), intercepts.size());
+  for (std::size_t i = 0; i < scores.rows(); ++i) std::ranges::copy(intercepts, &scores(i, 0));
+  Buffer<Feature> buffer;
+  Feature* features = buffer.reserve(blocks.largest() * columns);
+  ask_for_huge_pages(features, blocks.largest() * columns * sizeof(Feature));
   for (std::size_t block = 0; block < blocks.count(); ++block) {
     const Stage step = stage.step(block, blocks.count());
     set.compute(engine, step.part(0, 0.9), series, blocks.first(block), blocks.size(block),
                 {features, columns});
     for (std::size_t i = 0; visit && i < blocks.size(block); ++i)
-      visit({features + i * columns, columns});
+      visit(std::vector<double>(features + i * columns, features + (i + 1) * columns));
     const Pieces tasks(blocks.size(block), std::max(rows_per_task, (1 << 16) / (columns + 1)));
     step.part(0.9, 1).for_each(tasks.count(), [&](std::size_t task, unsigned) {
-      score(features + tasks.first(task) * columns, tasks.size(task),
-            &scores(blocks.first(block) + tasks.first(task), 0));
+      add_scores(features + tasks.first(task) * columns, tasks.size(task),
+                 &scores(blocks.first(block) + tasks.first(task), 0));
     });
   }
   for (std::size_t i = 0; i < scores.rows(); ++i) {
@@ -183,6 +229,12 @@ Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::Fea
     }
   }
   return scores;
+}
+
+Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
+                     SeriesBatch series, const Visitor& visit) const {
+  return head_->rounded ? score_as<float>(engine, stage, set, series, visit)
+                        : score_as<double>(engine, stage, set, series, visit);
 }
 
 }  // namespace shapejit::model

@@ -37,13 +37,15 @@ FeatureSample::FeatureSample(std::size_t rows, std::size_t columns)
   kept_ = Matrix(divide_up(rows, row_stride_), width);
 }
 
-void FeatureSample::add(std::size_t first, std::size_t count, const double* features) {
+template <class Feature>
+void FeatureSample::add(std::size_t row, const Feature* features) {
   const std::size_t stride = column_stride(columns_);
-  for (std::size_t i = round_up(first, row_stride_); i < first + count; i += row_stride_) {
-    for (std::size_t j = 0; j < kept_.columns(); ++j)
-      kept_(i / row_stride_, j) = features[(i - first) * columns_ + j * stride];
-  }
+  for (std::size_t j = 0; row % row_stride_ == 0 && j < kept_.columns(); ++j)
+    kept_(row / row_stride_, j) = features[j * stride];
 }
+
+template void FeatureSample::add(std::size_t, const double*);
+template void FeatureSample::add(std::size_t, const float*);
 
 std::vector<double> FeatureSample::atypicalities(const LinearModel& linear) const {
   const auto n = static_cast<double>(rows_);

@@ -12,8 +12,9 @@ class FeatureSample {
  public:
   FeatureSample(std::size_t rows, std::size_t columns);
 
-  /// Takes `count` whole rows from `first` on.
-  void add(std::size_t first, std::size_t count, const double* features);
+  /// Takes the features of one series.
+  template <class Feature>
+  void add(std::size_t row, const Feature* features);
   /// Ascending. Each is what it would be had the series not been among the training series.
   std::vector<double> atypicalities(const LinearModel& linear) const;
 

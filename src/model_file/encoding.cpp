@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/memory_budget.hpp"
 #include "registry/registry.hpp"
 
 namespace shapejit::model_file {
@@ -16,8 +17,14 @@ void encode_head(ChunkWriter& out, const model::Head& head) {
     out.counted_numbers(head.linear.intercepts);
     out.counted_numbers(head.linear.means);
     out.counted_numbers(head.linear.scales);
-    out.counted_numbers(head.linear.weights.values());
+    out.counted_numbers(head.rounded ? std::span<const double>() : head.linear.weights.values());
   });
+  if (head.rounded) {
+    out.chunk("RNDW", [&] {
+      out.counted_numbers(head.rounded->steps());
+      out.counted_levels(head.rounded->levels());
+    });
+  }
   if (head.linear.bound == 0) return;
   out.chunk("BOND", [&] {
     out.number(head.linear.bound);
@@ -25,14 +32,25 @@ void encode_head(ChunkWriter& out, const model::Head& head) {
   });
 }
 
-std::shared_ptr<model::Head> decode_head(ChunkReader in) {
+std::shared_ptr<model::Head> decode_head(ChunkReader in, std::uint64_t memory_limit) {
   auto head = std::make_shared<model::Head>();
   head->temperature = in.number();
   head->held_out_accuracy = in.number();
   head->atypicalities = in.counted_numbers();
-  head->linear = decode_linear(in.require("LINR"));
+  auto rounded = in.take("RNDW");
+  LinearModel& linear = head->linear = decode_linear(in.require("LINR"), !rounded);
+  if (rounded) {
+    std::vector<double> steps = rounded->counted_numbers();
+    head->rounded = std::make_shared<model::RoundedWeights>(
+        linear.intercepts.size(), linear.means.size(), std::move(steps), rounded->counted_levels());
+    rounded->finish();
+    // They are held twice in 16 bits, and once as doubles.
+    require_memory({.threads = 1, .memory_limit = memory_limit}, {},
+                   6 * head->rounded->levels().size_bytes(), "loading the model");
+    linear.weights = head->rounded->expanded();
+  }
   if (auto bound = in.take("BOND")) {
-    head->linear.bound = bound->number();
+    linear.bound = bound->number();
     head->deviations = bound->counted_numbers();
     bound->finish();
   }
@@ -76,15 +94,15 @@ void encode_member(ChunkWriter& out, const model::Member& member) {
   if (member.head) out.chunk("HEAD", [&] { encode_head(out, *member.head); });
 }
 
-model::Member decode_member(ChunkReader in) {
+model::Member decode_member(ChunkReader in, std::uint64_t memory_limit) {
   const double weight = in.number();
   std::vector<detail::ViewedBlock> blocks;
   while (auto block = in.take("BLCK"))
     blocks.push_back({decode_view(*block), registry::kind_named(block->text()).load(*block)});
   auto head = in.take("HEAD");
   in.finish();
-  return {detail::FeatureSet(std::move(blocks)), head ? decode_head(std::move(*head)) : nullptr,
-          weight};
+  return {detail::FeatureSet(std::move(blocks)),
+          head ? decode_head(std::move(*head), memory_limit) : nullptr, weight};
 }
 
 }  // namespace
@@ -93,18 +111,19 @@ views::FittedView decode_view(ChunkReader& in) {
   return {static_cast<View>(in.choice(views::view_count, "view")), {in.integer(), in.number()}};
 }
 
-LinearModel decode_linear(ChunkReader in) {
+LinearModel decode_linear(ChunkReader in, bool has_weights) {
   LinearModel linear;
   linear.alpha = in.number();
   linear.intercepts = in.counted_numbers();
   linear.means = in.counted_numbers();
   linear.scales = in.counted_numbers();
+  const std::size_t rows = has_weights ? linear.intercepts.size() : 0;
   std::size_t expected = 0;
-  if (__builtin_mul_overflow(linear.intercepts.size(), linear.means.size(), &expected) ||
+  if (__builtin_mul_overflow(rows, linear.means.size(), &expected) ||
       in.count(sizeof(double)) != expected) {
     in.damaged("has the wrong number of weights");
   }
-  linear.weights = Matrix(linear.intercepts.size(), linear.means.size());
+  linear.weights = Matrix(rows, linear.means.size());
   in.numbers(linear.weights.values());
   in.finish();
   return linear;
@@ -133,7 +152,7 @@ void encode_model(ChunkWriter& out, const model::Parts& parts) {
     out.chunk("MEMB", [&] { encode_member(out, member); });
 }
 
-model::Parts decode_model(ChunkReader in) {
+model::Parts decode_model(ChunkReader in, std::uint64_t memory_limit) {
   model::Parts parts{.method = in.text(),
                      .options = in.text(),
                      .class_names = in.texts(),
@@ -154,7 +173,8 @@ model::Parts decode_model(ChunkReader in) {
   parts.takes_any_length = schema.flag();
   schema.finish();
   if (auto limits = in.take("LIMS")) decode_limits(std::move(*limits), parts);
-  while (auto member = in.take("MEMB")) parts.members.push_back(decode_member(std::move(*member)));
+  while (auto member = in.take("MEMB"))
+    parts.members.push_back(decode_member(std::move(*member), memory_limit));
   in.finish();
   return parts;
 }

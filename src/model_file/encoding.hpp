@@ -8,10 +8,10 @@
 namespace shapejit::model_file {
 
 void encode_model(ChunkWriter& out, const model::Parts& parts);
-model::Parts decode_model(ChunkReader in);
+model::Parts decode_model(ChunkReader in, std::uint64_t memory_limit);
 
 // These are the same in every version.
-LinearModel decode_linear(ChunkReader in);
+LinearModel decode_linear(ChunkReader in, bool has_weights = true);
 views::FittedView decode_view(ChunkReader& in);
 
 }  // namespace shapejit::model_file

@@ -86,6 +86,23 @@ std::string read_model_file(const std::filesystem::path& path, std::uint64_t mem
   return bytes;
 }
 
+AnyModel model_in(std::string_view bytes, const TextMap& notes, std::uint64_t memory_limit) {
+  const ModelHeader header = read_model_header(bytes);
+  check_model_size(header, bytes.size());
+  const std::string_view covered = bytes.substr(0, bytes.size() - model_digest_size);
+  const bool sound = bytes.substr(covered.size()) == bytes_of_digest(digest_of(covered));
+  if (header.version > model_format_version) {
+    reject(
+        "the model {}needs a newer shapejit: its format is version {}, and this one reads up to {}",
+        sound ? "" : "is damaged, or ", header.version, model_format_version);
+  }
+  if (!sound) reject("the model is damaged: its checksum does not match");
+  if (header.version == 0) reject("the model is damaged: there is no format version 0");
+  const ChunkReader body("outermost", covered.substr(model_header_size));
+  return AnyModel(header.version == 1 ? migrations::model_of_version_1(body, notes)
+                                      : model_file::decode_model(body, memory_limit));
+}
+
 }  // namespace
 
 void AnyModel::serialize(const std::function<void(std::string_view)>& sink) const {
@@ -104,20 +121,7 @@ void AnyModel::serialize(const std::function<void(std::string_view)>& sink) cons
 }
 
 AnyModel AnyModel::deserialize(std::string_view bytes, const TextMap& notes) {
-  const ModelHeader header = read_model_header(bytes);
-  check_model_size(header, bytes.size());
-  const std::string_view covered = bytes.substr(0, bytes.size() - model_digest_size);
-  const bool sound = bytes.substr(covered.size()) == bytes_of_digest(digest_of(covered));
-  if (header.version > model_format_version) {
-    reject(
-        "the model {}needs a newer shapejit: its format is version {}, and this one reads up to {}",
-        sound ? "" : "is damaged, or ", header.version, model_format_version);
-  }
-  if (!sound) reject("the model is damaged: its checksum does not match");
-  if (header.version == 0) reject("the model is damaged: there is no format version 0");
-  const ChunkReader body("outermost", covered.substr(model_header_size));
-  return AnyModel(header.version == 1 ? migrations::model_of_version_1(body, notes)
-                                      : model_file::decode_model(body));
+  return model_in(bytes, notes, 0);
 }
 
 bool AnyModel::is_model_file(const std::filesystem::path& path) {
@@ -136,7 +140,7 @@ void AnyModel::save(const std::filesystem::path& path) const {
 
 AnyModel AnyModel::load(const std::filesystem::path& path, std::uint64_t memory_limit) {
   try {
-    return deserialize(read_model_file(path, memory_limit));
+    return model_in(read_model_file(path, memory_limit), {}, memory_limit);
   } catch (const InputError& error) {
     reject("{}: {}", path.string(), error.diagnostic());
   }

@@ -46,6 +46,20 @@ def test_saliency_finds_a_planted_pattern(cls, channels):
     assert shares.sum() == pytest.approx(1) and shares[-1] > 0.5
 
 
+@pytest.mark.parametrize("cls", CLASSIFIERS)
+def test_channel_importance_is_the_change_when_a_channel_is_swapped(cls):
+    X, y, _ = planted(0, 8)
+    model, pair = cls(1000, random_state=0).fit(X, y), X[:2]
+    changes = []
+    for channel in range(8):
+        mixed = pair.copy()
+        mixed[:, channel] = pair[::-1, channel]
+        changes.append(
+            ((model.decision_function(mixed) - model.decision_function(pair)) ** 2).sum()
+        )
+    assert_allclose(model.channel_importance(pair), changes / np.sum(changes), rtol=1e-6)
+
+
 @pytest.mark.parametrize("name", ["classifier", "pooled classifier"])
 def test_an_explanation_is_split_by_feature(models, cbf, name):
     model, x = models[name], cbf[2][0]

@@ -17,9 +17,9 @@ inline RidgeFit exact_fit(Matrix features, const RidgeProblem& problem, unsigned
 }
 
 inline Producer rows_of(const Matrix& features) {
-  return [&](const Stage&, std::size_t first, std::size_t count, double* block) {
-    std::copy_n(features.row(first).data(), count * features.columns(), block);
-  };
+  return {[&](const Stage&, std::span<const std::size_t> rows, double* block) {
+    for (const std::size_t row : rows) block = std::ranges::copy(features.row(row), block).out;
+  }};
 }
 
 inline double relative_distance(const In<double>& found, const In<double>& expected) {
@@ -38,13 +38,17 @@ inline Matrix scores_of(const LinearModel& linear, const Matrix& features) {
 /// Ridge as RidgeProblem defines it, by the textbook.
 class PlainRidge {
  public:
-  explicit PlainRidge(const Matrix& features) : design_(features.rows(), features.columns() + 1) {
-    const auto standardize = [](std::vector<double>& values) {
-      const auto count = static_cast<double>(values.size());
+  /// The features' scales are those of the `measured` series, or of all.
+  explicit PlainRidge(const Matrix& features, std::vector<std::size_t> measured = {})
+      : design_(features.rows(), features.columns() + 1) {
+    for (std::size_t i = 0, count = measured.empty() ? features.rows() : 0; i < count; ++i)
+      measured.push_back(i);
+    const auto standardize = [&](std::vector<double>& values) {
+      const auto count = static_cast<double>(measured.size());
       double mean = 0;
       double squares = 0;
-      for (const double value : values) mean += value / count;
-      for (const double value : values) squares += (value - mean) * (value - mean) / count;
+      for (const std::size_t i : measured) mean += values[i] / count;
+      for (const std::size_t i : measured) squares += std::pow(values[i] - mean, 2) / count;
       const bool varies = std::ranges::min(values) != std::ranges::max(values);
       for (double& value : values) value = varies ? (value - mean) / std::sqrt(squares) : 0;
     };

@@ -205,11 +205,10 @@ TEST(FitRidge, GoesOnByAnotherWayOrFailsIfTheIterativeSolverDoesNotConverge) {
   problem.most_passes = 1;
   const RunOptions run{.threads = 2, .on_warning = [](const Warning&) { ADD_FAILURE(); }};
   std::size_t produced = 0;
-  const Producer produce = [&](const Stage& stage, std::size_t first, std::size_t count,
-                               double* block) {
-    produced += count;
-    rows_of(features)(stage, first, count, block);
-  };
+  const Producer produce{[&](const Stage& stage, std::span<const std::size_t> rows, double* block) {
+    produced += rows.size();
+    rows_of(features).wide(stage, rows, block);
+  }};
   EXPECT_TRUE(fit_ridge(run, {run, {}}, 1000, problem, produce).linear ==
               exact_fit(features, problem).linear);
   EXPECT_EQ(produced, 8000U);

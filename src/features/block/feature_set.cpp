@@ -1,6 +1,7 @@
 #include "block/feature_set.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.hpp"
 #include "series/values.hpp"
@@ -31,6 +32,11 @@ std::uint64_t FeatureSet::bytes() const {
   return total;
 }
 
+bool FeatureSet::fits_floats() const {
+  return std::ranges::none_of(
+      blocks_, [](const ViewedBlock& one) { return one.block->arithmetic() == "float64"; });
+}
+
 std::vector<std::string> FeatureSet::column_names(std::size_t shapelets_before) const {
   std::vector<std::string> names;
   for (const auto& [view, block] : blocks_) {
@@ -53,12 +59,22 @@ void FeatureSet::for_each_block(const Stage& stage, SeriesBatch series, const Vi
 
 void FeatureSet::compute(const Engine& engine, const Stage& stage, SeriesBatch series,
                          std::size_t first, std::size_t count, FeatureRows features) const {
+  std::vector<std::size_t> rows(count);
+  std::iota(rows.begin(), rows.end(), first);
+  compute(engine, stage, series, rows, features);
+}
+
+void FeatureSet::compute(const Engine& engine, const Stage& stage, SeriesBatch series,
+                         std::span<const std::size_t> rows, FeatureRows features) const {
+  std::vector<SeriesView> some;
+  some.reserve(rows.size());
+  for (const std::size_t row : rows) some.push_back(series[row]);
   const auto one_block = [&](const ViewedBlock& one, std::size_t column, SeriesBatch seen,
                              const Stage& step) {
     one.block->compute(engine.with(step.options()), seen, features.from_column(column));
   };
-  renumbering_series([=](std::size_t i) { return first + i; },
-                     [&] { for_each_block(stage, series.subspan(first, count), one_block); });
+  renumbering_series([=](std::size_t i) { return rows[i]; },
+                     [&] { for_each_block(stage, some, one_block); });
 }
 
 std::vector<Contribution> FeatureSet::matches(const Engine& engine, SeriesView series) const {

@@ -14,11 +14,15 @@ class FeatureSet {
   std::size_t shapelet_count() const { return shapelet_count_; }
   std::size_t columns() const { return columns_; }
   std::uint64_t bytes() const;
+  /// Whether floats hold its features exactly.
+  bool fits_floats() const;
   std::vector<std::string> column_names(std::size_t shapelets_before) const;
 
   /// Of `count` series from `first` on. These functions take series that have been checked.
   void compute(const Engine& engine, const Stage& stage, SeriesBatch series, std::size_t first,
                std::size_t count, FeatureRows features) const;
+  void compute(const Engine& engine, const Stage& stage, SeriesBatch series,
+               std::span<const std::size_t> rows, FeatureRows features) const;
   std::vector<Contribution> matches(const Engine& engine, SeriesView series) const;
   std::vector<double> noise_levels(const RunOptions& run, SeriesBatch series) const;
   /// As Block::locate, onto the points of the series itself.

@@ -18,6 +18,8 @@ struct Method {
   bool votes = false;
   /// Whether bridging wild values is part of its features. Otherwise only a head sees them so.
   bool tames = false;
+  /// Whether its classifiers score in integers. Its features must then fit a float.
+  bool rounds = false;
 };
 
 /// An engine that reports its stages with the view after their names. `engine` must outlive it.

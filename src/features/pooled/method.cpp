@@ -7,6 +7,7 @@
 #include "base/memory_budget.hpp"
 #include "base/random.hpp"
 #include "base/round_up.hpp"
+#include "pooled/centered_channel.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit {
@@ -40,8 +41,15 @@ std::vector<detail::FeatureSet> sample_blocks(const Engine& engine, SeriesBatch 
                                               std::span<const std::uint32_t> classes,
                                               const Json& given) {
   const PooledOptions options = option_table().from_json(given);
+  // Shapelets and their thresholds come from centered copies of some channels.
+  const std::size_t channels = series[0].channels();
+  const std::size_t copies = std::min(series.size() * channels,
+                                      options.max_shapelets * std::min<std::size_t>(channels, 2));
+  std::uint64_t points = 0;
+  for (const SeriesView& one : series) points += one.length();
   require_memory(engine.run_options(), series,
-                 256 * options.max_shapelets + 24 * series.size() * series[0].channels(),
+                 256 * options.max_shapelets + 24 * series.size() * channels +
+                     copies * (128 + points / series.size() * CenteredChannel::bytes_per_point),
                  fmt::format("sampling {} shapelets", options.max_shapelets));
   std::size_t total = 0;
   for (const Share& share : shares) total += share.kind.shapelets;
@@ -84,7 +92,8 @@ const detail::Method& method() {
       .completed = completed,
       .sample = sample_blocks,
       .kernel_ids = kernel_ids_of_fit,
-      .tames = true};
+      .tames = true,
+      .rounds = true};
   return method;
 }
 

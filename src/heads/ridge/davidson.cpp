@@ -10,7 +10,7 @@
 namespace shapejit::ridge {
 namespace {
 
-/// The solver stops when two passes in a row lower the objective by less than this share of the
+/// The solver stops when further passes would lower the objective by less than this share of the
 /// squared error that new series can expect.
 constexpr double davidson_tolerance = 1e-3;
 
@@ -35,15 +35,10 @@ class Davidson {
     solve(stage.part(0, 0));
     // Zero weights have the error that is the targets' own spread. A millionth is beyond float32.
     const double least_error = 1e-6 * held_out_error();
-    Index calm_passes = 0;
+    double gain = INFINITY;
     // The number of passes is not known, so each takes a fixed share of the progress that is left.
-    for (std::size_t pass = 0; calm_passes < 2; ++pass, stage = stage.part(0.1, 1)) {
-      if (pass == problem_.most_passes) {
-        throw NotConverged(fmt::format(
-            "the iterative ridge solver has not converged after {} passes over the features; allow "
-            "more memory, or use fewer shapelets or the exact solver",
-            pass));
-      }
+    for (std::size_t pass = 0;; ++pass, stage = stage.part(0.1, 1)) {
+      if (pass == problem_.most_passes) throw NotConverged::after(pass);
       if (!expand(stage.part(0, 0.1))) break;
       const Stage after = stage.part(0.1, 0.1);
       const auto improved = spaces_.back().solve(alpha());
@@ -51,9 +46,14 @@ class Davidson {
       solve(after);
 
       const double error = (held_out_error() + least_error) / problem_.held_out_share;
-      const bool calm =
-          improved && improved->gain - earlier.back().gain <= davidson_tolerance * error;
-      calm_passes = calm ? calm_passes + 1 : 0;
+      const double earlier_gain =
+          std::exchange(gain, improved ? (improved->gain - earlier.back().gain) / error : INFINITY);
+      // The gains of the passes to come fall about as the last two did.
+      const double fall = gain / earlier_gain;
+      if (earlier_gain <= davidson_tolerance && gain <= davidson_tolerance) break;
+      if (earlier_gain < 30 * davidson_tolerance && fall < 0.6 &&
+          gain * fall / (1 - fall) <= davidson_tolerance / 2)
+        break;
       if (std::ranges::any_of(spaces_, &Subspace::is_full)) {
         for (std::size_t f = 0; f < spaces_.size(); ++f)
           spaces_[f].shrink_to(after, solutions_[f], earlier[f]);
@@ -148,6 +148,13 @@ class Davidson {
 };
 
 }  // namespace
+
+NotConverged NotConverged::after(std::size_t passes) {
+  return NotConverged(fmt::format(
+      "the iterative ridge solver has not converged after {} passes over the features; allow "
+      "more memory, or use fewer shapelets or the exact solver",
+      passes));
+}
 
 DavidsonResult solve_by_davidson(const Stage& stage, const DavidsonProblem& problem) {
   return Davidson(problem).run(stage);

@@ -15,6 +15,7 @@ namespace shapejit::ridge {
 class NotConverged : public Error {
  public:
   using Error::Error;
+  static NotConverged after(std::size_t passes);
 };
 
 /// A fit to all series, or a trial without some: weights · (A + αI) = sides, with A = Zᵀ·W·Z.

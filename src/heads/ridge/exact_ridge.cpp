@@ -142,13 +142,13 @@ class ExactRidge {
     const ParallelTask task = [&](Index strip, unsigned) {
       Out<double> part = strips.columns_of(x_, strip);
       const Index first = strips.first(strip);
-      measure_columns(part, &scaling_.means[first], &scaling_.scales[first]);
+      measure_columns<double>(part, &scaling_.means[first], &scaling_.scales[first]);
       for (Index j = first; j < first + part.cols(); ++j) {
         factors[j] =
             settle_scale(scaling_.means[j], scaling_.scales[j], x_.rows(), problem_.noise_level(j));
       }
       bound_columns(part, &scaling_.means[first], &factors[first]);
-      measure_columns(part, &centers[first], &factors[first]);
+      measure_columns<double>(part, &centers[first], &factors[first]);
       for (double& factor : strips.part_of(std::span(factors), strip))
         factor = bounded_factor(factor);
       if (rows_.is_weighted) {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
+#include <numeric>
+#include <utility>
 
 #include "base/bounded.hpp"
 #include "base/fail.hpp"
@@ -30,6 +33,17 @@ SHAPEJIT_VECTORIZED void round_rows(const In<double>& features, const double* me
     Level* levels = &result(i, 0);
     for (Index j = 0; j < features.cols(); ++j)
       levels[j] = nearest_short_level(static_cast<float>((row[j] - means[j]) * factors[j]));
+  }
+}
+
+/// The means are floats too, so the differences are rounded once.
+SHAPEJIT_VECTORIZED void round_rows(const In<float>& features, const float* means,
+                                    const float* factors, Out<Level> result) {
+  for (Index i = 0; i < features.rows(); ++i) {
+    const float* row = features.row(i).data();
+    Level* levels = &result(i, 0);
+    for (Index j = 0; j < features.cols(); ++j)
+      levels[j] = nearest_short_level((row[j] - means[j]) * factors[j]);
   }
 }
 
@@ -76,6 +90,32 @@ In<Level> rows_in(std::span<const Level> block, std::size_t columns) {
   return mapped(&block[header_rows * columns], block.size() / columns - header_rows, columns);
 }
 
+template <class Feature>
+void pack_features(const Stage& stage, const In<Feature>& features, std::span<Level> block) {
+  const Index columns = features.cols();
+  auto values = mapped(&block[header_rows * columns], features.rows(), columns);
+  const Pieces strips(columns, 4096 / sizeof(Feature));
+  const ParallelTask task = [&](Index strip, unsigned) {
+    const In<Feature> part = strips.columns_of(features, strip);
+    std::vector<double> means(part.cols());
+    std::vector<double> deviations(part.cols());
+    std::vector<double> steps = measure_columns(part, means.data(), deviations.data());
+    store_field(block, columns, mean_field, strips.first(strip), means);
+    store_field(block, columns, deviation_field, strips.first(strip), deviations);
+    const std::vector<Feature> origins(means.begin(), means.end());
+    std::vector<Feature> factors(part.cols());
+    for (Index j = 0; j < part.cols(); ++j) {
+      steps[j] = (steps[j] + std::abs(means[j] - origins[j])) / 32'700;
+      means[j] = origins[j];
+      factors[j] = steps[j] >= std::numeric_limits<Feature>::min() ? 1 / steps[j] : 0;
+    }
+    store_field(block, columns, origin_field, strips.first(strip), means);
+    store_field(block, columns, step_field, strips.first(strip), steps);
+    round_rows(part, origins.data(), factors.data(), strips.columns_of(values, strip));
+  };
+  stage.sized_for(20 * static_cast<double>(block.size())).for_each(strips.count(), task);
+}
+
 }  // namespace
 
 std::size_t rows_per_feature_block(std::size_t columns) {
@@ -86,24 +126,21 @@ std::size_t feature_block_size(std::size_t rows, std::size_t columns) {
   return (header_rows + rows) * columns;
 }
 
-void pack_feature_block(const Stage& stage, const In<double>& features, std::span<Level> block) {
-  const Index columns = features.cols();
-  auto values = mapped(&block[header_rows * columns], features.rows(), columns);
-  const Pieces strips(columns, 512);
-  const ParallelTask task = [&](Index strip, unsigned) {
-    const In<double> part = strips.columns_of(features, strip);
-    std::vector<double> means(part.cols());
-    std::vector<double> deviations(part.cols());
-    std::vector<double> steps = measure_columns(part, means.data(), deviations.data());
-    for (double& step : steps) step /= 32'700;
-    store_field(block, columns, mean_field, strips.first(strip), means);
-    store_field(block, columns, deviation_field, strips.first(strip), deviations);
-    store_field(block, columns, origin_field, strips.first(strip), means);
-    store_field(block, columns, step_field, strips.first(strip), steps);
-    for (double& step : steps) step = std::isnormal(step) ? 1 / step : 0;
-    round_rows(part, means.data(), steps.data(), strips.columns_of(values, strip));
+std::vector<std::size_t> rows_from(std::size_t first, std::size_t count) {
+  std::vector<std::size_t> rows(count);
+  std::iota(rows.begin(), rows.end(), first);
+  return rows;
+}
+
+void BlockPacker::pack(const Stage& stage, std::size_t first, std::size_t count,
+                       std::span<Level> block) {
+  const auto pack_with = [&]<class Feature>(const Producer::Writer<Feature>& write,
+                                            Mat<Feature>& buffer) {
+    if (std::cmp_less(buffer.rows(), count)) buffer = large_matrix<Feature>(most_rows_, columns_);
+    write(stage.part(0, 0.9), rows_from(first, count), buffer.data());
+    pack_features<Feature>(stage.part(0.9, 1), buffer.topRows(count), block);
   };
-  stage.sized_for(20 * static_cast<double>(block.size())).for_each(strips.count(), task);
+  produce_.narrow ? pack_with(produce_.narrow, narrow_) : pack_with(produce_.wide, wide_);
 }
 
 void bound_feature_block(const Stage& stage, const Standardization& standardization,

@@ -28,8 +28,25 @@ std::size_t rows_per_feature_block(std::size_t columns);
 /// In levels.
 std::size_t feature_block_size(std::size_t rows, std::size_t columns);
 
-/// Writes feature_block_size() levels. There must be at least one row.
-void pack_feature_block(const Stage& stage, const In<double>& features, std::span<Level> block);
+/// first, first + 1, …
+std::vector<std::size_t> rows_from(std::size_t first, std::size_t count);
+
+/// Computes blocks of up to `most_rows` series. The producer must outlive it.
+class BlockPacker {
+ public:
+  BlockPacker(const Producer& produce, std::size_t most_rows, std::size_t columns)
+      : produce_(produce), most_rows_(most_rows), columns_(columns) {}
+
+  /// Writes feature_block_size() levels. There must be at least one series.
+  void pack(const Stage& stage, std::size_t first, std::size_t count, std::span<Level> block);
+
+ private:
+  const Producer& produce_;
+  std::size_t most_rows_;
+  std::size_t columns_;
+  Mat<double> wide_;
+  Mat<float> narrow_;
+};
 
 /// Replaces the features of a block by their standardized and bounded values.
 void bound_feature_block(const Stage& stage, const Standardization& standardization,

@@ -9,7 +9,7 @@
 #include "ridge/iterative_ridge.hpp"
 #include "ridge/rounded_ridge.hpp"
 #include "ridge/stored_features.hpp"
-#include "ridge/trials.hpp"
+#include "ridge/streamed_ridge.hpp"
 
 namespace shapejit::ridge {
 namespace {
@@ -40,25 +40,46 @@ std::uint64_t iterative_bytes(const RidgeShape& shape, const SolverSizes& sizes,
                       StoredFeatures::pass_bytes(rows, columns, sizes.product_width(), lanes));
 }
 
+/// With more than this in a scratch file, computing the features again is the better way.
+constexpr std::uint64_t most_scratch_bytes = 4'000'000'000;
+
+/// The series whose features a streamed fit keeps.
+std::size_t streamed_sample_size(std::size_t columns) {
+  return std::max<std::size_t>(most_scratch_bytes / 2 / (columns * sizeof(Level)), 10'000);
+}
+
 /// Spends the memory first on the solver, then on a lane for each thread, and last on the features.
-RidgeFit fit_iteratively(const RunOptions& run, const MemoryBudget& budget, const RidgeShape& shape,
-                         const RidgeProblem& problem, const Producer& produce) {
+/// Returns solve(features, sizes).
+RidgeFit with_stored_features(const RunOptions& run, const MemoryBudget& budget,
+                              const RidgeShape& shape, const Producer& produce, const auto& solve) {
   const auto [rows, columns, targets, trials] = shape;
   const std::uint64_t one_lane =
       StoredFeatures::pass_bytes(rows, columns, shape.sizes_within(UINT64_MAX).product_width(), 1);
   const SolverSizes sizes = shape.sizes_within(budget.bytes() - std::min(budget.bytes(), one_lane));
   StoragePlan plan{.lanes = run.threads};
   while (plan.lanes > 1 && iterative_bytes(shape, sizes, plan.lanes) > budget.bytes()) --plan.lanes;
-  plan.resident_blocks = (budget.bytes() - iterative_bytes(shape, sizes, plan.lanes)) /
-                         StoredFeatures::block_bytes(rows, columns);
+  plan.resident_blocks =
+      (budget.bytes() - std::min(budget.bytes(), iterative_bytes(shape, sizes, plan.lanes))) /
+      StoredFeatures::block_bytes(rows, columns);
   const std::uint64_t unused = unused_memory();
   plan.spare_memory = run.memory_limit == 0 ? 0 : unused - std::min(unused, budget.bytes());
 
   StoredFeatures features(Stage(run, "transform"), rows, columns, plan, produce);
-  return fit_iterative_ridge(Stage(run, "ridge"), features, problem, sizes);
+  return solve(features, sizes);
 }
 
-enum class Algorithm { exact, rounded, iterative };
+RidgeFit fit_streaming(const RunOptions& run, MemoryBudget budget, const RidgeShape& shape,
+                       const RidgeProblem& problem, const Producer& produce) {
+  const SampledProblem sampled(problem, streamed_sample_size(shape.columns));
+  budget.set_aside(streaming_bytes(shape.rows, shape.columns, shape.targets, run.threads));
+  return with_stored_features(
+      run, budget, {sampled.problem, shape.columns}, produce.of_some(sampled.sample.rows),
+      [&](FeatureSource& features, const SolverSizes& sizes) {
+        return fit_streamed_ridge({run, "ridge"}, problem, produce, sampled, features, sizes);
+      });
+}
+
+enum class Algorithm { exact, rounded, iterative, streamed };
 
 struct Choice {
   Algorithm algorithm;
@@ -80,13 +101,23 @@ std::vector<Choice> choices_for(const RidgeShape& shape, const RidgeProblem& pro
                      n * p * edge / 2 + edge * n * (4 * edge + 20 * k + 2000)};
   const Choice rounded{Algorithm::rounded, rounded_ridge_bytes(problem, columns),
                        rounded_ridge_cost(rows, columns, targets)};
-  const Choice iterative{
-      Algorithm::iterative, iterative_bytes(shape, shape.sizes_within(0), 1),
-      1e9 + n * p * (250 + 25 * k * fits / 2) + sample * sample * (p / 4 + fits * sample)};
+  const std::uint64_t stored = rows * columns * sizeof(Level);
+  std::vector<Choice> choices{
+      {Algorithm::iterative,
+       iterative_bytes(shape, shape.sizes_within(0), 1) + stored -
+           std::min(stored, most_scratch_bytes),
+       1e9 + n * p * (250 + 25 * k * fits / 2) + sample * sample * (p / 4 + fits * sample)}};
+  if (RidgeShape kept = shape; stored > most_scratch_bytes) {
+    kept.rows = std::min(rows, streamed_sample_size(columns));
+    choices.push_back({Algorithm::streamed,
+                       iterative_bytes(kept, kept.sizes_within(0), 1) +
+                           streaming_bytes(rows, columns, targets, 1),
+                       choices[0].cost});
+  }
   if (problem.solver == Solver::exact) return {exact};
-  if (problem.solver == Solver::iterative) return {iterative};
-  std::vector choices{exact};
-  if (rows >= least_for_iterative_ridge) choices.push_back(iterative);
+  if (problem.solver == Solver::iterative) return choices;
+  if (rows < least_for_iterative_ridge) choices.clear();
+  choices.insert(choices.begin(), exact);
   // Rounding would hide the smallest directions, which matter once the features are fewer than the
   // rows.
   if (rows <= columns) choices.push_back(rounded);
@@ -101,14 +132,33 @@ RidgeFit fit_with(const Choice& choice, RunOptions run, MemoryBudget budget,
                  fmt::format("fitting {} series with {} features", shape.rows, shape.columns));
   if (choice.algorithm == Algorithm::rounded)
     return fit_rounded_ridge(run, shape.columns, problem, produce);
-  if (choice.algorithm == Algorithm::iterative)
-    return fit_iteratively(run, budget, shape, problem, produce);
+  if (choice.algorithm == Algorithm::streamed)
+    return fit_streaming(run, budget, shape, problem, produce);
+  if (choice.algorithm == Algorithm::iterative) {
+    return with_stored_features(
+        run, budget, shape, produce, [&](FeatureSource& features, const SolverSizes& sizes) {
+          return fit_iterative_ridge({run, "ridge"}, features, problem, sizes);
+        });
+  }
   Mat<double> features = large_matrix<double>(shape.rows, shape.columns);
-  produce(Stage(run, "transform"), 0, shape.rows, features.data());
+  produce.wide(Stage(run, "transform"), rows_from(0, shape.rows), features.data());
   return fit_exact_ridge(Stage(run, "ridge"), features, problem);
 }
 
 }  // namespace
+
+Producer Producer::of_some(std::span<const std::size_t> rows) const {
+  const auto through = [=]<class Feature>(const Writer<Feature>& write) -> Writer<Feature> {
+    if (!write) return {};
+    return
+        [rows, &write](const Stage& stage, std::span<const std::size_t> places, Feature* features) {
+          std::vector<std::size_t> own(places.size());
+          std::ranges::transform(places, own.begin(), [&](std::size_t at) { return rows[at]; });
+          write(stage, own, features);
+        };
+  };
+  return {through(wide), through(narrow)};
+}
 
 RidgeFit fit_ridge(const RunOptions& run, const MemoryBudget& budget, std::size_t columns,
                    const RidgeProblem& problem, const Producer& produce) {

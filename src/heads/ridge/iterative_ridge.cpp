@@ -3,21 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/round_up.hpp"
-#include "linalg/products.hpp"
+#include "linalg/integer_gram.hpp"
 #include "ridge/alpha_search.hpp"
 #include "ridge/davidson.hpp"
 #include "ridge/scaling.hpp"
 #include "ridge/trials.hpp"
-#include "ridge/wild_targets.hpp"
 
 namespace shapejit::ridge {
 namespace {
 
 /// Fit f is trial f, or after the last trial the fit to all series.
-class IterativeRidge {
+class IterativeRidge final : public IterativeSolver {
  public:
   IterativeRidge(const Stage& stage, FeatureSource& source, const RidgeProblem& problem,
                  const TrainingRows& rows, const SolverSizes& sizes)
@@ -43,7 +43,7 @@ class IterativeRidge {
     precondition(stage.part(0.25, 1));
   }
 
-  Attempt fit(const Stage& stage, const Matrix& targets) {
+  Attempt fit(const Stage& stage, const Matrix& targets) override {
     Attempt result{{scaling_}};
     RidgeFit& fit = result.fit;
     fit.linear.weights = Matrix(targets.columns(), means_.cols());
@@ -58,7 +58,32 @@ class IterativeRidge {
       for (std::size_t k = group; k < targets.columns(); k += groups) members.push_back(k);
       solve_group(stage.step(group, groups), targets, members, result);
     }
-    unstandardize(fit, standardization_);
+    unstandardize(fit, standardization);
+    return result;
+  }
+
+  Mat<float> solve_roughly(const Stage& whole, const Mat<float>& sides, double alpha) override {
+    Mat<float> result = Mat<float>::Zero(sides.rows(), sides.cols());
+    const Pieces groups(sides.rows(), sizes_.group);
+    const Stage stage = whole.part(0, 0);
+    for (std::size_t group = 0; group < groups.count(); ++group) {
+      const In<float> own = groups.rows_of(sides, group);
+      Subspace space(static_cast<Index>(sizes_.basis), own, fits_.back().held_out);
+      Mat<float> directions = own;
+      for (double gain = 0; !space.is_full();) {
+        fits_.back().preconditioner->apply(stage, alpha, directions);
+        const Out<float> fresh = space.keep_new(stage, directions);
+        if (fresh.rows() == 0) break;
+        Mat<float> products(fresh.rows(), fresh.cols());
+        pass(stage, std::vector(fresh.rows(), fits_.size() - 1), fresh, products);
+        space.expand(stage, fresh, products);
+        const auto solution = space.solve(alpha);
+        if (!solution) break;
+        groups.rows_of(result, group) = space.weights_of(stage, *solution);
+        if (std::exchange(gain, solution->gain) > 0.95 * solution->gain) break;
+        space.write_residuals(stage, *solution, directions);
+      }
+    }
     return result;
   }
 
@@ -79,8 +104,9 @@ class IterativeRidge {
     ColumnMoments moments = source_.moments();
     const std::size_t rows = rows_.weights.size();
     if (moments.rows != rows) reject("there are {} targets for {} series", rows, moments.rows);
-    source_.bound(stage.part(0, 0.6), settle_scales(std::move(moments), problem_, scaling_));
-    standardization_ = standardize_bounded(source_.moments());
+    before_bound = settle_scales(std::move(moments), problem_, scaling_);
+    source_.bound(stage.part(0, 0.6), before_bound);
+    standardization = standardize_bounded(source_.moments());
 
     Mat<float> shares(rows, fits_.size());
     totals_.resize(fits_.size());
@@ -90,18 +116,18 @@ class IterativeRidge {
         shares(i, f) = static_cast<float>(weight_in(f, i) / totals_[f]);
     }
     means_.resize(fits_.size(), scaling_.means.size());
-    source_.combine(stage.part(0.6, 1), standardization_, shares, means_);
+    source_.combine(stage.part(0.6, 1), standardization, shares, means_);
     const Eigen::RowVectorXf overall = means_.bottomRows(1);
     means_.rowwise() -= overall;
     for (Index j = 0; j < means_.cols(); ++j) {
-      if (standardization_.factors[j] > 0)
-        standardization_.centers[j] += overall[j] / standardization_.factors[j];
+      if (standardization.factors[j] > 0)
+        standardization.centers[j] += overall[j] / standardization.factors[j];
     }
   }
 
   Mat<float> gather(const Stage& stage, const RowSample& sample, std::size_t fit) const {
     Mat<float> features = large_matrix<float>(sample.rows.size(), means_.cols());
-    if (!sample.rows.empty()) source_.gather(stage, standardization_, sample.rows, features);
+    if (!sample.rows.empty()) source_.gather(stage, standardization, sample.rows, features);
     for (Index at = 0; at < features.rows(); ++at)
       features.row(at) =
           (features.row(at) - means_.row(fit)) * static_cast<float>(root_of(sample, at));
@@ -111,7 +137,11 @@ class IterativeRidge {
   // A preconditioner that is made of a trial's held-out series would damp the very directions that
   // decide their scores.
   void precondition(const Stage& stage) {
-    const Mat<double> gram = gram_matrix(stage.part(0, 0.7), sample_);
+    Mat<double> gram = Mat<double>::Zero(sample_.rows(), sample_.rows());
+    const RowReader read = [&](Index row, Index first, std::span<float> values) {
+      std::copy_n(&sample_(row, first), values.size(), values.begin());
+    };
+    add_integer_gram(stage.part(0, 0.7), read, sample_.cols(), gram);
     std::vector<Index> earlier;
     for (std::size_t f = 0; f < fits_.size(); ++f) {
       std::vector<Index> own;
@@ -147,7 +177,7 @@ class IterativeRidge {
       }
     }
     Mat<float> sides(coefficients.cols(), means_.cols());
-    source_.combine(stage, standardization_, coefficients, sides);
+    source_.combine(stage, standardization, coefficients, sides);
     for (std::size_t f = 0; f < fits_.size(); ++f)
       fits_[f].sides = sides.middleRows(f * count, count);
     return means;
@@ -157,7 +187,7 @@ class IterativeRidge {
             Out<float> products) const {
     std::vector<std::uint8_t> bits(fits.size());
     std::ranges::transform(fits, bits.begin(), [&](std::size_t f) { return bit_of(f); });
-    source_.normal_product(stage, standardization_, {rows_.weights, trials_.omitted, bits},
+    source_.normal_product(stage, standardization, {rows_.weights, trials_.omitted, bits},
                            directions, products);
     for (Index i = 0; const std::size_t f : fits) {
       const double along = means_.row(f).cast<double>().dot(directions.row(i).cast<double>());
@@ -197,7 +227,7 @@ class IterativeRidge {
     if (!problem_.doubts_targets) return;
     // Among so many series, a wild one hardly moves its own score.
     Mat<float> scores(targets.rows(), members.size());
-    source_.project(stage.part(1, 1), standardization_, result.weights, scores);
+    source_.project(stage.part(1, 1), standardization, result.weights, scores);
     mapped(attempt.scores)(Eigen::all, members) =
         (unit * scores.cast<double>()).rowwise() + intercepts;
   }
@@ -208,8 +238,7 @@ class IterativeRidge {
   SolverSizes sizes_;
   Trials trials_;
   std::vector<NormalEquations> fits_;
-  LinearModel scaling_;  ///< Only its means and scales.
-  Standardization standardization_;
+  LinearModel scaling_;         ///< Only its means and scales.
   std::vector<double> totals_;  ///< The weight of each fit's series.
   Mat<float> means_;            ///< Of their features.
   Mat<float> sample_;
@@ -241,8 +270,15 @@ std::uint64_t SolverSizes::bytes(std::size_t rows, std::size_t columns, std::siz
   const std::size_t doubles = columns * (2 * targets + 10) + rows * (targets + group + 10) +
                               held_out * (basis + targets + alphas * group + 8) +
                               (alphas + fits) * basis * (basis + group) +
-                              (trials == 1 ? 1 : fits) * sample * sample;
-  return floats * sizeof(float) + doubles * sizeof(double) + gram_matrix_bytes(sample);
+                              (trials == 1 ? 2 : fits + 1) * sample * sample;
+  return floats * sizeof(float) + doubles * sizeof(double) + integer_gram_bytes(sample);
+}
+
+std::unique_ptr<IterativeSolver> make_iterative_solver(const Stage& stage, FeatureSource& source,
+                                                       const RidgeProblem& problem,
+                                                       const TrainingRows& rows,
+                                                       const SolverSizes& sizes) {
+  return std::make_unique<IterativeRidge>(stage, source, problem, rows, sizes);
 }
 
 RidgeFit fit_iterative_ridge(const Stage& stage, FeatureSource& source, const RidgeProblem& problem,

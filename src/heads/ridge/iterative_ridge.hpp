@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "ridge/feature_source.hpp"
-#include "ridge/ridge.hpp"
+#include "ridge/wild_targets.hpp"
 
 namespace shapejit::ridge {
 
@@ -26,6 +26,25 @@ struct SolverSizes {
   /// The most rows of a product that it asks of its source.
   std::size_t product_width() const { return (trials + 1) * group; }
 };
+
+/// The steps of fit_iterative_ridge().
+class IterativeSolver {
+ public:
+  virtual ~IterativeSolver() = default;
+
+  virtual Attempt fit(const Stage& stage, const Matrix& targets) = 0;
+  /// sides · (Zᵀ·W·Z + αI)⁻¹, to about a tenth.
+  virtual Mat<float> solve_roughly(const Stage& stage, const Mat<float>& sides, double alpha) = 0;
+
+  Standardization before_bound;
+  Standardization standardization;  ///< What makes Z of the bounded features.
+};
+
+/// All arguments but the stage and the sizes must outlive it.
+std::unique_ptr<IterativeSolver> make_iterative_solver(const Stage& stage, FeatureSource& source,
+                                                       const RidgeProblem& problem,
+                                                       const TrainingRows& rows,
+                                                       const SolverSizes& sizes);
 
 /// Ridge in some tens of passes over the features, and in memory that does not grow with them.
 /// Alpha is the one with the least error on held-out series, and the weights are fitted to all

@@ -146,12 +146,11 @@ class RemoteFeatures : public FeatureSource {
 void pack_blocks(const Stage& stage, std::size_t rows, std::size_t columns, const Producer& produce,
                  const std::function<Level*(std::size_t)>& allocate) {
   const Pieces blocks(rows, rows_per_feature_block(columns));
-  Mat<double> buffer = large_matrix<double>(blocks.largest(), columns);
+  BlockPacker packer(produce, blocks.largest(), columns);
   for (std::size_t i = 0; i < blocks.count(); ++i) {
-    const Stage step = stage.step(i, blocks.count());
     const std::size_t size = feature_block_size(blocks.size(i), columns);
-    produce(step.part(0, 0.9), blocks.first(i), blocks.size(i), buffer.data());
-    pack_feature_block(step.part(0.9, 1), buffer.topRows(blocks.size(i)), {allocate(size), size});
+    packer.pack(stage.step(i, blocks.count()), blocks.first(i), blocks.size(i),
+                {allocate(size), size});
   }
 }
 

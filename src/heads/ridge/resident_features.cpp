@@ -26,14 +26,12 @@ ResidentFeatures::ResidentFeatures(const Stage& stage, std::size_t columns,
       strips_(resident_strips(columns)),
       storage_(
           large_matrix<Level>(pieces_.count(), feature_block_size(pieces_.largest(), columns))) {
-  Mat<double> buffer = large_matrix<double>(pieces_.largest(), columns);
+  BlockPacker packer(produce, pieces_.largest(), columns);
   std::vector<std::span<Level>> blocks;
   ColumnMoments moments;
   for (std::size_t i = 0; i < pieces_.count(); ++i) {
-    const Stage step = stage.step(i, pieces_.count());
     blocks.emplace_back(&storage_(i, 0), feature_block_size(pieces_.size(i), columns));
-    produce(step.part(0, 0.9), pieces_.first(i), pieces_.size(i), buffer.data());
-    pack_feature_block(step.part(0.9, 1), buffer.topRows(pieces_.size(i)), blocks[i]);
+    packer.pack(stage.step(i, pieces_.count()), pieces_.first(i), pieces_.size(i), blocks[i]);
     moments.merge(FeatureBlock(blocks[i], columns).moments());
   }
   const Standardization first = settle_scales(std::exchange(moments, {}), problem, linear);

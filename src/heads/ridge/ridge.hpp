@@ -52,9 +52,17 @@ std::vector<double> target_means(const Matrix& targets, std::span<const double> 
 /// What brings the centered targets to a size that float32 can work with.
 double target_unit(const Matrix& targets, std::span<const double> means);
 
-/// Writes the features of `count` series from `first` on, row after row.
-using Producer =
-    std::function<void(const Stage&, std::size_t first, std::size_t count, double* features)>;
+/// Writes the features of some series, row after row.
+struct Producer {
+  template <class Feature>
+  using Writer = std::function<void(const Stage&, std::span<const std::size_t> rows, Feature*)>;
+
+  Writer<double> wide;
+  Writer<float> narrow = {};  ///< Only if that loses nothing.
+
+  /// Whose row i is rows[i] of this one. Both must outlive it.
+  Producer of_some(std::span<const std::size_t> rows) const;
+};
 
 /// Fits with the solver and the storage that the sizes and the budget call for. If the iterative
 /// solver does not converge, another is used, or else Error is thrown.

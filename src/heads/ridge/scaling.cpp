@@ -11,10 +11,13 @@ namespace {
 
 /// Four rows at a time, so that the sums are not what the time goes to. The first row stands in for
 /// those past the end, and adds nothing.
-SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __restrict sums,
-                                         double* __restrict squares, double* __restrict peaks) {
+template <class Feature>
+[[gnu::always_inline]] inline void sum_differences_of(const In<Feature>& features,
+                                                      double* __restrict sums,
+                                                      double* __restrict squares,
+                                                      double* __restrict peaks) {
   for (Index i = 1; i < features.rows(); i += 4) {
-    const double* rows[4];
+    const Feature* rows[4];
     for (Index k = 0; k < 4; ++k)
       rows[k] = features.row(i + k < features.rows() ? i + k : 0).data();
     for (Index j = 0; j < features.cols(); ++j) {
@@ -22,8 +25,8 @@ SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __r
       double square_sum = squares[j];
       double peak = peaks[j];
 #pragma GCC unroll 4
-      for (const double* row : rows) {
-        const double difference = row[j] - features.data()[j];
+      for (const Feature* row : rows) {
+        const double difference = static_cast<double>(row[j]) - features.data()[j];
         const double square = difference * difference;
         sum += difference;
         square_sum += square;
@@ -36,11 +39,23 @@ SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* __r
   }
 }
 
+SHAPEJIT_VECTORIZED void sum_differences(const In<double>& features, double* sums, double* squares,
+                                         double* peaks) {
+  sum_differences_of(features, sums, squares, peaks);
+}
+
+SHAPEJIT_VECTORIZED void sum_differences(const In<float>& features, double* sums, double* squares,
+                                         double* peaks) {
+  sum_differences_of(features, sums, squares, peaks);
+}
+
 }  // namespace
 
 // One pass over the differences from the first row. That row is at most √n deviations from the
 // mean, so the cancellation costs no more than a factor of n in relative error.
-std::vector<double> measure_columns(const In<double>& features, double* means, double* deviations) {
+template <class Feature>
+std::vector<double> measure_columns(const In<Feature>& features, double* means,
+                                    double* deviations) {
   std::fill_n(means, features.cols(), 0.0);
   std::fill_n(deviations, features.cols(), 0.0);
   std::vector<double> reaches(features.cols());
@@ -54,6 +69,9 @@ std::vector<double> measure_columns(const In<double>& features, double* means, d
   }
   return reaches;
 }
+
+template std::vector<double> measure_columns(const In<double>&, double*, double*);
+template std::vector<double> measure_columns(const In<float>&, double*, double*);
 
 double settle_scale(double mean, double& deviation, Index rows, double noise_level) {
   // The second bound is scikit-learn's.

@@ -15,7 +15,8 @@ struct Standardization {
 
 /// Writes the mean and the population deviation of each column. Returns for each a bound on how far
 /// a value is from the mean.
-std::vector<double> measure_columns(const In<double>& features, double* means, double* deviations);
+template <class Feature>
+std::vector<double> measure_columns(const In<Feature>& features, double* means, double* deviations);
 
 /// Turns a feature's deviation into its scale, and returns its factor. One that varies by no more
 /// than rounding gets the scale 1 and the factor 0. Standardizing it would blow noise up to the

@@ -38,13 +38,11 @@ StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t
     file_.emplace(stage.options(), file_offset(blocks_.count()), plan.spare_memory);
     staging_ = Mat<Level>(lanes_, resident_.cols());
   }
-  Mat<double> buffer = large_matrix<double>(blocks_.largest(), columns);
+  BlockPacker packer(produce, blocks_.largest(), columns);
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
-    const Stage step = stage.step(index, blocks_.count());
-    Out<double> features = buffer.topRows(blocks_.size(index));
     const std::span<Level> block = place_of(index, 0);
-    produce(step.part(0, 0.9), blocks_.first(index), blocks_.size(index), features.data());
-    pack_feature_block(step.part(0.9, 1), features, block);
+    packer.pack(stage.step(index, blocks_.count()), blocks_.first(index), blocks_.size(index),
+                block);
     keep(index, block);
   }
 }

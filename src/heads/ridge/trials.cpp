@@ -125,6 +125,15 @@ std::vector<std::vector<Together>> deal(std::vector<Together> units, const Matri
 
 }  // namespace
 
+RowSample draw_rows(const Matrix& targets, std::span<const double> weights, std::size_t wanted) {
+  std::vector<std::size_t> rows;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] > 0) rows.push_back(i);
+  }
+  return sample_where(draw_by_weight(std::move(rows), targets, weights, wanted),
+                      [](std::size_t) { return true; });
+}
+
 std::size_t trial_count(const RidgeProblem& problem) {
   const double wanted = std::ceil(enough_held_out * most_trials / independent_series(problem));
   return static_cast<std::size_t>(std::clamp<double>(wanted, 1, most_trials));
@@ -168,13 +177,9 @@ Trials plan_trials(const RidgeProblem& problem, const TrainingRows& rows, std::s
     trials.scored.push_back(sample_where(scored, [&](std::size_t i) { return trial_of[i] == t; }));
 
   // A single trial shares its preconditioner with the whole fit.
-  candidates.clear();
-  for (std::size_t i = 0; i < size; ++i) {
-    if (rows.weights[i] > 0 && (made > 1 || trials.omitted[i] == 0)) candidates.push_back(i);
-  }
-  trials.sample =
-      sample_where(draw_by_weight(candidates, problem.targets, rows.weights, sample_size),
-                   [](std::size_t) { return true; });
+  std::vector<double> weights = rows.weights;
+  for (std::size_t i = 0; made == 1 && i < size; ++i) weights[i] *= trials.omitted[i] == 0 ? 1 : 0;
+  trials.sample = draw_rows(problem.targets, weights, sample_size);
   return trials;
 }
 

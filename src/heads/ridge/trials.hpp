@@ -17,6 +17,9 @@ struct RowSample {
   std::vector<double> counts;     ///< How many series each stands for.
 };
 
+/// Of all series with a weight, evenly over the classes or the range of the target.
+RowSample draw_rows(const Matrix& targets, std::span<const double> weights, std::size_t wanted);
+
 struct Trials {
   std::vector<std::uint8_t> omitted;  ///< For each series, bit t says that trial t goes without it.
   std::vector<RowSample> scored;      ///< For each trial.

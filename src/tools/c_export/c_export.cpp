@@ -66,7 +66,10 @@ std::string head_tables(const model::Member& member) {
                      member.head->temperature) +
          intercepts.text() + means.text() + slopes.text() +
          (linear.bound > 0 ? fmt::format("\n#define BOUND {:a}\n{}", linear.bound, factors.text())
-                           : "");
+                           : "") +
+         (member.head->rounded
+              ? fmt::format("\n#define INPUT_STEPS {:.1f}\n", model::RoundedWeights::input_steps)
+              : "");
 }
 
 std::string taming_source(std::span<const series::WildLimits> all) {

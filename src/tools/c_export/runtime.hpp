@@ -44,7 +44,12 @@ inline constexpr std::string_view head_code = R"c(
 static void add_feature(size_t column, double feature, double *scores) {
   double input = feature - means[column];
   size_t k;
-#ifdef BOUND
+#if defined(INPUT_STEPS)
+  const float limit = (float)(BOUND * INPUT_STEPS);
+  float t = ((float)feature - (float)means[column]) * (float)(factors[column] * INPUT_STEPS);
+  t = t < -limit ? -limit : t > limit ? limit : t;
+  input = rintf(t - (float)(1 / (3.0 * limit * limit)) * t * t * t) / INPUT_STEPS;
+#elif defined(BOUND)
   input *= factors[column];
   input = input < -BOUND ? -BOUND : input > BOUND ? BOUND : input;
   input -= 1 / (3 * BOUND * BOUND) * input * input * input;

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "base/median_length.hpp"
 #include "base/round_up.hpp"
 #include "model/learning.hpp"
 #include "model/parts.hpp"
@@ -26,7 +27,11 @@ class Lessons {
     std::iota(given_.begin(), given_.end(), 0U);
     Random(seed).sample_to_front(std::span(given_), std::min<std::size_t>(given_.size(), 1200));
     given_.resize(std::min<std::size_t>(given_.size(), 1200));
-    const std::size_t rows = given_.size() + std::min<std::size_t>(1800 - given_.size(), 1200);
+    // Variations of long series are costly, so fewer must do.
+    const std::size_t variations =
+        std::clamp<std::size_t>(1'800'000 / median_length(series),
+                                std::min<std::size_t>(2 * given_.size() + 100, 1200), 1200);
+    const std::size_t rows = given_.size() + std::min(1800 - given_.size(), variations);
     const model::FeatureSet& set = full.members[0].features;
     const std::size_t columns = set.columns();
     const Pieces blocks(rows, rows_at_once);
@@ -46,17 +51,17 @@ class Lessons {
     }
     features_ = linalg::large_matrix<float>(rows, columns);
     scores_ = Matrix(rows, linear.weights.rows());
-    Mat<double> block(blocks.largest(), columns);
-    for (std::size_t b = 0; b < blocks.count(); ++b) {
-      compute(Stage(engine.run_options(), "transform").step(b, blocks.count()), set,
-              blocks.first(b), blocks.size(b), block.data());
-      scorer.score(block.data(), blocks.size(b), &scores_(blocks.first(b), 0));
-      for (std::size_t i = 0; i < blocks.size(b); ++i) {
-        const double* __restrict from = &block(i, 0);
-        float* __restrict to = &features_(blocks.first(b) + i, 0);
-        for (std::size_t j = 0; j < columns; ++j)
-          to[j] = static_cast<float>(std::min(std::max(from[j] * factors[j], -1e3), 1e3));
-      }
+    for (std::size_t b = 0, row = 0; b < blocks.count(); ++b) {
+      std::vector<std::vector<double>> values;
+      const Matrix scores = scorer.score(
+          engine, Stage(engine.run_options(), "transform").step(b, blocks.count()), set,
+          series_of(blocks.first(b), blocks.size(b), values), [&](std::span<const double> own) {
+            const std::vector<double> inputs = scorer.inputs(own);
+            float* __restrict to = &features_(row++, 0);
+            for (std::size_t j = 0; j < columns; ++j)
+              to[j] = static_cast<float>(std::min(std::max(inputs[j] * factors[j], -1e3), 1e3));
+          });
+      std::ranges::copy(scores.values(), &scores_(blocks.first(b), 0));
     }
   }
 
@@ -82,16 +87,20 @@ class Lessons {
     model::FeatureSample sample(given_.size(), columns);
     Mat<double> features(scores_.rows(), columns);
     const Pieces blocks(scores_.rows(), rows_at_once);
-    for (std::size_t b = 0; b < blocks.count(); ++b)
-      compute(Stage(run, "pruning").part(1, 1), set, blocks.first(b), blocks.size(b),
-              &features(blocks.first(b), 0));
-    sample.add(0, given_.size(), features.data());
+    for (std::size_t b = 0; b < blocks.count(); ++b) {
+      std::vector<std::vector<double>> values;
+      set.compute(engine_, Stage(run, "pruning").part(1, 1),
+                  series_of(blocks.first(b), blocks.size(b), values), 0, blocks.size(b),
+                  {&features(blocks.first(b), 0), columns});
+    }
+    for (std::size_t i = 0; i < given_.size(); ++i) sample.add(i, &features(i, 0));
     features_ = {};
     ridge::RidgeFit fit =
         ridge::fit_ridge(run, {run, {}}, columns, problem,
-                         [&](const Stage&, std::size_t first, std::size_t rows, double* values) {
-                           std::copy_n(&features(first, 0), rows * columns, values);
-                         });
+                         {[&](const Stage&, std::span<const std::size_t> rows, double* values) {
+                           for (const std::size_t row : rows)
+                             values = std::copy_n(&features(row, 0), columns, values);
+                         }});
     model::Head head;
     if (!full_.class_names.empty()) {
       head = calibrated(fit, classes);
@@ -110,16 +119,16 @@ class Lessons {
     return views;
   }
 
-  /// The features of some rows.
-  void compute(const Stage& stage, const model::FeatureSet& set, std::size_t first,
-               std::size_t count, double* features) const {
-    std::vector<std::vector<double>> values(count);
+  /// Those of some rows. The variations among them are views of `values`.
+  std::vector<SeriesView> series_of(std::size_t first, std::size_t count,
+                                    std::vector<std::vector<double>>& values) const {
+    values.resize(count);
     std::vector<SeriesView> views;
     for (std::size_t row = first; row < first + count; ++row)
       views.push_back(row < given_.size()
                           ? series_[given_[row]]
                           : draw_variation(series_, Random(seed_, {row}), values[views.size()]));
-    set.compute(engine_, stage, views, 0, count, {features, set.columns()});
+    return views;
   }
 
   /// The full model knows the training series by heart, and has passed that on. So the small one is

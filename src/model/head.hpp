@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/rounded_weights.hpp"
+#include "shapejit/linear_model.hpp"
+
+namespace shapejit::model {
+
+struct Head {
+  LinearModel linear;
+  double temperature = 1;
+  double held_out_accuracy = 0;
+  std::vector<double> atypicalities = {};  ///< Of training series, ascending. It may be empty.
+  std::vector<double> deviations = {};     ///< Of each bounded feature. Empty means 1.
+  /// The very weights of `linear`, if the model scores in integers.
+  std::shared_ptr<const RoundedWeights> rounded = {};
+
+  /// What one deviation of a feature adds to an output.
+  double weight(std::size_t output, std::size_t j) const {
+    return linear.weights(output, j) * (deviations.empty() ? 1 : deviations[j]);
+  }
+};
+
+}  // namespace shapejit::model
