@@ -80,7 +80,10 @@ def load(data: Path, name: str) -> tuple[Any, Any, Any]:
         count, length, channels = map(int, name.split("x"))
         X, y = shapejit.generate_cbf(count, length, channels, 0)
         return X, y, shapejit.generate_cbf(min(count, 200), length, channels, 1)[0]
-    parts = (next(data.rglob(f"{name}_{part}.ts")) for part in ("TRAIN", "TEST"))
+    if archives := sorted(data.rglob(f"{name}_*.npz")):
+        test, train = map(np.load, archives)
+        return train["X"], train["y"], test["X"]
+    parts = (min(data.rglob(f"{name}_{part}.ts*")) for part in ("TRAIN", "TEST"))
     train, test = map(shapejit.load_dataset, parts)
     return *train, test[0]
 

@@ -1,16 +1,20 @@
 """Checks that no cost outgrows its work. Each ratio is the median of interleaved rounds.
 
-python bench/scaling.py [terms] [series] [threads]
+python bench/scaling.py [terms] [series] [threads] [classes] [tools] [million]
 """
 
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 import shapejit
 
@@ -45,7 +49,10 @@ def transform_of(name: str, shape: tuple[int, int, int]) -> tuple[Work, int]:
     """The call, and its number of terms."""
     X, y = shapejit.generate_cbf(*shape, 0)
     model = getattr(shapejit, name)(random_state=0, n_jobs=1).fit(X, y)
-    terms = sum(s.values.size * model.distance_profile(i, X[0]).size for i, s in sample_of(model))
+    terms = sum(
+        s.values.size * model.distance_profile(i, X[0]).size // s.stride
+        for i, s in sample_of(model)
+    )
     return partial(model.transform, X), terms * len(X)
 
 
@@ -86,7 +93,57 @@ def compare_threads() -> None:
                 print(f"{name}, {count} series: two threads have {share:.0%} of two processes")
 
 
+def compare_classes() -> None:
+    X = np.random.default_rng(0).normal(size=(2_000, 1, 128))
+    for classes in (10, 1_000):
+        y = np.arange(len(X)) % classes
+        model = shapejit.PooledShapeletClassifier(random_state=0).fit(X + X[y], y)
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(path := Path(folder, "model"))
+            size, loading = path.stat().st_size, seconds(partial(shapejit.load, path))
+        one = statistics.median(seconds(partial(model.predict, X[:1])) for _ in range(ROUNDS))
+        print(
+            f"{classes} classes: {size / 1e6:.1f} MB, {loading:.3f} s to load, {one * 1e3:.2f} ms"
+        )
+
+
+def compare_tools() -> None:
+    def importance_of(channels: int) -> Work:
+        X, y = shapejit.generate_cbf(200, 128, channels, 0)
+        model = shapejit.PooledShapeletClassifier(random_state=0).fit(X, y)
+        return partial(model.channel_importance, X)
+
+    growth = ratio(importance_of(10), importance_of(100))
+    print(f"channel_importance, from 10 to 100 channels: {growth:.2f}x")
+    X, y = shapejit.generate_cbf(30, 10_000, 1, 0)
+    model = shapejit.PooledShapeletClassifier(random_state=0)
+    fits = ratio(partial(model.fit, X, y), partial(model.prune, X, y, 100))
+    print(f"prune, on 30 series of 10,000 points: {fits:.1f} fits")
+
+
+def compare_million() -> None:
+    """One round, in CPU time. The noise keeps the classes from being told apart at once."""
+
+    def noisy(count: int, seed: int) -> tuple[Any, Any]:
+        X, y = shapejit.generate_cbf(count, 64, 1, seed)
+        return X + np.random.default_rng(seed).normal(scale=2, size=X.shape), y
+
+    for count in (100_000, 1_000_000):
+        model = shapejit.PooledShapeletClassifier(random_state=0, memory_limit="4G")
+        train, start = noisy(count, 0), time.process_time()
+        model.fit(*train)
+        taken = time.process_time() - start
+        print(f"{count} series: {taken:.0f} s, accuracy {model.score(*noisy(20_000, 1)):.4f}")
+
+
 if __name__ == "__main__":
-    checks = {"terms": compare_terms, "series": compare_series, "threads": compare_threads}
+    checks = {
+        "terms": compare_terms,
+        "series": compare_series,
+        "threads": compare_threads,
+        "classes": compare_classes,
+        "tools": compare_tools,
+        "million": compare_million,
+    }
     for check in sys.argv[1:] or checks:
         checks[check]()
