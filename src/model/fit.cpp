@@ -211,10 +211,8 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
   series::Conformed conformed(engine.run_options(), schema, Precision::float64, given);
   if (answers.task != Task::transform) {
     const RunOptions& run = engine.run_options();
-    std::uint64_t bytes = 0;
-    for (const SeriesView& one : conformed.series()) bytes += series::trace_bytes(one.length());
-    require_memory(run, given, bytes, "finding copies and overlaps");
-    steps.relate(run, series::write_traces(Stage(run, "sampling").part(0, 0), conformed.series()));
+    steps.relate(run, series::write_traces(Stage(run, "sampling").part(0, 0), conformed.series(),
+                                           series::points_to_trace(run, conformed.series())));
   }
   const model::Parts draft = steps.draft(engine, schema, conformed);
   const SeriesBatch series = conformed.series();

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "base/memory_budget.hpp"
 #include "base/random.hpp"
 #include "base/round_up.hpp"
 #include "base/rounding.hpp"
@@ -156,8 +157,17 @@ std::vector<Trace> read_traces(std::span<const std::uint8_t> bytes) {
   return traces;
 }
 
-std::uint64_t trace_bytes(std::size_t points) {
-  return sizeof(TraceHeader) + 2 * sizeof(Trace) + 2 * points + 128;
+std::size_t points_to_trace(const RunOptions& run, SeriesBatch series) {
+  const auto bytes_for = [&](std::size_t points) {
+    std::uint64_t bytes = series.size() * (sizeof(TraceHeader) + 2 * sizeof(Trace) + 128);
+    for (const SeriesView& one : series) bytes += 2 * std::min(one.length(), points);
+    return bytes;
+  };
+  std::size_t points = std::ranges::max(series, {}, &SeriesView::length).length();
+  if (run.memory_limit != 0 && bytes_for(points) > MemoryBudget(run, series).bytes())
+    points = divide_up(points, 2);
+  require_memory(run, series, bytes_for(points), "finding copies and overlaps");
+  return points;
 }
 
 }  // namespace shapejit::series

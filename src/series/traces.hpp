@@ -35,7 +35,8 @@ std::vector<std::uint8_t> write_traces(const Stage& stage, SeriesBatch series,
 /// They point into `bytes`. Throws InputError if those are cut short.
 std::vector<Trace> read_traces(std::span<const std::uint8_t> bytes);
 
-/// The most memory that the traces of a series take, and the search among them.
-std::uint64_t trace_bytes(std::size_t points);
+/// All, or the first half where the memory limit leaves no room for more. Throws InputError if
+/// those traces and the search among them do not fit either.
+std::size_t points_to_trace(const RunOptions& run, SeriesBatch series);
 
 }  // namespace shapejit::series
