@@ -170,6 +170,7 @@ template <class Front>
 class TypedModel : public AnyModel {
  public:
   /// Throws InputError for another method or kind.
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): each front inherits it as it is.
   explicit TypedModel(const AnyModel& model) : AnyModel(model) {
     require(Front::method_name, Front::kind_name);
   }

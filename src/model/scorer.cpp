@@ -122,7 +122,7 @@ Scorer::Scorer(std::shared_ptr<const Head> head, std::size_t outputs, std::size_
   }
   if (!std::ranges::all_of(scales, [](double scale) { return scale > 0; }))
     reject("the linear model has a scale that is not positive");
-  if (bound != 0 && !(bound >= 1e-3 && bound <= 1e9))
+  if (bound != 0 && (std::isnan(bound) || bound < 1e-3 || bound > 1e9))
     reject("the linear model has the bound {}; it must be 0, or from 1e-3 to 1e9", bound);
   if (bound == 0) scaled_weights_ = weights;
   for (std::size_t j = 0; bound > 0 && j < features; ++j) factors_[j] /= scales[j];
@@ -177,10 +177,8 @@ void Scorer::add_scores(const float* features, std::size_t rows, double* scores)
   alignas(64) std::array<std::int16_t, RoundedWeights::run> levels{};
   for (std::size_t first = 0; first < columns; first += levels.size()) {
     for (std::size_t i = 0; i < rows; ++i) {
-      // A run is too short for the CPU to learn where the next one lies.
       const std::size_t next = i + 1 < rows ? (i + 1) * columns + first : first + levels.size();
-      for (std::size_t j = next; j < std::min(next + levels.size(), rows * columns); j += 16)
-        __builtin_prefetch(features + j);
+      if (next + levels.size() <= rows * columns) fetch_row(features + next, levels.size());
       round_inputs(features + i * columns + first, &narrow_means_[first], &narrow_factors_[first],
                    narrow_bound_, std::min(levels.size(), columns - first), levels.data());
       head_->rounded->add_scores(first, levels.data(),

@@ -26,25 +26,16 @@ enum HeaderField : std::uint8_t {
 };
 constexpr Index header_rows = header_fields * levels_per_double;
 
-SHAPEJIT_VECTORIZED void round_rows(const In<double>& features, const double* means,
-                                    const double* factors, Out<Level> result) {
-  for (Index i = 0; i < features.rows(); ++i) {
-    const double* row = features.row(i).data();
-    Level* levels = &result(i, 0);
-    for (Index j = 0; j < features.cols(); ++j)
-      levels[j] = nearest_short_level(static_cast<float>((row[j] - means[j]) * factors[j]));
-  }
+SHAPEJIT_VECTORIZED void round_row(const double* row, const double* origins, const double* factors,
+                                   Index count, Level* __restrict levels) {
+  for (Index j = 0; j < count; ++j)
+    levels[j] = nearest_short_level(static_cast<float>((row[j] - origins[j]) * factors[j]));
 }
 
-/// The means are floats too, so the differences are rounded once.
-SHAPEJIT_VECTORIZED void round_rows(const In<float>& features, const float* means,
-                                    const float* factors, Out<Level> result) {
-  for (Index i = 0; i < features.rows(); ++i) {
-    const float* row = features.row(i).data();
-    Level* levels = &result(i, 0);
-    for (Index j = 0; j < features.cols(); ++j)
-      levels[j] = nearest_short_level((row[j] - means[j]) * factors[j]);
-  }
+SHAPEJIT_VECTORIZED void round_row(const float* row, const float* origins, const float* factors,
+                                   Index count, Level* __restrict levels) {
+  for (Index j = 0; j < count; ++j)
+    levels[j] = nearest_short_level((row[j] - origins[j]) * factors[j]);
 }
 
 SHAPEJIT_VECTORIZED void add_signed(const Level* levels, const float* slopes, const float* shifts,
@@ -68,6 +59,7 @@ SHAPEJIT_VECTORIZED void bound_rows(Out<Level> levels, const float* __restrict s
   const Bound<float> bound(feature_bound);
   for (Index i = 0; i < levels.rows(); ++i) {
     Level* __restrict row = &levels(i, 0);
+    if (i + 1 < levels.rows()) fetch_row(&levels(i + 1, 0), levels.cols());
     for (Index j = 0; j < levels.cols(); ++j) {
       const float value = bound(static_cast<float>(row[j]) * slopes[j] + shifts[j]) - origins[j];
       sums[j] += value;
@@ -94,7 +86,7 @@ template <class Feature>
 void pack_features(const Stage& stage, const In<Feature>& features, std::span<Level> block) {
   const Index columns = features.cols();
   auto values = mapped(&block[header_rows * columns], features.rows(), columns);
-  const Pieces strips(columns, 4096 / sizeof(Feature));
+  const Pieces strips(columns, 512);
   const ParallelTask task = [&](Index strip, unsigned) {
     const In<Feature> part = strips.columns_of(features, strip);
     std::vector<double> means(part.cols());
@@ -111,7 +103,10 @@ void pack_features(const Stage& stage, const In<Feature>& features, std::span<Le
     }
     store_field(block, columns, origin_field, strips.first(strip), means);
     store_field(block, columns, step_field, strips.first(strip), steps);
-    round_rows(part, origins.data(), factors.data(), strips.columns_of(values, strip));
+    for (Index i = 0, first = strips.first(strip); i < part.rows(); ++i) {
+      if (i + 1 < part.rows()) fetch_row(&values(i + 1, first), part.cols());
+      round_row(part.row(i).data(), origins.data(), factors.data(), part.cols(), &values(i, first));
+    }
   };
   stage.sized_for(20 * static_cast<double>(block.size())).for_each(strips.count(), task);
 }

@@ -20,6 +20,8 @@ template <class Feature>
     const Feature* rows[4];
     for (Index k = 0; k < 4; ++k)
       rows[k] = features.row(i + k < features.rows() ? i + k : 0).data();
+    for (Index k = i + 4; k < std::min(i + 8, features.rows()); ++k)
+      fetch_row(features.row(k).data(), features.cols());
     for (Index j = 0; j < features.cols(); ++j) {
       double sum = sums[j];
       double square_sum = squares[j];
