@@ -31,7 +31,7 @@ std::vector<double> reference_features(const pooled::Plan& plan, const SeriesVie
     for (std::size_t p = 0; p < windows; ++p) {
       tile.prepare(panel, kernel, 1, [&](std::size_t rank) {
         return padded.rows(panel, rank,
-                           static_cast<std::ptrdiff_t>(p - panel.padding() / panel.stride), 1);
+                           static_cast<std::ptrdiff_t>(p - panel.padding() / panel.stride));
       });
       tile.run(kernel, kernels::routines::pool, plan.packed[i], 0, 1,
                kernels::Pooled{least.data(), shortfall.data()});
@@ -87,7 +87,7 @@ TEST(Pooled, ASeedGivesTheSameBitsOnEveryMachineAndThreadCount) {
     EXPECT_EQ(digest_of({reinterpret_cast<const char*>(features.values().data()),
                          features.values().size_bytes()})
                   .hex(),
-              "71b3d746bfa9c77ff58cabd461a305da");
+              "3c831d64e00347b6ea2d56950bc2f4c1");
   }
 }
 

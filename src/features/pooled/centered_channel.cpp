@@ -52,10 +52,9 @@ void CenteredChannel::prepare_means() {
   for (std::size_t t = 0; t < values_.size(); ++t) sums_[t + 1] = sum += values_[t];
 }
 
-void CenteredChannel::thin(std::size_t first, std::size_t stride, std::size_t width,
-                           float* means) const {
+void CenteredChannel::thin(std::size_t stride, std::size_t width, float* means) const {
   const std::size_t size = values_.size();
-  std::size_t t = first;
+  std::size_t t = 0;
   if (width == 1) {
     if (stride == 1) std::ranges::copy(values_, means);
     for (; stride > 1 && t < size; t += stride) *means++ = values_[t];

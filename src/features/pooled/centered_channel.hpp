@@ -31,8 +31,8 @@ class CenteredChannel {
     return static_cast<float>((sums_[end] - sums_[point - std::min(point, width / 2)]) * share);
   }
 
-  /// Writes that of every stride-th point from `first` to the end.
-  void thin(std::size_t first, std::size_t stride, std::size_t width, float* means) const;
+  /// Writes that of every stride-th point.
+  void thin(std::size_t stride, std::size_t width, float* means) const;
 
  private:
   std::vector<float> values_;

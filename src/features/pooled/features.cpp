@@ -68,9 +68,7 @@ class Sweep {
     const Panel& lead = plan_.parts.panels[first];
     for (std::ptrdiff_t start = low; start < high; start += kernels::max_pool_windows) {
       const std::ptrdiff_t stop = std::min(start + kernels::max_pool_windows, high);
-      const auto rows = [&](std::size_t rank) {
-        return series_.rows(lead, rank, start, stop - start);
-      };
+      const auto rows = [&](std::size_t rank) { return series_.rows(lead, rank, start); };
       tile_.prepare(lead, *kernels_[first], stop - start, std::cref(rows));
       for (std::size_t i = first; i < end; ++i) {
         const std::ptrdiff_t from = std::max(ranges[i].from, start);

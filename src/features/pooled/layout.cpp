@@ -42,12 +42,10 @@ std::vector<std::uint32_t> draw_channels(std::size_t channels, Random& random) {
 
 /// Windows that are less than half a dilation apart are nearly alike, but a statistic needs some.
 void choose_stride(Panel& panel, std::size_t points) {
-  constexpr std::size_t least_windows = 16;
-  for (panel.stride = divide_up(panel.dilation, 2); panel.stride > 1; --panel.stride) {
-    // A stride that divides the dilation needs only every so many points.
-    if ((panel.dilation % panel.stride == 0 || panel.dilation == 3) &&
-        panel.window_count(points) >= least_windows)
-      break;
+  constexpr std::size_t least_windows = 32;
+  for (panel.stride = std::max<std::size_t>(panel.dilation / 2, 1); panel.stride > 1;
+       --panel.stride) {
+    if (panel.dilation % panel.stride == 0 && panel.window_count(points) >= least_windows) break;
   }
 }
 

@@ -19,7 +19,7 @@ const char* flaw_of(const Panel& panel, std::size_t channels) {
   if (panel.length < 2 || panel.length > kernels::max_unrolled_length) return "length";
   if (panel.dilation < 1 || panel.dilation > limits::max_series_length / (panel.length - 1))
     return "dilation";
-  if (panel.stride < 1 || panel.stride > panel.span()) return "stride";
+  if (panel.stride < 1 || panel.dilation % panel.stride != 0) return "stride";
   if (panel.smoothing < 1 || panel.smoothing > panel.dilation) return "smoothing";
   if (panel.channels.empty() || panel.channels.size() > max_panel_channels ||
       std::ranges::max(panel.channels) >= channels)
@@ -31,8 +31,9 @@ const char* flaw_of(const Panel& panel, std::size_t channels) {
   if (panel.size() < 1 || panel.size() > pool_width || panel.origins.size() != panel.size() ||
       panel.levels.size() != panel.size() * panel.terms())
     return "size";
-  const auto [low, high] = std::ranges::minmax(panel.levels);
-  if (std::max(-low, +high) > panel.level_limit()) return "values";
+  int reach = 0;
+  for (const int level : panel.levels) reach = std::max(reach, std::abs(level));
+  if (reach > panel.level_limit()) return "values";
   const auto [least, greatest] = std::ranges::minmax(panel.thresholds);
   return least < 0 || (panel.normalized && greatest > UINT8_MAX) ? "thresholds" : nullptr;
 }

@@ -26,7 +26,7 @@ struct Panel {
   std::vector<std::int16_t> levels;  ///< Shapelet after shapelet, and in each its channels.
   std::vector<std::int16_t> thresholds;
   std::vector<ShapeletOrigin> origins;
-  std::size_t stride = 1;     ///< Windows start at every so many points.
+  std::size_t stride = 1;     ///< From one window to the next. It divides the dilation.
   std::size_t smoothing = 1;  ///< Each value is the mean of so many points.
 
   std::size_t size() const { return thresholds.size(); }

@@ -1,6 +1,5 @@
 #include "pooled/windows.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "base/round_up.hpp"
@@ -78,39 +77,24 @@ const PaddedSeries::Thinned& PaddedSeries::thinned(std::size_t channel, const Th
   if (own.made == 0) own.centered.assign(*series_, channel, scales_[channel]);
   if (own.made == own.thinned.size()) own.thinned.emplace_back();
   Thinned& made = own.thinned[own.made++];
-  const auto [stride, gap, smoothing, points] = thinning;
+  const auto [stride, smoothing, points] = thinning;
   const std::size_t before = margin_ / stride;
   // Otherwise the zeros of the series before are in the right places.
   if (std::exchange(made.thinning, thinning) != thinning) {
-    made.row_size = 3 * before + points / stride + 4;
-    const std::size_t size = stride / gap * made.row_size + kernels::array_padding;
+    const std::size_t size = 3 * before + points / stride + 4 + kernels::array_padding;
     std::fill_n(made.values.reserve(size), size, 0.0F);
   }
   if (smoothing > 1) own.centered.prepare_means();
-  float* row = made.values.data() + before;
-  for (std::size_t phase = 0; phase < stride; phase += gap, row += made.row_size)
-    own.centered.thin(phase, stride, smoothing, row);
+  own.centered.thin(stride, smoothing, made.values.data() + before);
   return made;
 }
 
-CenteredRows PaddedSeries::rows(const Panel& panel, std::size_t rank, std::ptrdiff_t start,
-                                std::size_t count) {
+CenteredRows PaddedSeries::rows(const Panel& panel, std::size_t rank, std::ptrdiff_t start) {
   const std::size_t channel = panel.channels[rank];
-  const std::size_t gap = std::gcd(panel.stride, panel.dilation);
-  const Thinned& own = thinned(channel, {panel.stride, gap, panel.smoothing, series_->length()});
+  const Thinned& own = thinned(channel, {panel.stride, panel.smoothing, series_->length()});
   const CenteredChannel& centered = channels_[channel].centered;
-  const CenteredRows rows{own.values.data() + margin_ / panel.stride + start,
-                          panel.dilation / panel.stride, centered.offset(), centered.flat_limit()};
-  if (gap == panel.stride) return rows;
-  // The terms of a window lie in several phases, so each term's row is copied out.
-  float* const terms = terms_.reserve(panel.length * count + kernels::array_padding);
-  for (std::size_t j = 0; j < panel.length; ++j) {
-    const std::size_t t = j * panel.dilation;
-    std::copy_n(rows.first + t % panel.stride / gap * own.row_size + t / panel.stride, count,
-                terms + j * count);
-  }
-  std::fill_n(terms + panel.length * count, kernels::array_padding, 0.0F);
-  return {terms, count, rows.offset, rows.flat_limit};
+  return {own.values.data() + margin_ / panel.stride + start, panel.dilation / panel.stride,
+          centered.offset(), centered.flat_limit()};
 }
 
 }  // namespace shapejit::pooled

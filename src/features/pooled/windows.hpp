@@ -48,22 +48,20 @@ class Tile {
 class PaddedSeries {
  public:
   void load(const SeriesView& series, std::span<const ChannelScale> scales, std::size_t margin);
-  /// A tile of a panel's windows. `start` is in strides, and at least −margin / stride.
-  CenteredRows rows(const Panel& panel, std::size_t rank, std::ptrdiff_t start, std::size_t count);
+  /// A panel's windows from one on, whose start in strides is at least −margin / stride.
+  CenteredRows rows(const Panel& panel, std::size_t rank, std::ptrdiff_t start);
 
  private:
   struct Thinning {
     std::size_t stride = 0;
-    std::size_t gap = 0;
     std::size_t smoothing = 0;
     std::size_t points = 0;
 
     bool operator==(const Thinning&) const = default;
   };
-  /// A row of every stride-th point for each phase: from the points 0, gap, 2 · gap, … on.
+  /// Every stride-th point, between zeros.
   struct Thinned {
     Thinning thinning;
-    std::size_t row_size = 0;
     Buffer<float> values;
   };
   struct Channel {
@@ -78,7 +76,6 @@ class PaddedSeries {
   std::span<const ChannelScale> scales_;
   std::size_t margin_ = 0;
   std::vector<Channel> channels_;
-  Buffer<float> terms_;
 };
 
 }  // namespace shapejit::pooled
