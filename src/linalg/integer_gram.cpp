@@ -96,11 +96,13 @@ void add_integer_gram(const Stage& whole, const RowReader& read, Index columns, 
     });
     // A task keeps two pairs of panels in the cache while the others pass. The longest come first.
     const Index tasks = divide_up(padded_rows, 2 * tile_columns);
-    stage.for_each(tasks, [&](Index task, unsigned) {
-      const Index start = (tasks - 1 - task) * 2 * tile_columns;
+    // Few such tasks are too unequal, so several share the rows of each.
+    const Index shares = tasks < 16 ? 4 : 1;
+    stage.for_each(tasks * shares, [&](Index task, unsigned) {
+      const Index start = (tasks - 1 - task / shares) * 2 * tile_columns;
       const Index stop = std::min(start + 2 * tile_columns, rows);
       std::array<std::int32_t, integer_rows * tile_columns> products;
-      for (Index top = 0; top < stop; top += integer_rows) {
+      for (Index top = task % shares * integer_rows; top < stop; top += shares * integer_rows) {
         for (Index left = start; left < stop; left += tile_columns) {
           if (left + tile_columns <= top) continue;
           chosen_loops().multiply_panels(panel(top), panel(left), pairs, products.data());
