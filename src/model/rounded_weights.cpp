@@ -30,7 +30,11 @@ template <std::size_t outputs>
 SHAPEJIT_VECTORIZED void add_runs(const std::int16_t* inputs, const std::int16_t* levels,
                                   const double* steps, std::size_t outputs, double* scores) {
   std::size_t k = 0;
-  for (; k + 4 <= outputs; k += 4) add_run<4>(inputs, levels + k * run_size, steps + k, scores + k);
+  for (; k + 4 <= outputs; k += 4) {
+    // So many outputs' weights do not stay in the cache.
+    if (outputs > 128 && k + 12 <= outputs) fetch_row(levels + (k + 8) * run_size, 4 * run_size);
+    add_run<4>(inputs, levels + k * run_size, steps + k, scores + k);
+  }
   for (; k < outputs; ++k) add_run<1>(inputs, levels + k * run_size, steps + k, scores + k);
 }
 

@@ -29,8 +29,8 @@ class Lessons {
     given_.resize(std::min<std::size_t>(given_.size(), 1200));
     // Variations of long series are costly, so fewer must do.
     const std::size_t variations =
-        std::clamp<std::size_t>(1'800'000 / median_length(series),
-                                std::min<std::size_t>(2 * given_.size() + 100, 1200), 1200);
+        std::clamp<std::size_t>(1'500'000 / median_length(series),
+                                std::min<std::size_t>(2 * given_.size() + 80, 1200), 1200);
     const std::size_t rows = given_.size() + std::min(1800 - given_.size(), variations);
     const model::FeatureSet& set = full.members[0].features;
     const std::size_t columns = set.columns();
