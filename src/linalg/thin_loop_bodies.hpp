@@ -77,7 +77,7 @@ template <int count, int vectors, class Stored>
 /// The result's rows from `k` on. Only the first of them fetch ahead.
 template <int count = 6, class Stored>
 void combine_rows(const ThinProduct<Stored> p, Size k, Size ahead) {
-  constexpr int vectors = count > 3 || sizeof(Floats) * sizeof(Stored) > 64 ? 2 : 4;
+  constexpr int vectors = count > 3 || float_lanes * sizeof(Stored) > 16 ? 2 : 4;
   for (; k + count <= p.few_rows; k += count, ahead = 0) {
     Size j = 0;
     for (; j + vectors * float_lanes <= p.large_columns; j += vectors * float_lanes)
