@@ -155,7 +155,7 @@ bool DualRidge::score_sets(const Stage& stage, const Mat<T>& factor, DualSolutio
       const Mat<double> part = factor(Eigen::seqN(first, count), rows).template cast<double>();
       multiply_upper(part.transpose(), part, block, 1, 1);
     }
-    Mat<double> residuals = solution.coefficients(Eigen::all, rows);
+    Mat<double> residuals = solution.coefficients(Eigen::indexing::all, rows);
     if (!solve_positive_definite(block, residuals)) solved = false;
     for (std::size_t at = 0; at < scored; ++at)
       solution.residuals.col(rows[at]) = residuals.col(at);

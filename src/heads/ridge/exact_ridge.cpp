@@ -237,7 +237,7 @@ class ExactRidge {
     for (std::size_t a = 0; a < all.size(); ++a) {
       if (!all[a].factor) continue;
       all[a].factor->forward(probes, whitened);
-      if (!dual_) numerators = y_(rows, Eigen::all).transpose();
+      if (!dual_) numerators = y_(rows, Eigen::indexing::all).transpose();
       multiply(all[a].whitened_sides.transpose(), whitened, numerators, sign, identity);
       const double centering = dual_ ? 1 / (lift_ + all[a].alpha) : 1;
       if (batch.sets.empty()) {
@@ -282,8 +282,8 @@ class ExactRidge {
       const Pieces runs(count, 4 * probes_per_task);
       for (std::size_t i = 0; i < runs.count(); ++i) {
         const auto rows = runs.part_of(std::span(set.rows), i);
-        use(rows, Mat<double>(x_(rows, Eigen::all)), Mat<double>(y_(rows, Eigen::all)),
-            Mat<double>(roots_(rows)));
+        use(rows, Mat<double>(x_(rows, Eigen::indexing::all)),
+            Mat<double>(y_(rows, Eigen::indexing::all)), Mat<double>(roots_(rows)));
         part.step(i, runs.count()).report(1);
       }
     };
@@ -316,7 +316,7 @@ class ExactRidge {
                    multiply(x, weights, own, -1, 1);
                    for (std::size_t a = 0; a < alphas.size(); ++a)
                      errors(0, a) += own.middleCols(a * targets, targets).squaredNorm();
-                   if (residuals != nullptr) (*residuals)(rows, Eigen::all) = own;
+                   if (residuals != nullptr) (*residuals)(rows, Eigen::indexing::all) = own;
                  });
   }
 

@@ -199,11 +199,11 @@ class IterativeRidge final : public IterativeSolver {
                    Attempt& attempt) {
     RidgeFit& fit = attempt.fit;
     const Eigen::RowVectorXd intercepts =
-        mapped(fit.linear.intercepts.data(), 1, targets.columns())(Eigen::all, members);
+        mapped(fit.linear.intercepts.data(), 1, targets.columns())(Eigen::indexing::all, members);
     const double unit = target_unit(targets, fit.linear.intercepts);
     const Mat<double> means =
         set_targets(stage.part(0, 0.03),
-                    mapped(targets)(Eigen::all, members).rowwise() - intercepts, unit)
+                    mapped(targets)(Eigen::indexing::all, members).rowwise() - intercepts, unit)
             .rowwise() +
         intercepts;
     // The first group chooses alpha for all.
@@ -214,7 +214,8 @@ class IterativeRidge final : public IterativeSolver {
                               static_cast<Index>(sizes_.basis), problem_.most_passes});
 
     fit.linear.alpha = result.alpha;
-    mapped(fit.linear.weights)(members, Eigen::all) = unit * result.weights.cast<double>();
+    mapped(fit.linear.weights)(members, Eigen::indexing::all) =
+        unit * result.weights.cast<double>();
     for (std::size_t t = 0; const RowSample& scored : trials_.scored) {
       for (std::size_t at = 0; at < scored.rows.size(); ++at) {
         const std::size_t place = places_.at(scored.rows[at]);
@@ -228,7 +229,7 @@ class IterativeRidge final : public IterativeSolver {
     // Among so many series, a wild one hardly moves its own score.
     Mat<float> scores(targets.rows(), members.size());
     source_.project(stage.part(1, 1), standardization, result.weights, scores);
-    mapped(attempt.scores)(Eigen::all, members) =
+    mapped(attempt.scores)(Eigen::indexing::all, members) =
         (unit * scores.cast<double>()).rowwise() + intercepts;
   }
 

@@ -39,10 +39,10 @@ void Preconditioner::apply(const Stage& stage, double alpha, Out<float> vectors)
   if (!factor || rows_.empty()) return;
   Mat<float> along(vectors.rows(), sample_.rows());
   tiled_multiply(stage.part(0, 0.5), vectors, sample_.transpose(), along);
-  Mat<double> solved = along(Eigen::all, rows_).transpose().cast<double>();
+  Mat<double> solved = along(Eigen::indexing::all, rows_).transpose().cast<double>();
   form_.solve(stage.part(0.5, 0.5), *factor, solved);
   along.setZero();
-  along(Eigen::all, rows_) = solved.transpose().cast<float>();
+  along(Eigen::indexing::all, rows_) = solved.transpose().cast<float>();
   tiled_multiply(stage.part(0.5, 1), along, sample_, vectors, -1, 1);
 }
 

@@ -66,7 +66,7 @@ class StreamedRidge {
  private:
   Attempt fit_sample(const Stage& stage, const Matrix& targets) {
     Matrix own(sample_.rows.size(), targets.columns());
-    mapped(own) = mapped(targets)(sample_.rows, Eigen::all);
+    mapped(own) = mapped(targets)(sample_.rows, Eigen::indexing::all);
     RidgeFit fit = solver_->fit(stage, own).fit;
     for (std::size_t at = 0; std::size_t& row : fit.held_out_rows) {
       fit.held_out_counts[at++] *= sample_.counts[row];
@@ -177,7 +177,7 @@ SampledProblem::SampledProblem(const RidgeProblem& whole, std::size_t size)
       problem{.targets = Matrix(sample.rows.size(), whole.targets.columns()),
               .noise_levels = whole.noise_levels,
               .most_passes = whole.most_passes} {
-  mapped(problem.targets) = mapped(whole.targets)(sample.rows, Eigen::all);
+  mapped(problem.targets) = mapped(whole.targets)(sample.rows, Eigen::indexing::all);
   for (std::size_t at = 0; const std::size_t row : sample.rows)
     problem.row_weights.push_back(whole.row_weights[row] * sample.counts[at++]);
   const auto add_sampled = [&](std::span<const std::size_t> rows,
