@@ -1,5 +1,7 @@
 #include "shapejit/evaluation.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
