@@ -70,7 +70,7 @@ def main() -> None:
     for (peer, name), side in zip(LINES.items(), ("top", "bottom"), strict=True):
         ax.axhline(gain_of(peer), color="#8c959f", linestyle="--", linewidth=0.8)
         ax.text(3.9, gain_of(peer), f"{name}, published", ha="right", va=side, color="#59636e")
-    ax.set(xscale="log", xlim=(0.09, 4), ylabel="gain in accuracy over RDST")
+    ax.set(xscale="log", xlim=(0.06, 4), ylabel="gain in accuracy over RDST")
     ax.set_xlabel("time to fit and predict, as a multiple of shapejit's RDST")
     ax.set_xticks([0.1, 0.25, 0.5, 1, 2], ["0.1", "0.25", "0.5", "1", "2"])
     ax.xaxis.set_minor_formatter(NullFormatter())
