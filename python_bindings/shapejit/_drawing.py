@@ -1,53 +1,26 @@
 """The panels that shapejit.plot puts together."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from shapejit._shapelets import Shapelet
+from shapejit._captions import Captions, duration, readable
+from shapejit._matches import Match
 
 SERIES = "#59636e"
 MUTED = "#afb8c1"
 # From Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 ACCENTS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 MOST_CHANNELS = 6
-
-
-class Match(NamedTuple):
-    """One shapelet against one series."""
-
-    number: int
-    shapelet: Shapelet
-    seen: NDArray[Any]
-    profile: NDArray[np.float64]
-    wraps: bool  # With phase invariance a window may go on at the start of the series.
-
-    @property
-    def position(self) -> int:
-        return int(self.profile.argmin()) - self.shapelet.padding
-
-    @property
-    def occurs(self) -> NDArray[np.bool_]:
-        return self.profile < self.shapelet.threshold
-
-    @property
-    def name(self) -> str:
-        view = "" if self.shapelet.view == "raw" else f" ({self.shapelet.view})"
-        return f"Shapelet {self.number}{view}"
-
-
-def find_match(model: Any, shapelet: int, x: Any) -> Match:
-    shapelets, series = model._shapelets(), model._single(x)
-    profile = model.distance_profile(shapelet, series)
-    seen = model._model.seen_by(model._run(), shapelets.locate(shapelet), series)
-    return Match(
-        shapelet % len(shapelets), shapelets[shapelet], seen, profile, model._method != "pooled"
-    )
 
 
 def unwrapped(model: Any) -> Any:
@@ -58,14 +31,42 @@ def unwrapped(model: Any) -> Any:
     return model
 
 
-def literal(text: object) -> str:
+def literal(text: object, longest: int = 60) -> str:
     """matplotlib would read the text between two dollar signs as a formula."""
-    return str(text).replace("$", r"\$")
+    return readable(text, longest).replace("$", r"\$")
 
 
-def lanes_of(shapelet: Shapelet, channels: Sequence[int] | None = None) -> list[int]:
+def lend_glyphs(drawn: Figure | Axes) -> None:
+    """Adds installed fonts to the texts whose own lacks some of their characters, as for CJK."""
+    for text in drawn.findobj(Text):
+        if not text.get_text().isascii():
+            own = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
+            lacking = {c for c in text.get_text() if not own.get_char_index(ord(c))}
+            lent = {_family_with(c) for c in lacking} - {""}
+            text.set_fontfamily([*text.get_fontfamily(), *sorted(lent)])
+
+
+@cache
+def _family_with(character: str) -> str:
+    for entry in font_manager.fontManager.ttflist:
+        # matplotlib's font of last resort has a box for every character.
+        is_plain = entry.style == "normal" and not entry.name.startswith("Last Resort")
+        if is_plain and font_manager.get_font(entry.fname).get_char_index(ord(character)):
+            return entry.name
+    return ""
+
+
+def time_label(captions: Captions, view: str = "raw") -> str:
+    if view == "periodogram":
+        return "frequency bin"
+    return f"time, in steps of {duration(captions.time_step)}" if captions.time_step else "time"
+
+
+def lanes_of(match: Match, channels: Sequence[int | str] | None = None) -> list[int]:
     """The channels to draw."""
-    return list(shapelet.channels[:MOST_CHANNELS] if channels is None else channels)
+    if channels is None:
+        return list(match.shapelet.channels[:MOST_CHANNELS])
+    return match.captions.indices(channels)
 
 
 def tidy(ax: Axes, title: str = "") -> None:
@@ -77,27 +78,16 @@ def draw_match(
     ax: Axes,
     match: Match,
     color: str,
-    channels: Sequence[int] | None = None,
+    channels: Sequence[int | str] | None = None,
     cause: str = "presence",
 ) -> None:
     """The series with the shapelet on its nearest window. Channels lie one below the other.
 
     The window is highlighted only where the pattern's presence is what counted.
     """
-    shapelet, (n_channels, length) = match.shapelet, match.seen.shape
-    lanes = lanes_of(shapelet, channels)
-    if not lanes or not all(0 <= channel < n_channels for channel in lanes):
-        raise ValueError(f"channels must be numbers from 0 to {n_channels - 1}, not {lanes}")
-    points = match.position + shapelet.dilation * np.arange(shapelet.length)
-    if match.wraps:
-        points %= length
-    inside = (points >= 0) & (points < length)
-    runs = np.split(np.arange(shapelet.length), np.flatnonzero(np.diff(points) < 0) + 1)
-
+    lanes, points, runs = lanes_of(match, channels), match.points, match.runs
     for lane, channel in enumerate(lanes):
-        series = match.seen[channel].astype(np.float64)
-        window = np.where(inside, series[points.clip(0, length - 1)], series.mean())
-        pattern = _in_units_of(window, shapelet, channel)
+        series, pattern = match.seen[channel], match.pattern(channel)
         if len(lanes) > 1:
             both = np.concatenate([series, pattern])
             middle, height = (both.max() + both.min()) / 2, np.ptp(both) or 1.0
@@ -115,21 +105,14 @@ def draw_match(
     for run in runs if cause == "presence" else ():
         ax.axvspan(points[run[0]], points[run[-1]], color=color, alpha=0.08, linewidth=0)
 
+    names = [literal(match.captions.channel(channel)) for channel in lanes]
     if len(lanes) > 1:
-        ax.set_yticks(-np.arange(len(lanes)), [f"channel {channel}" for channel in lanes])
-    elif n_channels > 1:
-        ax.set_ylabel(f"channel {lanes[0]}")
-    ax.set_xlabel("frequency bin" if shapelet.view == "periodogram" else "time")
+        ax.set_yticks(-np.arange(len(lanes)), names)
+    elif match.captions.has_channels:
+        ax.set_ylabel(names[0])
+    ax.set_xlabel(time_label(match.captions, match.shapelet.view))
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     ax.margins(x=0.01)
-
-
-def _in_units_of(window: NDArray[Any], shapelet: Shapelet, channel: int) -> NDArray[np.float64]:
-    """The shapelet's values on the window's scale; none on a channel that it does not use."""
-    if channel not in shapelet.channels:
-        return np.empty(0)
-    values: NDArray[np.float64] = shapelet.values[shapelet.channels.index(channel)]
-    return values * window.std() + window.mean() if shapelet.normalized else values
 
 
 def draw_profile(ax: Axes, match: Match, color: str) -> None:
@@ -140,7 +123,8 @@ def draw_profile(ax: Axes, match: Match, color: str) -> None:
     ax.plot(times[starts], profile[starts], ".", color=color, label=f"occurrences: {len(starts)}")
     best = f"best match: {profile.min():.3g} at {match.position}"
     ax.plot(match.position, profile.min(), "o", color="black", fillstyle="none", label=best)
-    ax.set(xlabel="start of the window", ylabel="distance")
+    ax.set_xlabel(f"start of the window ({time_label(match.captions, match.shapelet.view)})")
+    ax.set_ylabel("distance")
     ax.margins(x=0.01)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
 

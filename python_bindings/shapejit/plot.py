@@ -1,7 +1,7 @@
 """Pictures of shapelets and predictions. Each function returns its matplotlib figure.
 
 `model` is a fitted estimator, `shapelet` an index into its `shapelets_`, and `x` one series. Of a
-shapelet with many channels, the first six are drawn.
+shapelet with many channels, the first six are drawn. `channels` are numbers or names.
 """
 
 from collections.abc import Sequence
@@ -20,9 +20,9 @@ except ModuleNotFoundError as error:
         f"shapejit.plot needs matplotlib: pip install 'shapejit[plot]' ({error})", name=error.name
     ) from error
 
-from shapejit import _drawing, _labels
-from shapejit._drawing import ACCENTS, MUTED, Match, find_match, literal, tidy, unwrapped
-from shapejit._recorded import Schema, schema_of
+from shapejit import _captions, _drawing, _labels
+from shapejit._drawing import ACCENTS, MUTED, lend_glyphs, literal, tidy, unwrapped
+from shapejit._matches import Match, find_match, most_salient, smoothed
 
 __all__ = [
     "all_shapelets",
@@ -43,7 +43,7 @@ def best_match(
     shapelet: int,
     x: Any,
     *,
-    channels: Sequence[int] | None = None,
+    channels: Sequence[int | str] | None = None,
     ax: Axes | None = None,
 ) -> Figure:
     """Draw a shapelet on the window of x that is nearest to it."""
@@ -51,6 +51,7 @@ def best_match(
     figure, ax = _canvas(ax, _row_height([match], channels) + 0.8)
     _drawing.draw_match(ax, match, ACCENTS[0], channels)
     tidy(ax, f"{match.name}: {_summary(match)}")
+    lend_glyphs(ax)
     return figure
 
 
@@ -59,7 +60,11 @@ def distance_profile(model: Any, shapelet: int, x: Any, *, ax: Axes | None = Non
     match = find_match(unwrapped(model), shapelet, x)
     figure, ax = _canvas(ax, 3)
     _drawing.draw_profile(ax, match, ACCENTS[0])
-    tidy(ax, f"Distance profile of {match.name.lower()}")
+    title = f"Distance profile of {match.name.lower()}"
+    if match.captions.has_channels:
+        title += f" on {literal(match.captions.channels(match.shapelet.channels), 200)}"
+    tidy(ax, title)
+    lend_glyphs(ax)
     return figure
 
 
@@ -99,6 +104,7 @@ def top_shapelets(model: Any, X: Any, y: Any, label: object = None, *, n: int = 
             ax.set_xlabel(name)
     title = "The top shapelets" + ("" if label is None else f" of the class {literal(label)}")
     figure.suptitle(title, fontweight="bold")
+    lend_glyphs(figure)
     return figure
 
 
@@ -139,6 +145,7 @@ def explanation(model: Any, x: Any, *, n: int = 3, label: object = None) -> Figu
     else:
         title = f"Prediction: {explained.score:.4g} (baseline {explained.baseline:.4g})"
     figure.suptitle(title, fontweight="bold")
+    lend_glyphs(figure)
     return figure
 
 
@@ -147,7 +154,7 @@ def saliency(
     x: Any,
     label: object = None,
     *,
-    channels: Sequence[int] | None = None,
+    channels: Sequence[int | str] | None = None,
     smooth: int | None = None,
     ax: Axes | None = None,
 ) -> Figure:
@@ -162,41 +169,43 @@ def saliency(
         model._run(), [series], model._class_index(label)
     )
     score = amounts.sum() + rest
-    width = min(series.shape[1] // 80 * 2 + 1 if smooth is None else smooth, series.shape[1])
-    amounts = np.array([np.convolve(row, np.ones(width) / width, "same") for row in amounts])
+    amounts, captions = smoothed(amounts, smooth), _captions.as_given(model, series)
     if channels is None:
-        ranked = np.argsort(-np.abs(amounts).sum(axis=1))
-        channels = sorted(ranked[: _drawing.MOST_CHANNELS if ax is None else 1])
+        channels = most_salient(amounts, _drawing.MOST_CHANNELS if ax is None else 1)
+    lanes = captions.indices(channels)
+    if ax is not None and len(lanes) > 1:
+        raise ValueError(f"ax has room for one channel, not {len(lanes)}")
     if ax is None:
-        figure = plt.figure(figsize=(8, 1.5 + 1.1 * len(channels)), layout="constrained")
-        axes = list(figure.subplots(len(channels), squeeze=False, sharex=True)[:, 0])
+        figure = plt.figure(figsize=(8, 1.5 + 1.1 * len(lanes)), layout="constrained")
+        axes = list(figure.subplots(len(lanes), squeeze=False, sharex=True)[:, 0])
     else:
         figure, axes = _canvas(ax, 0)[0], [ax]
-    names = (schema_of(series) or Schema(*model._model.schema)).channel_names
-    names = names or [f"channel {channel}" for channel in range(len(series))]
     limit = np.abs(amounts).max() or 1.0
-    for own, channel in zip(axes, channels, strict=True):
+    for own, channel in zip(axes, lanes, strict=True):
         image = _drawing.draw_saliency(own, series[channel], amounts[channel], limit)
         tidy(own)
-        own.set_ylabel(literal(names[channel]) if len(series) > 1 else "")
-    axes[-1].set_xlabel("time")
+        own.set_ylabel(literal(captions.channel(channel, 16)) if captions.has_channels else "")
+    axes[-1].set_xlabel(_drawing.time_label(captions))
     subject = "the prediction" if index is None else literal(model.classes_[index])
     tidy(axes[0], f"What speaks for {subject} (score {score:.3g})")
     words = ["lowers", "0", "raises"] if index is None else ["against", "0", "for"]
     figure.colorbar(image, ax=axes, pad=0.015).set_ticks([-limit, 0, limit], labels=words)
+    lend_glyphs(figure if ax is None else ax)
     return figure
 
 
 def all_shapelets(model: Any) -> Figure:
     """Draw every shapelet of a small model, by what it speaks for, the strongest first."""
     model = unwrapped(model)
-    core, count = model._ridge(), model.n_shapelets_
+    core, count, captions = model._ridge(), model.n_shapelets_, _captions.as_seen(model)
+    if not count:
+        raise ValueError("the model has no shapelets")
     if count > _MOST_SHAPELETS:
         raise ValueError(
             f"a figure has room for {_MOST_SHAPELETS} shapelets, not {count}: prune the model first"
         )
     if hasattr(model, "classes_"):
-        names = [literal(name) for name in _labels.class_names(model.classes_)]
+        names = [literal(name, 16) for name in _labels.class_names(model.classes_)]
         votes = np.array([core.presence(k) for k in range(len(names))])
     else:
         names, votes = ["more", "less"], np.outer([1, -1], core.presence(0))
@@ -217,17 +226,18 @@ def all_shapelets(model: Any) -> Figure:
                 color=color,
                 linewidth=0.8 + 2.2 * share,
             )
-        notes = [f"{shapelet.span} points"] + [shapelet.view] * (shapelet.view != "raw")
-        if model.n_channels_ > 1:
-            listed = ",".join(map(str, shapelet.channels[:4])) + "…" * (len(shapelet.channels) > 4)
-            notes.append(f"\nchannel {listed}")
+        notes = captions.span(shapelet.span, shapelet.view)
+        if shapelet.view not in ("raw", "periodogram"):
+            notes += f", {shapelet.view}"
+        if captions.has_channels:
+            longest = 24 // min(len(shapelet.channels), 3)
+            notes += f"\n{literal(captions.channels(shapelet.channels, 3, longest))}"
         ax.set(xticks=[], yticks=[])
-        ax.set_xlabel(", ".join(notes), fontsize="x-small", labelpad=2)
-        ax.set_title(
-            f"{number}: for {names[sides[number]][:16]}", loc="left", fontsize="small", pad=2
-        )
+        ax.set_xlabel(notes, fontsize="x-small", labelpad=2)
+        ax.set_title(f"{number}: for {names[sides[number]]}", loc="left", fontsize="small", pad=2)
         ax.spines[:].set_color(MUTED)
     figure.suptitle(f"All {count} shapelets; thicker ones weigh more", fontweight="bold")
+    lend_glyphs(figure)
     return figure
 
 
@@ -251,6 +261,7 @@ def confusion(model: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Figure:
             color = "white" if shares[row, column] > 0.6 else "black"
             ax.text(column, row, str(count), ha="center", va="center", color=color)
     ax.set_title(f"Accuracy {np.trace(counts) / counts.sum():.3f}", loc="left", fontsize="medium")
+    lend_glyphs(ax)
     return _canvas(ax, 0)[0]
 
 
@@ -262,8 +273,8 @@ def _canvas(ax: Axes | None, height: float) -> tuple[Figure, Axes]:
     return figure, ax
 
 
-def _row_height(matches: list[Match], channels: Sequence[int] | None = None) -> float:
-    lanes = max(len(_drawing.lanes_of(match.shapelet, channels)) for match in matches)
+def _row_height(matches: list[Match], channels: Sequence[int | str] | None = None) -> float:
+    lanes = max(len(_drawing.lanes_of(match, channels)) for match in matches)
     return 1.4 + 0.35 * lanes
 
 

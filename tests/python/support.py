@@ -3,11 +3,22 @@
 import platform
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86-64 CPUs")
+
+# What users may call a class, a group or a channel, and how it must be shown.
+_AS_GIVEN = ["</svg><script>f()</script>", "\" id='a' &lt;", "{{ 1 }}", r"$\no{$", "שלום 1", "の"]
+ODD_TEXTS = {text: text for text in _AS_GIVEN} | {"\u202eone\ntwo": r"\u202eone\ntwo"}
+
+
+def as_frames(X, names):
+    """Series with named channels, at 50 Hz."""
+    times = pd.date_range("2026", periods=X.shape[2], freq="20ms")
+    return [pd.DataFrame(x.T, times, names) for x in X]
 
 
 def outputs(model, X):

@@ -1,14 +1,16 @@
 import io
+import warnings
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.text import Text
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import confusion_matrix
 
 import shapejit
 from shapejit import RandomDilatedShapeletTransform, RDSTClassifier, generate_cbf, plot
-from support import statistics_of
+from support import ODD_TEXTS, as_frames, statistics_of
 
 
 @pytest.fixture(autouse=True)
@@ -118,3 +120,57 @@ def test_a_match_is_highlighted_only_where_its_presence_counted(models, cbf):
     axes = plot.explanation(model, x, n=10).axes[:10]
     assert [len(ax.patches) > 0 for ax in axes] == [cause == "presence" for cause in causes]
     assert len(set(causes)) > 1
+
+
+def words(figure):
+    """What the figure shows, which must draw without a glyph missing."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph")
+        figure.savefig(io.BytesIO(), dpi=20)
+    return "\n".join(text.get_text().replace(r"\$", "$") for text in figure.findobj(Text))
+
+
+@pytest.mark.parametrize("names", [["flow"], ["$a_{$", "の"]])
+@pytest.mark.parametrize("knows", ["the model", "the series"])
+def test_every_plot_names_its_channels(names, knows):
+    plain, y = generate_cbf(9, 64, n_channels=len(names), random_state=0)
+    named = as_frames(plain, names)
+    train, X = (named, plain) if knows == "the model" else (plain, named)
+    model = RDSTClassifier(3, random_state=0).fit(train, y)
+    timed = [
+        plot.best_match(model, 0, X[0]),
+        plot.distance_profile(model, 0, X[0]),
+        plot.top_shapelets(model, X, y, n=1),
+        plot.explanation(model, X[0], n=1),
+        plot.saliency(model, X[0]),
+    ]
+    for shown in map(words, timed):
+        assert all(name in shown for name in [*names, "steps of 20 ms"])
+    if knows == "the model":
+        assert f"s\n{', '.join(names)}" in words(plot.all_shapelets(model))
+
+
+def test_names_follow_channels_that_come_in_another_order(cbf_channels):
+    X = as_frames(cbf_channels[0], ["a", "b", "c"])
+    model, x = RDSTClassifier(5, random_state=0).fit(X, cbf_channels[1]), X[0][["c", "a", "b"]]
+    for figure in (
+        plot.best_match(model, 0, x, channels=["c"]),
+        plot.saliency(model, x, channels=["c"]),
+    ):
+        assert figure.axes[0].get_ylabel() == "c"
+        assert_array_equal(figure.axes[0].lines[0].get_ydata(), x["c"])
+    with pytest.raises(ValueError, match=r"from 0 to 2 or names \(c, a, b\), not \['d'\]"):
+        plot.saliency(model, x, channels=["d"])
+    with pytest.raises(ValueError, match="room for one channel, not 2"):
+        plot.saliency(model, x, channels=[0, 1], ax=plt.gca())
+
+
+def test_labels_stay_text():
+    X, y = (
+        generate_cbf(3 * len(ODD_TEXTS), 64, random_state=0)[0],
+        np.array(list(ODD_TEXTS) * 3, dtype=object),
+    )
+    model = RDSTClassifier(8, random_state=0).fit(X, y)
+    shown = words(plot.confusion(model, X, y))
+    assert set(ODD_TEXTS.values()) <= set(shown.split("\n"))
+    assert "All 8 shapelets" in words(plot.all_shapelets(model))
