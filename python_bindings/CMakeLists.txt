@@ -32,7 +32,8 @@ if(SKBUILD)
   install(TARGETS shapejit_python LIBRARY DESTINATION shapejit)
 else()
   # With PYTHONPATH=build/python, the package runs from its sources.
-  file(GLOB sources CONFIGURE_DEPENDS shapejit/*.py shapejit/*.pyi shapejit/py.typed)
+  file(GLOB sources CONFIGURE_DEPENDS shapejit/*.py shapejit/*.pyi shapejit/py.typed
+       shapejit/*.jinja shapejit/*.css)
   file(MAKE_DIRECTORY ${package})
   foreach(source IN LISTS sources)
     cmake_path(GET source FILENAME name)

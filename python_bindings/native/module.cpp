@@ -2,6 +2,7 @@
 
 #include "arrays.hpp"
 #include "cli/commands.hpp"
+#include "shapejit/atomic_file.hpp"
 
 namespace shapejit::python {
 namespace {
@@ -42,6 +43,12 @@ py::object renumbered(const py::object& error, const InputArray<std::size_t>& nu
   return result;
 }
 
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
 }  // namespace
 }  // namespace shapejit::python
 
@@ -59,6 +66,7 @@ PYBIND11_MODULE(_core, module) {
     }
   });
   module.def("renumbered", &renumbered);
+  module.def("write_file", &write_file, py::call_guard<py::gil_scoped_release>());
   module.def("main", &shapejit::cli::run_program);
 
   ModelClass model(module, "Model");

@@ -71,6 +71,16 @@ class Predictor(ShapeletEstimator):
         """Each channel's share of how the scores change when it is taken from another series."""
         return self._ridge().channel_importance(self._run(), self._batch(X))
 
+    def report(self, X: Any, y: Any, path: str | os.PathLike[str], groups: Any = None) -> None:
+        """Write one HTML page, which needs no other file, on how the model does on X and y.
+
+        It has the scores, the worst errors with their saliency, and the channels and patterns that
+        matter. Give it series that the model was not fitted on. `groups` says whose each is.
+        """
+        from shapejit._report import write_report
+
+        write_report(self, X, y, path, groups)
+
     def prune(self, X: Any, y: Any, n_shapelets: int) -> "Self":
         """A new model with at most so many of the shapelets, which imitates this one.
 
