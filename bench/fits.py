@@ -20,21 +20,12 @@ from scipy.signal import lfilter
 from sklearn.model_selection import GroupKFold
 
 import shapejit
+from planted import planted
 
 Array = NDArray[Any]
 Data = tuple[Array, Array]
 Figures = dict[str, float]
 Lines = Iterator[tuple[str, Figures]]
-
-
-def planted(count: int, seed: int, classes: int = 3) -> Data:
-    """A pattern of 12 points for each class, somewhere in 40 points of noise."""
-    random, y = np.random.default_rng(seed), np.arange(count) % classes
-    X = random.normal(size=(count, 1, 40))
-    patterns = np.random.default_rng(0).normal(size=(classes, 12)).cumsum(1)
-    for x, k, at in zip(X, y, random.integers(0, 28, count), strict=True):
-        x[0, at : at + 12] += 0.6 * patterns[k]
-    return X, y
 
 
 def waves(count: int, seed: int) -> Data:

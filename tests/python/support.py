@@ -8,6 +8,8 @@ import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from planted import planted
+
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86-64 CPUs")
 
 # What users may call a class, a group or a channel, and how it must be shown.
@@ -63,16 +65,6 @@ def write_table(path, X, y):
 def statistics_of(model):
     is_pooled = type(model).__name__.startswith("Pooled")
     return ["distance", "shortfall"] if is_pooled else ["distance", "position", "count"]
-
-
-def planted(count, seed, classes=3):
-    """A pattern of 12 points for each class, somewhere in 40 points of noise."""
-    random, y = np.random.default_rng(seed), np.arange(count) % classes
-    X = random.normal(size=(count, 1, 40))
-    patterns = np.random.default_rng(0).normal(size=(classes, 12)).cumsum(1)
-    for x, k, at in zip(X, y, random.integers(0, 28, count), strict=True):
-        x[0, at : at + 12] += 0.6 * patterns[k]
-    return X, y
 
 
 def people(count):
