@@ -18,6 +18,9 @@ from typing import Any
 NOT_IN_THE_WHEEL = ("sysroot", "kernel-headers", "python")
 # The build gets this one from pip. The environment has it for its licence.
 FROM_PIP = "pybind11"
+# GCC's libraries, such as libgomp, come with their exception to the GPL, but not with the GPL.
+UNDER_GCCS_TERMS = "GCC-exception"
+GCCS_TEXTS = ("GNU GENERAL PUBLIC LICENSE Version 3,", "GCC RUNTIME LIBRARY EXCEPTION Version 3.1,")
 
 
 def used_packages(prefix: Path, build: Path, wheel: Path) -> list[dict[str, Any]]:
@@ -49,9 +52,27 @@ def notice_of(package: dict[str, Any], prefix: Path) -> str:
     return "\n\n".join([f"{'=' * 80}\n{title}", *(f.read_text(errors="replace") for f in files)])
 
 
+def gpl_3(prefix: Path) -> str:
+    """As the package of the environment's linker has it."""
+    (linker,) = prefix.glob("conda-meta/ld_impl_*.json")
+    folder = Path(json.loads(linker.read_text())["extracted_package_dir"])
+    title = "The GNU General Public License, to which the GCC Runtime Library Exception above adds"
+    return f"{'=' * 80}\n{title}\n\n{(folder / 'info/licenses/COPYING3').read_text()}"
+
+
+def notices_of(packages: list[dict[str, Any]], prefix: Path) -> list[str]:
+    notices = [notice_of(package, prefix) for package in packages]
+    if any(UNDER_GCCS_TERMS in package["license"] for package in packages):
+        notices.append(gpl_3(prefix))
+        words = " ".join(" ".join(notices).split())
+        if lacking := [title for title in GCCS_TEXTS if title not in words]:
+            sys.exit(f"the notices of GCC's libraries would lack the {lacking[0].rstrip(',')}")
+    return notices
+
+
 def main() -> None:
     prefix, build, wheel = map(Path, sys.argv[1:])
-    notices = [notice_of(package, prefix) for package in used_packages(prefix, build, wheel)]
+    notices = notices_of(used_packages(prefix, build, wheel), prefix)
     (licences,) = wheel.glob("*.dist-info/licenses")
     start = "This wheel holds code of the following projects, as conda-forge packages them."
     (licences / "THIRD-PARTY-NOTICES.txt").write_text("\n\n".join([start, *notices]) + "\n")
