@@ -102,6 +102,9 @@ struct ReadOptions {
   std::string channel_pattern = {};
   /// Where each row is of one channel or sensor: the column that names it.
   std::string channel_column = {};
+  /// With a series in each row: facts about the case, such as its age. Each becomes a channel that
+  /// is constant within the series, after the others. "rr" also stands for rr1, rr2 and so on.
+  std::vector<std::string> static_columns = {};
   /// Series and windows with one of these labels are left out.
   std::vector<std::string> ignore_labels = {};
   /// As for strptime, with %f for a second's fraction. It may end after the date.
@@ -179,6 +182,7 @@ struct Array {
   std::vector<std::string> labels = {};
   std::vector<std::string> groups = {};
   Schema schema = {};
+  Frame columns = {};  ///< With a row for each series, for ReadOptions::static_columns to name.
 };
 
 /// A .ts, .arff, .npy, sound or table file, perhaps compressed, whose format is recognized by

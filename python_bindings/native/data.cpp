@@ -29,16 +29,8 @@ std::span<const double> doubles_of(py::handle array) {
   return values_of(py::reinterpret_borrow<InputArray<double>>(array));
 }
 
-}  // namespace
-
-Source source_of(py::handle given) {
+Frame frame_of(py::handle given) {
   using Texts = std::vector<std::string>;
-  if (py::isinstance<py::tuple>(given)) {
-    const auto [values, labels, groups] = given.cast<std::tuple<py::array, Texts, Texts>>();
-    return Array{
-        doubles_of(values), {values.shape(), values.shape() + values.ndim()}, labels, groups};
-  }
-  if (!py::isinstance<py::list>(given)) return given.cast<std::filesystem::path>();
   Frame frame;
   for (const py::handle column : given) {
     auto [name, type, numbers, texts] =
@@ -46,6 +38,21 @@ Source source_of(py::handle given) {
     frame.push_back({name, static_cast<Column::Type>(type), doubles_of(numbers), std::move(texts)});
   }
   return frame;
+}
+
+}  // namespace
+
+Source source_of(py::handle given) {
+  using Texts = std::vector<std::string>;
+  if (py::isinstance<py::list>(given)) return frame_of(given);
+  if (!py::isinstance<py::tuple>(given)) return given.cast<std::filesystem::path>();
+  const auto [values, labels, groups, columns] =
+      given.cast<std::tuple<py::array, Texts, Texts, py::list>>();
+  return Array{.values = doubles_of(values),
+               .shape = {values.shape(), values.shape() + values.ndim()},
+               .labels = labels,
+               .groups = groups,
+               .columns = frame_of(columns)};
 }
 
 ReadOptions read_options_of(const ReadSettings& settings, const RunOptions& run) {

@@ -19,6 +19,7 @@ def load_dataset(
     missing: Literal["error", "interpolate"] = "error",
     label_column: str | int | None = None,
     ignore_columns: Sequence[str | int] | str | int = (),
+    static_columns: Sequence[str | int] | str | int = (),
     header: bool | None = None,
     decimal: Literal["point", "comma"] | None = None,
     layout: Literal["rows", "long", "columns"] | None = None,
@@ -56,6 +57,10 @@ def load_dataset(
         "none" if there are no labels. By default it is recognized.
     ignore_columns : list of str or int, default=()
         The names or numbers of columns that are neither labels nor values.
+    static_columns : list of str or int, default=()
+        With a series in each row: columns that are facts about the case, such as its age. Each
+        becomes a channel that is constant within the series, after the others. "rr" also stands
+        for rr1, rr2 and so on.
     header : bool, default=None
         Whether a table has a header row. By default it is recognized.
     decimal : {"point", "comma"}, default=None
@@ -89,8 +94,8 @@ def load_dataset(
     time_step : float, str or timedelta, default=None
         Bring recordings to this step. By default, the slowest one's.
     part : str, default=None
-        A workbook's sheet, or the array of series in an .npz file. There, `label_column` and
-        `group_column` name arrays too.
+        A workbook's sheet, or the array of series in an .npz file. There, `label_column`,
+        `group_column` and `static_columns` name arrays too.
     return_groups : bool, default=False
         Also return the groups.
     memory_limit : int or str, default=None

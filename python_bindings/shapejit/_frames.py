@@ -187,7 +187,10 @@ def check_points(X: Any, *, is_training: bool = False, y: Any = None) -> None:
         )
     for name in names:
         if _LABEL.fullmatch(name) or name.lower() == "id" or (is_numbered and _stem(name) != usual):
-            raise ValueError(f"the column {name!r} of X is no point; drop it, or {insist}")
+            raise ValueError(
+                f"the column {name!r} of X is no point; drop it, read X with "
+                f"load_dataset(X, static_columns=...) if it is a fact about the case, or {insist}"
+            )
     for end in (0, -1) if len(names) > 3 and len(X) >= 10 and np.ndim(y) == 1 else ():
         if np.array_equal(as_numpy(getattr(X, "iloc", X)[:, end]), y) and len(set(y)) > 1:
             raise ValueError(f"the column {names[end]!r} of X is y; drop it, or {insist}")

@@ -3,7 +3,7 @@
 import csv
 import os
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from importlib import import_module
@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shapejit import _checks, _frames
 from shapejit._run import memory_bytes
@@ -132,14 +133,22 @@ def _sheet_in(path: str, part: str | None) -> Iterator[list[Any]]:
 
 
 def _arrays_in(path: str, part: str | None, options: dict[str, Any]) -> tuple[Any, ...]:
-    """The series, with the arrays that `label_column` and `group_column` name."""
+    """The series, with the arrays in `label_column`, `group_column` and `static_columns`."""
     with np.load(path, allow_pickle=False) as arrays:
         names = list(arrays)
         likely = [name for name in names if name.lower() in ("x", "data", "series")]
         part = _chosen(
             path, "part", part, likely or [n for n in names if arrays[n].ndim > 1], names
         )
-        others = [name for name in names if name != part]
+        facts = _texts("static_columns", options.get("static_columns", ()))
+        columns = [
+            column
+            for name in dict.fromkeys(facts)
+            for column in _columns_of(
+                name, arrays[_chosen(path, "static_columns", name, [], names)]
+            )
+        ]
+        others = [name for name in names if name != part and name not in facts]
         likely = [name for name in others if name.lower() in ("y", "label", "labels", "target")]
         label, group = options.pop("label_column", None), options.pop("group_column", None)
         labels = groups = ()
@@ -147,16 +156,30 @@ def _arrays_in(path: str, part: str | None, options: dict[str, Any]) -> tuple[An
             labels = arrays[_chosen(path, "label_column", label, likely or others, names)]
         if group is not None:
             groups = arrays[_chosen(path, "group_column", group, [], names)]
-        return as_source(arrays[part], labels, groups)
+        return as_source(arrays[part], labels, groups, columns)
 
 
-def as_source(values: Any, labels: Any = (), groups: Any = ()) -> tuple[Any, ...]:
+def _columns_of(name: str, facts: NDArray[Any]) -> list[Any]:
+    """An array with several facts for each series gives such as rr1, rr2 and so on."""
+    if facts.ndim not in (1, 2) or facts.size == 0:
+        raise ValueError(
+            f"the static array {name!r} must have a value or a row for each series, "
+            f"but it has the shape {facts.shape}"
+        )
+    if facts.ndim == 1:
+        return [_column(name, facts, False)]
+    return [_column(f"{name}{i}", column, False) for i, column in enumerate(facts.T, 1)]
+
+
+def as_source(
+    values: Any, labels: Any = (), groups: Any = (), columns: Sequence[Any] = ()
+) -> tuple[Any, ...]:
     if values.dtype.kind not in "fiub":
         raise ValueError(f"the series must hold numbers, but they have the type {values.dtype}")
     texts = [np.ravel(column).astype(str).tolist() for column in (labels, groups)]
     if "nan" in texts[0]:
         raise ValueError(f"label {texts[0].index('nan') + 1} is missing")
-    return np.ascontiguousarray(values, dtype=np.float64), *texts
+    return np.ascontiguousarray(values, dtype=np.float64), *texts, list(columns)
 
 
 def _column(name: str, column: Any, spells_times: bool) -> tuple[bytes, int, Any, list[bytes]]:

@@ -49,8 +49,13 @@ class ArffParser : public RowSource {
     read_header();
     if (names_.empty()) reject("no @attribute comes before @data");
     roles_.aside = find_ignored(names_, options);
+    facts_ = Facts::find(names_, options);
+    facts_.note(schema, names_);
+    for (const std::size_t i : roles_.aside) facts_.exclude(i, "ignore_columns");
+    roles_.aside.insert(roles_.aside.end(), facts_.columns.begin(), facts_.columns.end());
     roles_.label =
         options.label_column.empty() ? find_class() : find_column(names_, options.label_column);
+    facts_.exclude(roles_.label, "label_column");
     if (roles_.label) {
       const bool is_numeric = types_[*roles_.label] == AttributeType::numeric;
       label_kind = is_numeric ? LabelKind::targets : LabelKind::classes;
@@ -67,8 +72,8 @@ class ArffParser : public RowSource {
       ++leading_values_;
     for (std::size_t i = 0; relational_ && i < names_.size(); ++i) {
       if (holds_values(i) && i != relational_) {
-        reject("the attribute {} is outside the relational one; name it with {}",
-               excerpt(names_[i]), option_named("ignore_columns"));
+        reject("the attribute {} is outside the relational one; name it with {} or {}",
+               excerpt(names_[i]), option_named("ignore_columns"), option_named("static_columns"));
       }
     }
   }
@@ -86,6 +91,12 @@ class ArffParser : public RowSource {
       reject("the row has {} field(s), but the header declares {} attribute(s)",
              plain + cells.size(), names_.size());
     if (roles_.label) row.label = cells[*roles_.label - plain];
+    for (std::size_t i = 0; i < facts_.columns.size(); ++i) {
+      const std::size_t field = facts_.columns[i];
+      const std::string_view cell = cells[field - plain];
+      row.facts.push_back(facts_.value(
+          i, cell, [&] { return parse_value(cell, Decimal::point, "field", field + 1); }));
+    }
     if (relational_) {
       read_channels(cells[*relational_ - plain], row);
       return true;
@@ -125,7 +136,8 @@ class ArffParser : public RowSource {
 
   /// The last attribute, unless it is named as one more point of the series.
   std::optional<std::size_t> find_class() const {
-    const std::size_t last = names_.size() - 1;
+    std::size_t last = names_.size() - 1;
+    while (last > 0 && facts_.has(last)) --last;
     if (types_[last] == AttributeType::text) return last;
     const bool is_point = last == 0 || types_[last] == AttributeType::relational ||
                           roles_.is_aside(last) ||

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "base/text.hpp"
 #include "read/cells.hpp"
@@ -187,9 +188,27 @@ Dataset read_array(const Array& array, const ReadOptions& options) {
   }
   data.labels = array.labels;
   data.groups = array.groups;
-  data.schema = std::make_shared<Schema>(
-      Schema{data.channels, array.schema.channel_names, {}, array.schema.time_step});
-  return data;
+  Schema schema{data.channels, array.schema.channel_names, {}, array.schema.time_step};
+  Facts facts;
+  std::vector<double> values;
+  if (!array.columns.empty()) {
+    Position at;
+    const auto table = open_frame(array.columns, at);
+    facts = Facts::find(table->names, options);
+    facts.note(schema, table->names);
+    std::vector<std::size_t> all(table->names.size());
+    std::iota(all.begin(), all.end(), 0);
+    table->set_aside(all);
+    try {
+      while (table->next(values)) facts.read(*table, values);
+    } catch (const InputError& error) {
+      reject("series {}: {}", at.line, error.diagnostic());
+    }
+    if (at.line != data.size())
+      reject("the static columns have {} rows for {} series", at.line, data.size());
+  }
+  data.schema = std::make_shared<Schema>(std::move(schema));
+  return facts.added_to(std::move(data), values, options);
 }
 
 Dataset read_npy(Input& input, const ReadOptions& options) {

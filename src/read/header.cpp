@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "read/facts.hpp"
 #include "read/names.hpp"
 #include "read/numbers.hpp"
 #include "read/table.hpp"
@@ -69,7 +70,9 @@ bool is_numeric_header(const TextRow& row, TextRows below, const ReadOptions& op
   const bool is_sorted_as_text = row.size() > 10 && std::is_sorted(row.begin() + 1, row.end() - 1);
   if (below.empty() || (!is_axis(row) && !is_sorted_as_text)) return false;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    if (names_the_label(row[i], options) && !repeats_below(row, below, i)) return true;
+    if ((names_the_label(row[i], options) || is_fact_name(row[i], options)) &&
+        !repeats_below(row, below, i))
+      return true;
   }
   if (!is_axis(row) || std::ranges::any_of(below, is_axis)) return false;
   if (row.size() >= 8 && (counts_columns(row, 1, 0) || counts_columns(row, 1, 1))) return true;

@@ -56,6 +56,8 @@ constexpr auto read_table = std::to_array<ReadOption>({
    [](O& o, Text t) { o.ignore_labels.push_back(t); }},
   {"ignore_columns", "COLUMN,...", "Columns that are neither labels nor values",
    [](O& o, Text t) { o.ignore_columns.push_back(t); }},
+  {"static_columns", "COLUMN,...", "With a series in each row: facts about the case, such as its age",
+   [](O& o, Text t) { o.static_columns.push_back(t); }},
   {"value_columns", "COLUMN,...", "In the long layout: the channels (default: all other columns)",
    [](O& o, Text t) { o.channel_names.push_back(t); }},
   {"channel_column", "COLUMN", "Where each row is of one channel or sensor: what names it",
@@ -111,6 +113,14 @@ std::string read::remembered(const ReadOptions& options, const std::string& name
   return options.to_predict->schema.reading.at(name);
 }
 
+std::vector<std::string> read::remembered_list(const ReadOptions& options, std::string_view name) {
+  std::vector<std::string> items;
+  for (std::string item;
+       !(item = remembered(options, fmt::format("{}{}", name, items.size()))).empty();)
+    items.push_back(item);
+  return items;
+}
+
 ReadOptions read::with_remembered(ReadOptions options) {
   if (!options.to_predict) return options;
   ReadOptions known;
@@ -139,8 +149,9 @@ void read::note_options(Schema& schema, const ReadOptions& options) {
   if (options.max_gap > 0) reading.try_emplace("max_gap", fmt::format("{}", options.max_gap));
   if (options.max_gap_seconds > 0) reading["max_gap"] = fmt::format("{}s", options.max_gap_seconds);
   if (options.missing == O::Missing::interpolate) reading["missing"] = "interpolate";
-  const bool by_name = !schema.channel_names.empty() && are_distinct(schema.channel_names) &&
-                       !reading.contains("channel_column") && !reading.contains("channel_pattern");
+  const bool by_name = options.layout > O::Layout::rows && !schema.channel_names.empty() &&
+                       are_distinct(schema.channel_names) && !reading.contains("channel_column") &&
+                       !reading.contains("channel_pattern");
   for (std::size_t i = 0; !by_name && i < options.ignore_columns.size(); ++i)
     reading[fmt::format("ignore_columns{}", i)] = options.ignore_columns[i];
   for (std::size_t i = 0; i < options.ignore_labels.size(); ++i)

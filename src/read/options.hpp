@@ -9,6 +9,8 @@ namespace shapejit::read {
 ReadOptions with_remembered(ReadOptions options);
 /// What the model remembers of an option, or nothing.
 std::string remembered(const ReadOptions& options, const std::string& name);
+/// Likewise for an option that takes a list.
+std::vector<std::string> remembered_list(const ReadOptions& options, std::string_view name);
 /// Adds the options that a model should remember.
 void note_options(Schema& schema, const ReadOptions& options);
 

@@ -47,6 +47,7 @@ Reader::Reader(const Source& source, const ReadOptions& given, Use use)
   if (path != nullptr) name_ = name_from(*path);
   if (std::error_code error; path != nullptr && *path != "-" && is_directory(*path, error)) {
     options_.layout = Layout::long_form;
+    require_no_facts();
     read_folder(*path, options_, log_);
     return;
   }
@@ -64,6 +65,7 @@ Reader::Reader(const Source& source, const ReadOptions& given, Use use)
       table_ = open_frame(*frame, *at_);
     } else {
       options_.layout = given.layout;
+      if (std::get<Array>(source).columns.empty()) require_no_facts();
       series_ = read_array(std::get<Array>(source), options_);
     }
   });
@@ -79,6 +81,14 @@ Reader::Reader(const Source& source, const ReadOptions& given, Use use)
   log_.recordings[0].name.clear();
 }
 
+void Reader::require_no_facts() const {
+  if (options_.static_columns.empty()) return;
+  reject(
+      "{} needs a table with a series in each row; elsewhere, give a fact as a channel that is "
+      "constant",
+      option_named("static_columns"));
+}
+
 void Reader::open_file(Lines& lines, const ReadOptions& given) {
   const Format format = lines.recognize();
   if (format == Format::text) rows_ = open_tagged_text(lines, options_);
@@ -89,11 +99,13 @@ void Reader::open_file(Lines& lines, const ReadOptions& given) {
   options_.layout = format == Format::audio ? Layout::long_form : given.layout;
   if (rows_ && given.layout > Layout::rows && use_ != Use::scan)
     reject("{} is for tables, and this is a .ts or .arff file", option_named("layout"));
+  if (!rows_ || !rows_->has_columns) require_no_facts();
   if (!rows_) series_ = (format == Format::npy ? read_npy : read_audio)(lines.input, options_);
 }
 
 void Reader::open_table(const ReadOptions& given) {
   const bool has_other_labels = !options_.labels.empty() || !file_label_.empty();
+  if (options_.layout > Layout::rows) require_no_facts();
   if (options_.layout <= Layout::rows) {
     require_none({{"id_column", !given.id_column.empty() && given.channel_column.empty()},
                   {"time_column", !given.time_column.empty()},
@@ -185,6 +197,7 @@ Dataset Reader::read_series() {
   add_labels(data);
   if (rows_ && table_ && !options_.to_predict) reject_doubtful(data, *rows_, options_);
   if (!data.name.empty()) name_ = data.name;
+  if (rows_) data = rows_->with_facts(std::move(data), options_);
   return data;
 }
 
@@ -277,7 +290,8 @@ Dataset Reader::read(std::size_t max_series, std::size_t max_values) {
                                 std::clamp<std::size_t>(max_series, 1, SIZE_MAX - 1)));
   if (rows_ && options_.window == 0 && options_.labels.empty() && file_label_.empty() &&
       !rows_->schema.reading.contains("channel_column"))
-    return described(rows_->read(*at_, options_, max_series, max_values));
+    return described(
+        rows_->with_facts(rows_->read(*at_, options_, max_series, max_values), options_));
   if (!std::exchange(is_whole_, true)) series_ = read_all();
   std::vector<std::size_t> indices;
   for (std::size_t values = 0;

@@ -29,6 +29,7 @@ class Reader {
  private:
   using Layout = ReadOptions::Layout;
 
+  void require_no_facts() const;
   void open_file(Lines& lines, const ReadOptions& given);
   void open_table(const ReadOptions& given);
   Dataset read_series();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "read/facts.hpp"
 #include "read/names.hpp"
 #include "read/table.hpp"
 
@@ -14,6 +15,7 @@ struct Roles {
 
   Role label, id, group, tag, time;
   Role date;  ///< Where `time` has only the time of day.
+  Facts facts;
   /// All columns that hold no values.
   std::vector<std::size_t> aside;
   /// Where each value comes from among those of its row. Empty if they stay as they are.

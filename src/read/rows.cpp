@@ -23,6 +23,7 @@ class TableRows : public RowSource {
       : table_(table), roles_(roles_of_series(table, options)) {
     roles_.apply_to(table);
     schema = roles_.schema;
+    facts_ = roles_.facts;
     if (roles_.is_label_guessed) label_kind = LabelKind::guessed;
   }
 
@@ -35,6 +36,7 @@ class TableRows : public RowSource {
     if (roles_.group) row.group = table_.text(*roles_.group);
     if (roles_.tag) row.tag = table_.text(*roles_.tag);
     if (roles_.tag && roles_.id) row.id = table_.text(*roles_.id);
+    facts_.read(table_, row.facts);
     return true;
   }
 
@@ -65,7 +67,9 @@ std::unique_ptr<RowSource> open_tagged_text(Lines& lines, const ReadOptions& opt
   lines.rewind();
   if (!is_arff && !is_ts) return nullptr;
   lines.release();
-  return is_ts ? open_ts(lines) : open_arff(lines, options);
+  auto rows = is_ts ? open_ts(lines) : open_arff(lines, options);
+  rows->has_columns = !is_ts;
+  return rows;
 }
 
 void rearrange(std::vector<double>& values, std::span<const std::size_t> order,
@@ -145,13 +149,17 @@ Dataset RowSource::read(Position& at, const ReadOptions& options, std::size_t ma
   Dataset block{.name = to_utf8(name), .source = at.source};
   Room room(options);
   std::size_t whole_values = 0;
+  std::size_t constants = 0;  // The values that the static columns will add.
+  fact_values_.clear();
   Deadline deadline;
   try {
     at.placing([&] {
-      while (block.size() < max_series && (block.size() == 0 || whole_values < max_values)) {
+      while (block.size() < max_series &&
+             (block.size() == 0 || whole_values + constants < max_values)) {
         if (block.size() == 1) deadline = after_milliseconds(20);
         if (block.size() > 0 && !is_whole && !at.arrives_by(deadline)) break;
         row_.values.clear();
+        row_.facts.clear();
         row_.channels = 0;
         if (!next(row_)) break;
         if (wants_labels(options) && std::ranges::count(options.ignore_labels, row_.label) > 0)
@@ -162,6 +170,7 @@ Dataset RowSource::read(Position& at, const ReadOptions& options, std::size_t ma
         add(block, options);
         block.lines.push_back(at.line);
         whole_values = block.values.size();
+        constants += row_.facts.size() * block.lengths.back();
       }
     });
   } catch (const InputError&) {
@@ -191,10 +200,11 @@ void RowSource::add(Dataset& block, const ReadOptions& options) {
   if (has_label && label_kind == LabelKind::targets) block.targets.push_back(*target);
   if (row_.group) block.groups.push_back(to_utf8(*row_.group));
   if (row_.tag) tags_.emplace_back(row_.id.value_or(""), to_utf8(*row_.tag));
+  fact_values_.insert(fact_values_.end(), row_.facts.begin(), row_.facts.end());
   block.lengths.push_back(length);
 }
 
-Dataset RowSource::merge_channels(Dataset rows, const ReadOptions& options) const {
+Dataset RowSource::merge_channels(Dataset rows, const ReadOptions& options) {
   if (tags_.empty()) return rows;
   Schema merged{.reading = schema.reading};
   // A channel's n-th row under an id is of that id's n-th series.
@@ -208,12 +218,17 @@ Dataset RowSource::merge_channels(Dataset rows, const ReadOptions& options) cons
     const auto [found, is_new] = numbers.try_emplace({id, seen[tags_[i]]++}, cases.size());
     (is_new ? cases.emplace_back() : cases[found->second])[tag] = i;
   }
-  if (options.to_predict && !options.to_predict->schema.channel_names.empty())
-    merged.channel_names = options.to_predict->schema.channel_names;
+  if (const TextRow wanted = facts_.other_channels(options); !wanted.empty())
+    merged.channel_names = wanted;
+  const auto facts_of = [&](std::size_t row) {
+    return std::span(fact_values_).subspan(row * facts_.names.size(), facts_.names.size());
+  };
+  std::vector<double> facts;
   std::vector<std::size_t> order;
   std::vector<std::size_t> firsts;
   for (const auto& channels : cases) {
     const std::size_t first = firsts.emplace_back(channels.begin()->second);
+    facts.insert(facts.end(), facts_of(first).begin(), facts_of(first).end());
     for (const std::string& tag : merged.channel_names) {
       if (!channels.contains(tag))
         reject("{}: the case has no row for the channel {}", rows.place_of(first), excerpt(tag));
@@ -222,8 +237,14 @@ Dataset RowSource::merge_channels(Dataset rows, const ReadOptions& options) cons
           (!rows.labels.empty() && !same_label(rows.labels[row], rows.labels[first])))
         reject("{}: the row has another length or label than that of its case on line {}",
                rows.place_of(row), rows.lines[first]);
+      const auto own = facts_of(row);
+      const auto other = std::ranges::mismatch(own, facts_of(first)).in1;
+      if (other != own.end())
+        reject("{}: the static column {} has another value than for the same case on line {}",
+               rows.place_of(row), excerpt(facts_.names[other - own.begin()]), rows.lines[first]);
     }
   }
+  fact_values_ = std::move(facts);
   Room(options).require(3 * sizeof(double) * rows.values.size());
   Dataset data = rows.select(firsts);
   data.values = rows.select(order).values;

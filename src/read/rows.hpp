@@ -3,6 +3,7 @@
 #include <exception>
 #include <functional>
 
+#include "read/facts.hpp"
 #include "read/table.hpp"
 
 // The third step of reading, where each row is a series.
@@ -26,6 +27,7 @@ struct Row {
   std::size_t channels = 0;
   std::string label = {};
   std::optional<std::string> group = {}, id = {}, tag = {};
+  std::vector<double> facts = {};
 
   std::size_t length() const { return channels == 0 ? 0 : values.size() / channels; }
   /// `append` adds the channel's values. Throws InputError if the others have another length.
@@ -46,11 +48,16 @@ class RowSource {
   Dataset read(Position& at, const ReadOptions& options, std::size_t max_series,
                std::size_t max_values);
   /// Makes one series of the rows of each case, if they name their channels.
-  Dataset merge_channels(Dataset rows, const ReadOptions& options) const;
+  Dataset merge_channels(Dataset rows, const ReadOptions& options);
+  /// The series that were read last, with their static columns as channels.
+  Dataset with_facts(Dataset data, const ReadOptions& options) const {
+    return facts_.added_to(std::move(data), fact_values_, options);
+  }
 
   std::string name;
   Schema schema;
   LabelKind label_kind = LabelKind::undeclared;
+  bool has_columns = true;  ///< A .ts file has none.
   /// How many rows have had each number of cells, and that of the last.
   std::map<std::size_t, std::size_t> widths;
   std::size_t last_width = 0;
@@ -59,12 +66,15 @@ class RowSource {
   /// Fills an empty row, or returns false at the end.
   virtual bool next(Row& row) = 0;
 
+  Facts facts_;
+
  private:
   void add(Dataset& block, const ReadOptions& options);
 
   Row row_;
   std::optional<bool> has_labels_;
   std::vector<std::pair<std::string, std::string>> tags_;  ///< Each row's id and channel.
+  std::vector<double> fact_values_;
   std::exception_ptr error_;
 };
 

@@ -29,13 +29,17 @@ std::optional<bool> holds_labels(TextRows rows, const Roles& roles, std::size_t 
   };
   const auto beside = [&](const TextRow& row) {
     const std::size_t at = column == last_column ? row.size() - 1 : column;
-    return number_in(row, at + 1 < row.size() ? at + 1 : at - 1);
+    const bool is_last = at + 1 >= row.size();
+    std::size_t other = is_last ? at - 1 : at + 1;
+    while (other > 0 && other < row.size() && roles.facts.has(other)) is_last ? --other : ++other;
+    return number_in(row, other);
   };
   const auto all_are_longer_by = [&](std::size_t extra) {
     return training.schema.length() > 0 && std::ranges::all_of(rows, [&](const TextRow& row) {
              const auto is_filled = [](auto& cell) { return kind_of(cell) > Kind::missing; };
              const std::size_t end = row.rend() - std::find_if(row.rbegin(), row.rend(), is_filled);
-             return end - std::ranges::count_if(roles.aside, [&](auto i) { return i < end; }) ==
+             const auto is_there = [&](std::size_t i) { return i < end || i == last_column; };
+             return end - std::ranges::count_if(roles.aside, is_there) ==
                     training.schema.length() + extra;
            });
   };
@@ -59,8 +63,10 @@ std::optional<bool> holds_labels(TextRows rows, const Roles& roles, std::size_t 
   if (is_one_longer)
     return (classes == 0 || fractions > classes) && !only_it_is_whole ? std::nullopt
                                                                       : std::optional(true);
-  // Values may hit a class by chance, but not in row after row while their neighbours miss.
-  if (only_it_has_classes && all >= (only_it_is_whole ? 2 : 8)) return true;
+  // Values may hit a class by chance, but not in row after row while their neighbours miss. Facts
+  // do.
+  const bool may_be_fact = is_as_long && !roles.facts.columns.empty();
+  if (only_it_has_classes && !may_be_fact && all >= (only_it_is_whole ? 2 : 8)) return true;
   if (is_as_long)
     return only_it_has_classes && only_it_is_whole ? std::nullopt : std::optional(false);
   if (known.empty() || (fractions > 0 && classes < numbers)) return false;
@@ -75,7 +81,7 @@ class SeriesRoleFinder : Roles {
 
   Roles find() && {
     if (rows_.empty()) reject("the file has no series");
-    aside = find_ignored(names_, options_);
+    take_ignored_and_facts();
     take_stated(group, "group_column", options_.group_column, table_, options_);
     take_stated(tag, "channel_column", options_.channel_column, table_, options_);
     take_stated(id, "id_column", options_.id_column, table_, options_);
@@ -83,12 +89,16 @@ class SeriesRoleFinder : Roles {
     if (is_chosen_) label = find_column(names_, options_.label_column);
     if (!is_chosen_ && !trained.empty() && !parse_finite(trained))
       label = find_name(names_, trained);
+    facts.exclude(label, "label_column");
     if (label && is_aside(*label))
       reject("the label's column is among {}", option_named("ignore_columns"));
     set_aside_unused_columns();
     const std::vector<std::size_t> odd = oddly_named_columns();
     if (!is_chosen_ && !label) label = find_label(odd, trained);
+    if (facts.are_by_memory && (parse_unsigned(trained) || names_.empty()))
+      move_numbered_facts(trained);
     if (is_automatic_) reject_time_steps(odd);
+    if (is_automatic_ && odd.empty()) reject_many_odd();
     is_label_guessed =
         label && !is_chosen_ && (*label >= names_.size() || !is_label_name(names_[*label]));
     for (const std::size_t column : odd) {
@@ -97,6 +107,7 @@ class SeriesRoleFinder : Roles {
     if (label) assign(label, "label_column", label, names_);
     reject_words_among_values();
     arrange_values();
+    facts.note(schema, names_);
     return std::move(*this);
   }
 
@@ -105,6 +116,33 @@ class SeriesRoleFinder : Roles {
   bool is_unique(std::size_t column) const { return distinct_in(rows_, column) == rows_.size(); }
   static Diagnostic as(const char* option, std::size_t column) {
     return option_named(option, choice_for({}, column));
+  }
+
+  void take_ignored_and_facts() {
+    aside = find_ignored(names_, options_);
+    facts = Facts::find(names_, options_);
+    for (const std::size_t column : aside) facts.exclude(column, "ignore_columns");
+    aside.insert(aside.end(), facts.columns.begin(), facts.columns.end());
+    for (const std::string& name : remembered_list(options_, "ignore_columns")) {
+      const auto column = parse_unsigned(name) ? Role() : find_name(names_, name);
+      if (column && !is_aside(*column) && lowered(name) != lowered(options_.label_column))
+        aside.push_back(*column);
+    }
+  }
+
+  /// Where a table to predict lacks the label, static columns that came after it come one earlier.
+  void move_numbered_facts(const std::string& trained) {
+    const auto place = std::max<std::size_t>(parse_unsigned(trained).value_or(SIZE_MAX), 1);
+    for (std::size_t i = 0; i < facts.columns.size(); ++i) {
+      std::size_t& column = facts.columns[i];
+      if (!facts.is_numbered(i)) continue;
+      if (label && (*label < column) != (place <= column))
+        reject("the label is not where it was in training, so give the numbers of {}",
+               option_named("static_columns"));
+      if (label || column < place) continue;
+      aside.erase(std::ranges::find(aside, column));
+      aside.push_back(--column);
+    }
   }
 
   /// Row numbers, as pandas and R write them, and the empty columns beside a sheet's table.
@@ -128,12 +166,15 @@ class SeriesRoleFinder : Roles {
     }
   }
 
-  /// Where nearly all names are numbered alike, as t1, t2 and so on: the few others.
-  std::vector<std::size_t> oddly_named_columns() const {
-    if (names_.empty()) return {};
+  /// The columns that are not numbered as most are, such as t1, t2 and so on; and how many are.
+  std::pair<std::vector<std::size_t>, std::size_t> odd_and_alike() const {
     std::map<std::string, std::size_t> uses;
-    for (const std::string& name : names_) ++uses[stem_of(name)];
-    const std::size_t usual = uses[stem_of(names_[names_.size() / 2])];
+    std::vector<std::size_t> others;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (!facts.has(i)) ++uses[stem_of(names_[others.emplace_back(i)])];
+    }
+    if (others.empty()) return {};
+    const std::size_t usual = uses[stem_of(names_[others[others.size() / 2]])];
     std::vector<std::size_t> odd;
     std::size_t alike = 0;
     for (std::size_t i = 0; i < names_.size(); ++i) {
@@ -142,7 +183,27 @@ class SeriesRoleFinder : Roles {
           usual > 1 && uses[stem_of(names_[i])] + 1 >= std::max<std::size_t>(usual, 3);
       is_alike ? void(++alike) : odd.push_back(i);
     }
-    return alike < 2 || odd.size() > std::min<std::size_t>(5, alike) ? decltype(odd)() : odd;
+    return {odd, alike};
+  }
+
+  /// Where nearly all names are numbered alike: the few others.
+  std::vector<std::size_t> oddly_named_columns() const {
+    auto [odd, alike] = odd_and_alike();
+    if (alike < 2 || odd.size() > std::min<std::size_t>(5, alike)) odd.clear();
+    return odd;
+  }
+
+  /// More than a few could be points, but beside four times as many they are more likely facts.
+  void reject_many_odd() const {
+    auto [odd, alike] = odd_and_alike();
+    if (label) std::erase(odd, *label);
+    if (odd.size() < 5 || 4 * odd.size() > alike) return;
+    reject(
+        "{} columns, from {} to {}, are not named like the values; name them with {} if they are "
+        "facts about the case or with {}, or use {} if they are points",
+        odd.size(), excerpt(names_[odd.front()]), excerpt(names_[odd.back()]),
+        option_named("static_columns"), option_named("ignore_columns"),
+        option_named("layout", "rows"));
   }
 
   Role find_label(const std::vector<std::size_t>& odd, const std::string& trained) const {
@@ -221,8 +282,10 @@ class SeriesRoleFinder : Roles {
     const bool is_guess = is_label_guessed && !options_.to_predict;
     if (has(column, Kind::number) && std::ranges::count(table_.clocks, column) == 0)
       reject(
-          "column {} ({}) is not named like the values; leave it out with {} or {}, or rename it{}",
-          column + 1, name, as("ignore_columns", column), as("group_column", column),
+          "column {} ({}) is not named like the values; use {} if it is a fact about the case, "
+          "leave it out with {} or {}, or rename it{}",
+          column + 1, name, as("static_columns", column), as("ignore_columns", column),
+          as("group_column", column),
           is_guess ? compose("; if it is the label, use {}", as("label_column", column))
                    : Diagnostic());
     if (is_guess && has(column, Kind::text) && !is_unique(column) &&
@@ -285,7 +348,8 @@ class SeriesRoleFinder : Roles {
       if (turn != places.end()) order = sorted;
     }
     const bool may_be_several =
-        options_.to_predict ? options_.to_predict->schema.channels != 1 : is_automatic_;
+        options_.to_predict ? options_.to_predict->schema.channels != 1 + facts.columns.size()
+                            : is_automatic_;
     const std::size_t length =
         stems.size() < 2 || !may_be_several || tag ? 0 : places.size() / stems.size();
     if (length < 3 || stem_of(stems[0]).empty() || places[sorted[0]].second > 1) return;

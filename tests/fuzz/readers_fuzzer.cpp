@@ -48,6 +48,7 @@ ReadOptions options_from(unsigned layout_byte, unsigned byte, char first) {
   if (first == 'f') options.time_format = "%d/%m/%y %I.%M.%S,%f %p";
   if (first == 's') options.time_step = 2;
   if (first == 'g') options.group_column = "last";
+  if (first == 'a') options.static_columns = {"2", "last"};
   options.keeps_times = first == 'k';
   return options;
 }

@@ -78,3 +78,44 @@ def test_generated_data_is_the_programs(program, tmp_path):
     written_X, written_y = load_dataset(tmp_path / "cbf.ts")
     assert_array_equal(X, written_X)
     assert_array_equal(y, written_y)
+
+
+def test_static_columns_of_a_frame():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"age": [50, 60], "t1": [1, 3], "t2": [2, None], "on": [True, False]})
+    X, _ = load_dataset(frame, static_columns=["age", "on"], label_column="none")
+    assert [x.tolist() for x in X] == [[[1, 2], [50, 50], [1, 1]], [[3], [60], [0]]]
+    assert list(X[0].schema.channel_names) == ["series", "age", "on"]
+    with pytest.raises(ValueError, match=r"DataFrame:2: column 1 \('age'\): the value is missing"):
+        load_dataset(frame.assign(age=[50, None]), static_columns=["age", "on"])
+
+
+def test_static_arrays_of_an_npz_file(tmp_path):
+    path, series = tmp_path / "beats.npz", np.arange(12.0).reshape(2, 2, 3)
+    np.savez(path, X=series, y=["N", "V"], rr=[[1, 2], [3, 4]], age=[50, np.nan], few=[1])
+    X, y = load_dataset(path, static_columns="rr")
+    assert_array_equal(X[:, :2], series)
+    assert (X[1, 2:].tolist(), y.tolist()) == ([[3, 3, 3], [4, 4, 4]], ["N", "V"])
+    assert list(X.schema.channel_names) == ["series1", "series2", "rr1", "rr2"]
+    for name, message in {
+        "age": "series 2: .*'age'.* missing",
+        "few": "1 rows for 2 series",
+        "load": "name one with static_columns",
+    }.items():
+        with pytest.raises(ValueError, match=message):
+            load_dataset(path, static_columns=name)
+
+
+def test_a_model_remembers_its_static_columns(program, tmp_path):
+    X, y = generate_cbf(12, 32, random_state=0)
+    points = ",".join(f"t{i}" for i in range(32))
+    rows = [",".join(map(str, x[0])) for x in X]
+    train, new, model = tmp_path / "train.csv", tmp_path / "new.csv", tmp_path / "model.sjm"
+    train.write_text(
+        f"age,label,{points}\n" + "".join(f"{i},{y[i]},{rows[i]}\n" for i in range(12))
+    )
+    new.write_text(f"{points},age\n" + "".join(f"{rows[i]},{i}\n" for i in range(12)))
+    program("fit", train, "--static-columns", "age", "--max-shapelets", 64, "-o", model)
+    answers = program("predict", model, new, "--probabilities")
+    assert len(answers.splitlines()) == 13
+    assert answers == program("predict", model, train, "--probabilities")
