@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shapejit/dataset.hpp"
+#include "shapejit/decisions.hpp"
 #include "shapejit/engine.hpp"
 #include "shapejit/explanation.hpp"
 #include "shapejit/linear_model.hpp"
@@ -100,10 +101,35 @@ class AnyModel {
   /// negated score of the second. An ensemble has none.
   Matrix decision_function(const Engine& engine, SeriesBatch series) const;
   Matrix predict_proba(const Engine& engine, SeriesBatch series) const;
-  /// Indices into class_names().
+  /// Indices into class_names(): of the likeliest class, or the one that the costs choose.
   std::vector<std::uint32_t> predict_classes(const Engine& engine, SeriesBatch series) const;
   /// Series after series.
   std::vector<double> predict_targets(const Engine& engine, SeriesBatch series) const;
+
+  /// Each series' typicality: the share of held-out training series that were no nearer to the
+  /// training data. Small means strange.
+  std::vector<double> score_samples(const Engine& engine, SeriesBatch series) const;
+  Decisions decide(const Engine& engine, SeriesBatch series,
+                   const DecisionOptions& options = {}) const;
+  /// That of what is rejected: "unknown", or "?" if a class has that name.
+  std::string_view unknown_label() const;
+  /// Of missing each class, or empty. The answer is the class whose cost times probability is
+  /// greatest.
+  std::span<const double> costs() const;
+  /// That they were tuned for, or empty.
+  std::string_view cost_metric() const;
+  AnyModel with_costs(std::vector<double> costs) const;
+
+  /// Whether it was fitted with `updatable`.
+  bool is_updatable() const;
+  /// Throws InputError, which says why, unless it was.
+  void require_updatable() const;
+  /// A model with the same shapelets, which has learned from these series too. Of `answers`, it
+  /// reads the labels or targets, the weights, and what is held out together. Labels are matched by
+  /// name. New classes change the order of class_names().
+  AnyModel update(const Engine& engine, SeriesBatch series, const Answers& answers) const;
+  /// Errors name the data's file.
+  AnyModel update(const Engine& engine, const Dataset& more) const;
 
   std::size_t shapelet_count() const;
   Shapelet shapelet(std::size_t index) const;

@@ -75,6 +75,11 @@ struct Answers {
   std::vector<std::string> groups = {};
   std::vector<std::string> recordings = {};
   std::vector<std::size_t> starts = {};
+  /// Of missing each class. Or else a metric that they are tuned for on held-out scores:
+  /// "accuracy", "balanced_accuracy" or "f1_macro".
+  std::vector<double> costs = {};
+  std::string cost_metric = {};
+  bool updatable = false;  ///< Keep what AnyModel::update needs, at a cost in time and size.
 };
 
 /// How to fit a model to a Dataset.
@@ -86,6 +91,10 @@ struct FitSettings {
   /// By label; other classes have 1. Or else `balanced`: see balanced_weights().
   std::map<std::string, double> class_weights = {};
   bool balanced = false;
+  /// As in Answers, but by label; other classes have 1.
+  std::map<std::string, double> costs = {};
+  std::string cost_metric = {};
+  bool updatable = false;
 };
 
 }  // namespace shapejit

@@ -30,8 +30,9 @@ struct ScanOptions {
   /// A shorter event goes to the one before it: rows, such as "50", or a time, such as "10s". Empty
   /// means half a window.
   std::string min_duration = {};
-  /// A window is rejected if it is less like the training series than all but this share of them.
-  double reject = 0;
+  /// A window is rejected if its typicality is at most this share; with 0, none is. Unset means
+  /// those that are far from all training series.
+  std::optional<double> reject = {};
   /// Is called before the first event, with whether the rows have ids and times.
   std::function<void(bool has_ids, bool has_times)> on_begin = {};
 };

@@ -1,4 +1,4 @@
-// Putting a model to work: pruning it, exporting it, and scanning recordings with it.
+// Putting a model to work: deciding, updating, pruning, exporting and scanning.
 #include "arrays.hpp"
 #include "run.hpp"
 
@@ -8,7 +8,8 @@ namespace {
 /// Whether the rows have ids, and the events.
 
 py::tuple scan(const AnyModel& model, const Run& run, py::handle given,
-               const ReadSettings& settings, const std::string& min_duration, double share) {
+               const ReadSettings& settings, const std::string& min_duration,
+               std::optional<double> share) {
   std::vector<Event> events;
   const bool is_series = py::isinstance<py::array>(given);
   ArraySeries series;
@@ -42,6 +43,23 @@ py::tuple scan(const AnyModel& model, const Run& run, py::handle given,
 
 void bind_deploying(ModelClass& model) {
   model.def("scan", &scan);
+  model.def_property_readonly("is_updatable", &AnyModel::is_updatable)
+      .def_property_readonly("unknown_label", &AnyModel::unknown_label)
+      .def_property_readonly("cost_metric", &AnyModel::cost_metric)
+      .def_property_readonly(
+          "costs",
+          [](const AnyModel& m) { return std::vector(m.costs().begin(), m.costs().end()); })
+      .def("with_costs", &AnyModel::with_costs)
+      .def("typicalities", giving_array(&AnyModel::score_samples));
+  model.def("classes_unless_rejected",
+            [](const AnyModel& m, const Run& run, SeriesBatch series, double share) {
+              return to_array(run(
+                  [&](const Engine& engine) { return m.decide(engine, series, {share}).classes; }));
+            });
+  model.def("update",
+            [](const AnyModel& old, const Run& run, SeriesBatch series, const Answers& answers) {
+              return run([&](const Engine& engine) { return old.update(engine, series, answers); });
+            });
   model.def("prune", [](const AnyModel& full, const Run& run, SeriesBatch series,
                         const Answers& answers, std::size_t count) {
     return run([&](const Engine& engine) { return full.prune(engine, series, answers, count); });

@@ -69,6 +69,9 @@ void bind_fitting(py::module_& module, ModelClass& model) {
   py::class_<Answers>(module, "Answers")
       .def(py::init(&make_answers))
       .def_readwrite("groups", &Answers::groups)
+      .def_readwrite("costs", &Answers::costs)
+      .def_readwrite("cost_metric", &Answers::cost_metric)
+      .def_readwrite("updatable", &Answers::updatable)
       .def("weigh", [](Answers& answers, const InputArray<double>& weights) {
         answers.sample_weights = copy_of(weights);
       });

@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -38,6 +38,7 @@ def public_estimator(cls: _Class) -> _Class:
             common=_parameters.common_help(cls),
             estimator=_parameters.ESTIMATOR_HELP,
             class_weight=_parameters.CLASS_WEIGHT_HELP,
+            updatable=_parameters.UPDATABLE_HELP,
         )
     return public(cls)
 
@@ -168,7 +169,14 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         """What the library is to learn from y."""
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
+    def _fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        answers_of: Callable[[Any, int], _labels.Answers] | None = None,
+    ) -> "Self":
         seed = _checks.seed(self.random_state)
         recipe, series = _parameters.to_recipe(self, seed), as_batch(X, (), self.missing)
         y, sample_weight = _frames.matched(X, y), _frames.matched(X, sample_weight, "sample_weight")
@@ -176,7 +184,7 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         _frames.check_points(X, is_training=True, y=y)
         if schema_of(series[0]) is None:
             _check_axis_order(series)
-        answers = self._answers(y, len(series))
+        answers = (answers_of or self._answers)(y, len(series))
         weights = _labels.add_weights_and_groups(answers, sample_weight, groups, len(series))
         model = _core.fit(self._run(), series, answers.native, recipe)
         attributes = self._fit_extras(model, series, answers, weights, seed)
@@ -228,12 +236,14 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
             if text := model.metadata.get(_CLASSES_KEY):
                 classes = _labels.classes_from_json(text)
             if names is not None and classes is not None:
-                if len(classes) != len(names):
-                    raise ValueError("their number is not the model's")
                 weight = json.loads(model.metadata.get(_CLASS_WEIGHT_KEY) or "null")
                 if isinstance(weight, list):
                     weight = dict(zip(classes.tolist(), weight, strict=True))
                 parameters["class_weight"] = weight
+                classes = _labels.with_later_classes(classes, names)
+                if model.costs:
+                    given = dict(zip(classes.tolist(), model.costs, strict=True))
+                    parameters["costs"] = model.cost_metric or given
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise ValueError(f"the labels in the model file are damaged: {error}") from error
         if Schema(*model.schema).reading.get("missing") == "interpolate":

@@ -1,6 +1,8 @@
 """The classifier and the ensemble."""
 
 import os
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,11 +15,12 @@ from sklearn.utils.metaestimators import available_if
 from shapejit import _checks, _frames, _labels
 from shapejit._base import public_estimator
 from shapejit._datasets import KEYWORDS
-from shapejit._parameters import ClassifierParameters, ClassWeight, EnsembleParameters
+from shapejit._parameters import ClassifierParameters, ClassWeight, Costs, EnsembleParameters
 from shapejit._predictor import PlainPredictor, Predictor, RDSTPredictor
 from shapejit._reading import duration_text, opened
 from shapejit._run import public
 from shapejit._series import as_single
+from shapejit._updates import IfUpdatable, fit_or_update
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -49,6 +52,7 @@ class RecordingEvent(NamedTuple):
 
 class _Classifier(ClassifierMixin, Predictor):
     class_weight: ClassWeight
+    costs: Costs
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -62,6 +66,11 @@ class _Classifier(ClassifierMixin, Predictor):
         """The number of classes."""
         return len(self.classes_)
 
+    @property
+    def costs_(self) -> NDArray[np.float64]:
+        """The cost of missing each of `classes_`, as it was given or tuned."""
+        return np.array(self._fitted().costs or [1.0] * self.n_classes_)
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit on series and their labels, which may be of any type.
 
@@ -72,9 +81,56 @@ class _Classifier(ClassifierMixin, Predictor):
         """
         return self._fit(X, y, sample_weight, groups)
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The label of each series, of the type that `fit` was given."""
-        return self.classes_.take(self._predict_indices(X))
+    @IfUpdatable
+    def partial_fit(
+        self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> "Self":
+        """Learn from more series, with the same shapelets and without the old series.
+
+        The first call is a `fit` with `updatable=True`, and draws the shapelets, so give it a fair
+        sample. Later ones may bring new classes; `classes` only lists some in advance.
+        """
+
+        def answers_of(y: Any, n_series: int) -> _labels.Answers:
+            column = _labels.as_column(y, n_series)
+            known = [] if classes is None else [_labels.as_column(classes, len(classes))]
+            if not self.__sklearn_is_fitted__():
+                return self._answers_for(_labels.joined_labels(known, column))
+            *known, column = (_labels.like_classes(own, self.classes_) for own in (*known, column))
+            labels = _labels.joined_labels([self.classes_, *known], column)
+            # The model remembers the weights that "balanced" stood for in its first fit.
+            weight = None if isinstance(self.class_weight, str) else self.class_weight
+            return _labels.class_answers(labels, weight)
+
+        count = self.n_classes_ if self.__sklearn_is_fitted__() else None
+        fit_or_update(self, X, y, sample_weight, groups, answers_of)
+        if isinstance(self.costs, Mapping) and count not in (None, self.n_classes_):
+            costs = {label: self.costs.get(label, 1) for label in self.classes_}
+            self._model = self.with_costs(costs)._model
+        return self
+
+    def with_costs(self, costs: Mapping[Any, float] | None) -> "Self":
+        """A copy of the fitted model that decides by these costs of missing each class."""
+        if costs is not None and not isinstance(costs, Mapping):
+            _checks.reject("costs", "a dict from label to cost, or None", costs)
+        values = [] if costs is None else _labels.by_class("costs", costs, self.classes_)
+        model = copy(self)._adopt(self._ridge("costs need").with_costs(values), self._classes)
+        model.costs = costs
+        return model
+
+    def predict(self, X: Any, *, reject: float = 0.0, unknown: Any = None) -> NDArray[Any]:
+        """The label of each series, of the type that `fit` was given.
+
+        With `reject`, a series whose `score_samples` is at most that share gets the label
+        `unknown`. By default that is "unknown", or "?" if a class has that name.
+        """
+        if _checks.number("reject", reject) == 0:
+            return self.classes_.take(self._predict_indices(X))
+        model = self._ridge("reject needs")
+        labels = _labels.with_label(
+            self.classes_, model.unknown_label if unknown is None else unknown
+        )
+        return labels.take(model.classes_unless_rejected(self._run(), self._batch(X), reject))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, of shape (n_series, n_classes_)."""
@@ -95,7 +151,7 @@ class _Classifier(ClassifierMixin, Predictor):
         recording: Any,
         *,
         min_duration: int | str | timedelta | None = None,
-        reject: float = 0.0,
+        reject: float | None = None,
         **reading: Any,
     ) -> list[Event] | list[RecordingEvent]:
         """The events of a recording: the stretches that have one class.
@@ -107,8 +163,10 @@ class _Classifier(ClassifierMixin, Predictor):
             (n_channels, length).
         min_duration : int, str or timedelta, default=None
             Of an event: rows, or a time such as "10s". By default, half a window.
-        reject : float, default=0
+        reject : float, default=None
             Label as "unknown" what is less like the training data than all but this share of it.
+            By default that is only what is far from all of it, such as a dead sensor; with 0,
+            nothing.
         **reading
             Keywords of `load_dataset`, such as `window`, `step` and `time_column`, where they
             differ from what the model remembers of its training data.
@@ -127,7 +185,7 @@ class _Classifier(ClassifierMixin, Predictor):
                     source,
                     settings,
                     least,
-                    _checks.number("reject", reject),
+                    None if reject is None else _checks.number("reject", reject),
                 )
             )
         events = [
@@ -140,8 +198,20 @@ class _Classifier(ClassifierMixin, Predictor):
         return self._fitted().classes(self._run(), self._batch(X))
 
     def _answers(self, y: Any, n_series: int) -> _labels.Answers:
-        labels = _labels.as_labels(y, n_series)
-        return _labels.class_answers(labels, self.class_weight, self._wants_ridge())
+        return self._answers_for(_labels.as_labels(y, n_series))
+
+    def _answers_for(self, labels: _labels.Labels) -> _labels.Answers:
+        answers = _labels.class_answers(labels, self.class_weight, self._wants_ridge())
+        answers.native.updatable = _checks.flag("updatable", self.updatable)
+        if self.costs is not None and not self._wants_ridge():
+            raise ValueError("costs need the built-in ridge (estimator=None)")
+        if isinstance(self.costs, Mapping):
+            answers.native.costs = _labels.by_class("costs", self.costs, labels.classes)
+        elif isinstance(self.costs, str):
+            answers.native.cost_metric = self.costs
+        elif self.costs is not None:
+            _checks.reject("costs", "a metric, a dict from label to cost, or None", self.costs)
+        return answers
 
 
 def _has_decision_function(model: "PlainClassifier") -> bool:
@@ -198,6 +268,7 @@ class RDSTClassifier(ClassifierParameters, PlainClassifier, RDSTPredictor):
     {common}
     {estimator}
     {class_weight}
+    {updatable}
     """
 
 
@@ -212,6 +283,7 @@ class RDSTEnsembleClassifier(EnsembleParameters, _Classifier):
     ----------
     {common}
     {class_weight}
+    {updatable}
     """
 
     _kind = "ensemble"

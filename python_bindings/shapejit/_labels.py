@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,48 @@ def as_labels(y: Any, n_series: int) -> Labels:
             "use RDSTRegressor for them"
         )
     return labels
+
+
+def joined_labels(known: list[NDArray[Any]], y: NDArray[Any]) -> Labels:
+    """The labels y, among classes that include those known."""
+    column = _concatenated([*known, y])
+    _encode(y)  # It names a missing label by its own place.
+    classes, indices = as_labels(column, len(column))
+    return Labels(classes, indices[len(column) - len(y) :])
+
+
+def with_label(classes: NDArray[Any], label: Any) -> NDArray[Any]:
+    """The classes, and one more label after them."""
+    return _concatenated([classes, _as_array([label])])
+
+
+def _concatenated(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    # NumPy would turn numbers into text.
+    if len({"f" if part.dtype.kind in "iu" else part.dtype.kind for part in parts}) > 1:
+        parts = [np.fromiter(_objects(part), dtype=object, count=len(part)) for part in parts]
+    return np.concatenate(parts)
+
+
+def with_later_classes(stored: NDArray[Any], names: list[str]) -> NDArray[Any]:
+    """The labels of a model file, to which an update outside Python may have added classes."""
+    if len(stored) == len(names):
+        return stored
+    places = _core.classes_among(class_names(stored), names)
+    if len(set(places) - {len(stored)}) != len(stored):
+        raise ValueError("their number is not the model's")
+    known = _objects(stored)
+    labels = [
+        known[k] if k < len(known) else _as_number(name) if stored.dtype.kind in "iuf" else name
+        for k, name in zip(places, names, strict=True)
+    ]
+    return _as_array(labels)
+
+
+def _as_number(name: str) -> int | float | str:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(name)
+    return name
 
 
 def as_optional_labels(y: Any, n_series: int) -> Labels | None:
@@ -174,12 +217,17 @@ def class_weights(class_weight: Any, labels: Labels) -> list[float]:
         _checks.reject(
             "class_weight", '"balanced", a dict from label to weight, or None', class_weight
         )
-    classes = _objects(labels.classes)
+    return by_class("class_weight", class_weight, labels.classes)
+
+
+def by_class(name: str, given: Mapping[Any, Any], labels: NDArray[Any]) -> list[float]:
+    """A number for each class, which is 1 unless it is given."""
+    classes = _objects(labels)
     # A fold of a cross-validation may lack a class, so spare keys alone are no error.
-    unknown = [key for key in class_weight if key not in classes]
-    if unknown and any(label not in class_weight for label in classes):
-        raise ValueError(f"class_weight names {unknown}, but the classes are {classes}")
-    return [_checks.number(f"class_weight[{c!r}]", class_weight.get(c, 1)) for c in classes]
+    unknown = [key for key in given if key not in classes]
+    if unknown and any(label not in given for label in classes):
+        raise ValueError(f"{name} names {unknown}, but the classes are {classes}")
+    return [_checks.number(f"{name}[{c!r}]", given.get(c, 1)) for c in classes]
 
 
 def classes_to_json(classes: NDArray[Any]) -> str | None:

@@ -6,7 +6,7 @@ pickle from before a parameter was added reads that parameter's default.
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from shapejit._options import PooledOptions, RDSTOptions
 
 RandomState: TypeAlias = int | np.integer[Any] | np.random.RandomState | np.random.Generator | None
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
+Costs: TypeAlias = str | Mapping[Any, float] | None
 
 # For each method: the name, type, default and help of each of the library's options but the seed.
 _OPTIONS = {
@@ -39,8 +40,14 @@ ESTIMATOR_HELP = """estimator : scikit-learn estimator, default=None
     save_transformed_data : bool, default=False
         Keep the features of the training series as `transformed_data_`."""
 
+UPDATABLE_HELP = """updatable : bool, default=False
+        Have `fit` keep what `partial_fit` needs, at a cost in time and size."""
+
 CLASS_WEIGHT_HELP = """class_weight : "balanced" or dict, default=None
-        As in scikit-learn. An `estimator` gets the classes' weights as sample weights."""
+        As in scikit-learn. An `estimator` gets the classes' weights as sample weights.
+    costs : dict, "accuracy", "balanced_accuracy" or "f1_macro", default=None
+        The cost of missing each class, or the metric that they are tuned for on held-out scores.
+        The prediction is the class whose cost times probability is greatest."""
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -69,6 +76,9 @@ class ClassifierParameters(CommonParameters):
     class_weight: ClassWeight = None
     n_jobs: int | None = 1
     random_state: RandomState = None
+    _: KW_ONLY
+    costs: Costs = None
+    updatable: bool = False
 
 
 @dataclass(repr=False, eq=False)
@@ -77,12 +87,16 @@ class RegressorParameters(CommonParameters):
     save_transformed_data: bool = False
     n_jobs: int | None = 1
     random_state: RandomState = None
+    _: KW_ONLY
+    updatable: bool = False
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class EnsembleParameters(CommonParameters):
     _method = "ensemble"
     class_weight: ClassWeight = None
+    costs: Costs = None
+    updatable: bool = False
     n_jobs: int | None = 1
     random_state: RandomState = None
 
@@ -98,11 +112,13 @@ class PooledTransformParameters(PooledOptions, RunParameters):
 class PooledRegressorParameters(PooledTransformParameters):
     estimator: Any = None
     save_transformed_data: bool = False
+    updatable: bool = False
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class PooledClassifierParameters(PooledRegressorParameters):
     class_weight: ClassWeight = None
+    costs: Costs = None
 
 
 def common_help(cls: type[RunParameters]) -> str:
@@ -128,6 +144,8 @@ def from_options(model: _core.Model) -> dict[str, Any]:
     """The parameters that fit the same model again."""
     stored = json.loads(model.options)
     parameters = {"random_state": stored.get("seed")}
+    if model.is_updatable:
+        parameters["updatable"] = True
     for name, _, default, _ in _OPTIONS[model.method]:
         if (value := stored.get(name, default)) != default:
             is_lengths = name.startswith("shapelet_lengths")

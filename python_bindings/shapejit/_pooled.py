@@ -39,6 +39,7 @@ class PooledShapeletClassifier(_parameters.PooledClassifierParameters, PlainClas
     {common}
     {estimator}
     {class_weight}
+    {updatable}
     """
 
     _transform = PooledShapeletTransform
@@ -53,6 +54,7 @@ class PooledShapeletRegressor(_parameters.PooledRegressorParameters, PlainRegres
     ----------
     {common}
     {estimator}
+    {updatable}
     """
 
     _transform = PooledShapeletTransform

@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 
 
 class Predictor(ShapeletEstimator):
+    updatable: bool
+
+    def score_samples(self, X: Any) -> NDArray[np.float64]:
+        """How typical each series is, from 0 to 1. Small means strange.
+
+        It is the share of held-out training series that were no nearer to the training data.
+        """
+        return self._ridge("score_samples needs").typicalities(self._run(), self._batch(X))
+
     def importance(self, label: object = None) -> NDArray[np.float64]:
         """The ridge weights of each shapelet's standardized features: 3 in RDST, 2 if pooled.
 
@@ -116,12 +125,11 @@ class Predictor(ShapeletEstimator):
     def _wants_ridge(self) -> bool:
         return True
 
-    def _ridge(self) -> _core.Model:
+    def _ridge(self, subject: str = "weights and explanations need") -> _core.Model:
         model = self._fitted()
         if model.kind == "transform":
             raise ValueError(
-                "weights and explanations need the built-in ridge (estimator=None); "
-                "ask estimator_ for its own"
+                f"{subject} the built-in ridge (estimator=None); ask estimator_ for its own"
             )
         return model
 

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
-from shapejit import _core, _frames
+from shapejit import _checks, _core, _frames
 from shapejit._base import public_estimator
 from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters
 from shapejit._predictor import PlainPredictor, RDSTPredictor
+from shapejit._updates import IfUpdatable, fit_or_update
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -23,6 +24,12 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit on series, as `RDSTClassifier.fit` takes them, and a number or a row for each."""
         return self._fit(X, y, sample_weight, groups)
+
+    @IfUpdatable
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
+        """Learn from more series, as `RDSTClassifier.partial_fit` does."""
+        fit_or_update(self, X, y, sample_weight, groups, self._answers)
+        return self
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The coefficient of determination, R²."""
@@ -36,9 +43,9 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
 
     def _answers(self, y: Any, n_series: int) -> Answers:
         targets = as_targets(y, n_series)
-        return Answers(
-            _core.Answers(self._wants_ridge(), [], [], False, [], targets), None, targets
-        )
+        native = _core.Answers(self._wants_ridge(), [], [], False, [], targets)
+        native.updatable = _checks.flag("updatable", self.updatable)
+        return Answers(native, None, targets)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The predicted number for each series, or a row where `fit` was given rows."""
@@ -59,4 +66,5 @@ class RDSTRegressor(RegressorParameters, PlainRegressor, RDSTPredictor):
     ----------
     {common}
     {estimator}
+    {updatable}
     """

@@ -84,12 +84,40 @@ class _Transform(_Adapter, BaseCollectionTransformer):
         return np.asarray(self._current_model().transform(X))
 
 
-class _Regressor(_Adapter, BaseRegressor):
+class _Predictor(_Adapter):
+    updatable: bool
+    is_fitted: bool
+    fit: Any
+    _check_is_fitted: Any
+
+    def score_samples(self, X: Any) -> NDArray[np.float64]:
+        """How typical each series is, from 0 to 1. Small means strange."""
+        self._check_is_fitted()
+        return np.asarray(self._current_model().score_samples(X))
+
+    def partial_fit(self, X: Any, y: Any) -> "_Predictor":
+        """Learn from more series. The first call is a `fit` with `updatable=True`."""
+        if not self.is_fitted:
+            self.updatable = True
+            self.fit(X, y)
+        else:
+            self._current_model().partial_fit(X, y)
+        return self
+
+
+class _Regressor(_Predictor, BaseRegressor):
     def _predict(self, X: Any) -> NDArray[Any]:
         return np.asarray(self._current_model().predict(X))
 
 
-class _Classifier(_Adapter, BaseClassifier):
+class _Classifier(_Predictor, BaseClassifier):
+    def partial_fit(self, X: Any, y: Any) -> "_Classifier":
+        """Learn from more series, which may bring new classes."""
+        super().partial_fit(X, y)
+        self.classes_, self.n_classes_ = self.model_.classes_, self.model_.n_classes_
+        self._class_dictionary = {label: k for k, label in enumerate(self.classes_)}
+        return self
+
     def _predict(self, X: Any) -> NDArray[Any]:
         return np.asarray(self._current_model().predict(X))
 

@@ -3,7 +3,7 @@ shapejit_add_layer(cli SHELL
   SOURCES cache.cpp command_line.cpp console.cpp csv.cpp evaluate.cpp experiment.cpp
           experiment_summary.cpp explain.cpp export.cpp fit.cpp flags.cpp generate.cpp info.cpp
           inspect.cpp output.cpp predict.cpp program.cpp scan.cpp streaming.cpp summary.cpp
-          transform.cpp warmup.cpp
+          transform.cpp update.cpp warmup.cpp
   LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The program spends its time in the layers below.
 target_compile_options(shapejit_cli PRIVATE -O1)

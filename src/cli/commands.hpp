@@ -7,6 +7,7 @@ namespace shapejit::cli {
 // Each is defined in the file of its name, and listed in program.cpp.
 void evaluate_command(CommandLine& line);
 void fit_command(CommandLine& line);
+void update_command(CommandLine& line);
 void predict_command(CommandLine& line);
 void scan_command(CommandLine& line);
 void explain_command(CommandLine& line);

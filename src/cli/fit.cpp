@@ -20,10 +20,14 @@ void fit_command(CommandLine& line) {
   line.option("-o,--output", "MODEL", "The model file to write", store(path), Need::required);
   JsonFlag json(line);
   FitFlags fit(line);
+  bool updatable = false;
+  line.flag("--updatable", "Keep what 'shapejit update' needs, at a cost in time and size",
+            updatable);
   RunFlags flags(line);
   line.parse();
 
-  const auto settings = fit.settings();
+  auto settings = fit.settings();
+  settings.updatable = updatable;
   Output output(path, inputs_of(data, flags.read));
   if (output.is_standard_output() && json.is_given)
     reject("the model and --json cannot both go to standard output");

@@ -54,6 +54,19 @@ void add_read_flags(CommandLine& line, ReadOptions& options) {
   }
 }
 
+std::map<std::string, double> numbers_by_class(std::string_view flag, std::string_view otherwise,
+                                               std::span<const std::string> items) {
+  std::map<std::string, double> numbers;
+  for (const std::string& item : items) {
+    const std::size_t sign = item.rfind('=');
+    const auto number = parse_finite(trimmed(std::string_view(item).substr(sign + 1)));
+    if (sign == std::string::npos || !number)
+      reject("{} takes {} or such as rare=5,common=1, not '{}'", flag, otherwise, item);
+    numbers[std::string(trimmed(item.substr(0, sign)))] = *number;
+  }
+  return numbers;
+}
+
 }  // namespace
 
 JsonFlag::JsonFlag(CommandLine& line) {
@@ -97,8 +110,12 @@ FitFlags::FitFlags(CommandLine& line, bool offers_keep) : RecipeFlags(line) {
   line.option("--class-weight", "balanced|CLASS=W,...",
               "How much each class's series count in the fit (default: 1)",
               store_list(class_weights));
-  if (offers_keep)
-    line.option("--keep", "N", "Prune the model to at most N shapelets", store_count(keep, 1));
+  if (!offers_keep) return;
+  line.option("--costs", "METRIC|CLASS=C,...",
+              "Of missing each class (default: 1), or what to tune them for: accuracy, "
+              "balanced_accuracy or f1_macro",
+              store_list(costs));
+  line.option("--keep", "N", "Prune the model to at most N shapelets", store_count(keep, 1));
 }
 
 FitSettings FitFlags::settings() const {
@@ -109,12 +126,12 @@ FitSettings FitFlags::settings() const {
   if (regression && method == "ensemble")
     reject("an ensemble classifies, so it excludes --regression");
   settings.balanced = class_weights == std::vector<std::string>{"balanced"};
-  for (const std::string& item : settings.balanced ? std::vector<std::string>() : class_weights) {
-    const std::size_t sign = item.rfind('=');
-    const auto weight = parse_finite(trimmed(std::string_view(item).substr(sign + 1)));
-    if (sign == std::string::npos || !weight)
-      reject("--class-weight takes 'balanced' or such as rare=5,common=1, not '{}'", item);
-    settings.class_weights[std::string(trimmed(item.substr(0, sign)))] = *weight;
+  if (!settings.balanced)
+    settings.class_weights = numbers_by_class("--class-weight", "'balanced'", class_weights);
+  if (costs.size() == 1 && costs[0].find('=') == std::string::npos) {
+    settings.cost_metric = costs[0];
+  } else {
+    settings.costs = numbers_by_class("--costs", "a metric", costs);
   }
   return settings;
 }

@@ -30,7 +30,8 @@ struct RecipeFlags {
 struct FitFlags : RecipeFlags {
   explicit FitFlags(CommandLine& line, bool offers_keep = true);
   bool describe_a_fit() const {
-    return are_given() || regression || classification || !class_weights.empty() || keep;
+    return are_given() || regression || classification || !class_weights.empty() ||
+           !costs.empty() || keep;
   }
   /// Throws InputError for flags that are wrong whatever the data.
   FitSettings settings() const;
@@ -38,6 +39,7 @@ struct FitFlags : RecipeFlags {
   bool regression = false;
   bool classification = false;
   std::vector<std::string> class_weights;
+  std::vector<std::string> costs;
   std::optional<std::size_t> keep;
 };
 

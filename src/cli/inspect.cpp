@@ -124,6 +124,14 @@ void inspect_command(CommandLine& line) {
   summary.add_model(model);
   if (!model.class_names().empty())
     summary.lines.push_back({"Classes", fmt::format("{}", fmt::join(model.class_names(), ", "))});
+  if (!model.costs().empty()) {
+    const std::string_view metric = model.cost_metric();
+    summary.lines.push_back({"Costs", fmt::format("{:.4g}{}{}", fmt::join(model.costs(), ", "),
+                                                  metric.empty() ? "" : ", tuned for ", metric)});
+    summary.json["costs"] = model.costs();
+  }
+  if (model.is_updatable()) summary.lines.push_back({"Updatable", "yes"});
+  summary.json["updatable"] = model.is_updatable();
   const Schema& schema = model.schema();
   if (schema.longest > 0)
     summary.lines.push_back({"Trained on", fmt::format("series of {} points, {}",

@@ -14,6 +14,7 @@ void choose_command(CommandLine& line) {
       {"evaluate", "Score a fit on another file or by cross-validation, or score a saved model",
        evaluate_command},
       {"fit", "Fit a model and save it", fit_command},
+      {"update", "Teach a saved model more series, without the old ones", update_command},
       {"predict", "Print a model's label or number for each series of a file of any size",
        predict_command},
       {"scan", "Print the events of a recording as CSV, as its rows come", scan_command},

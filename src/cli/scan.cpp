@@ -16,7 +16,8 @@ void scan_command(CommandLine& line) {
               "Of an event, such as 50 or 10s (default: half a window)",
               store(options.min_duration));
   line.option("--reject", "SHARE",
-              "Label as unknown what is less like the training data than all but this share of it",
+              "Label as unknown what is less like the training data than all but this share of it "
+              "(default: only what is far from all of it; 0: nothing)",
               [&](const std::string& value) { options.reject = to_number(value); });
   line.parse();
 

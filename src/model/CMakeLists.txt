@@ -1,5 +1,7 @@
 shapejit_add_layer(model
-  SOURCES any_model.cpp channel_importance.cpp distributed.cpp explanations.cpp fit.cpp learning.cpp predict.cpp
-          probabilities.cpp rounded_weights.cpp saliency.cpp scorer.cpp shapelets.cpp typicality.cpp
-  USES base options series ridge views block registry
+  SOURCES any_model.cpp channel_importance.cpp costs.cpp decisions.cpp distributed.cpp
+          explanations.cpp feature_sample.cpp fit.cpp fit_service.cpp held_out_scores.cpp
+          learning.cpp predict.cpp probabilities.cpp remainder.cpp rounded_weights.cpp saliency.cpp
+          scorer.cpp shapelets.cpp typicality.cpp update.cpp
+  USES base options series ridge sketch views block registry
   LIBRARIES shapejit_vectorized)

@@ -4,6 +4,8 @@
 
 #include "base/fail.hpp"
 #include "model/parts.hpp"
+#include "model/recollection.hpp"
+#include "model/typicality.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit {
@@ -105,6 +107,10 @@ AnyModel::AnyModel(Parts parts) {
     member.share =
         total > 0 ? member.weight / total : 1 / static_cast<double>(parts.members.size());
   check_limits(parts);
+  parts.costs.check(parts.class_names);
+  if (parts.typicality)
+    parts.typicality->check(parts.members[0].features.columns(), parts.schema.channels, classes);
+  if (parts.recollection) parts.recollection->check(parts);
   if (classes == 0) parts.ranges.clear();
   drop_unread_ranges(parts);
   parts_ = std::make_shared<Parts>(std::move(parts));

@@ -24,6 +24,9 @@ DistributedFit::DistributedFit(Answers answers, const Recipe& recipe,
                                std::uint64_t memory_limit)
     : answers_(std::move(answers)), recipe_(recipe), count_(keys.size()) {
   const model::FitSteps steps(answers_, recipe, count_);
+  if (answers_.updatable)
+    reject("{} needs all series in one process, so a cluster cannot fit it",
+           option_named("updatable"));
   constexpr std::uint64_t most_bytes = 256 << 20;
   const std::uint64_t bytes =
       memory_limit < 8 ? most_bytes : std::min(most_bytes, memory_limit / 8);
@@ -78,20 +81,19 @@ AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given, std::strin
     const RunOptions& options = own.run_options();
     const model::FeatureSet& set = draft.internals().members[member].features;
     problem.noise_levels = set.noise_levels(options, sample);
-    const std::size_t count = std::min<std::size_t>(sample.size(), 256);
+    model::FitSteps::Solution solution{ridge::fit_remote_ridge(
+        options, {options, sample}, set.columns(), problem, [&](std::size_t width) {
+          return ridge::remote_features(parts_of(draft, member, width), set.columns());
+        })};
+    if (member > 0) return solution;
+    model::FeatureSample kept(set, problem, steps.classes(), sampled_);
     std::vector<double> features(set.columns());
-    model::FitSteps::Solution solution{
-        ridge::fit_remote_ridge(options, {options, sample}, features.size(), problem,
-                                [&](std::size_t width) {
-                                  return ridge::remote_features(parts_of(draft, member, width),
-                                                                set.columns());
-                                }),
-        {count, features.size()}};
-    for (std::size_t i = 0; i < count; ++i) {
-      set.compute(own, Stage(options, "ridge").part(1, 1), sample, i * sample.size() / count, 1,
-                  {features.data()});
-      solution.sample.add(i, features.data());
+    for (const std::size_t row : kept.rows()) {
+      set.compute(own, Stage(options, "ridge").part(1, 1), sample,
+                  std::ranges::lower_bound(sampled_, row) - sampled_.begin(), 1, {features.data()});
+      kept.add(row, features.data());
     }
+    solution.typicality = kept.learn(options, sample);
     return solution;
   };
   return steps.finish(engine, std::move(parts), solve);

@@ -38,6 +38,8 @@ void for_each_shapelet(const model::Parts& parts, const auto& visit) {
 model::Scored::Scored(const AnyModel& model, const Engine& engine, SeriesView series,
                       std::optional<std::size_t> output) {
   const Parts& parts = model.internals();
+  if (!output && !parts.costs.values.empty())
+    output = best_classes(parts.costs.weighed(parts.probabilities(engine, {&series, 1})))[0];
   std::vector<Matrix> scores;
   Matrix votes(1, parts.class_names.size());
   for (std::size_t m = 0; m < parts.members.size(); ++m) {

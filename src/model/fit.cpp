@@ -8,21 +8,16 @@
 #include "model/fit_steps.hpp"
 #include "model/learning.hpp"
 #include "model/probabilities.hpp"
+#include "model/recollection.hpp"
 #include "registry/registry.hpp"
-#include "series/relations.hpp"
-#include "series/twins.hpp"
 
 namespace shapejit {
 namespace model {
 
 FitSteps::FitSteps(Answers answers, Recipe recipe, std::size_t series_count)
     : answers_(std::move(answers)), recipe_(std::move(recipe)) {
-  for (const auto& [name, size] : {std::pair("groups", answers_.groups.size()),
-                                   {"recordings", answers_.recordings.size()},
-                                   {"starts", answers_.starts.size()}}) {
-    if (size != 0 && size != series_count)
-      reject("there are {} {} for {} series", size, name, series_count);
-  }
+  check_relations(answers_, series_count);
+  check_service(answers_);
   Labels& labels = answers_.labels;
   if (answers_.task == Task::regress) {
     if (registry::method_named(recipe_.method()).votes)
@@ -54,18 +49,7 @@ FitSteps::FitSteps(Answers answers, Recipe recipe, std::size_t series_count)
 }
 
 void FitSteps::relate(const RunOptions& run, std::span<const std::uint8_t> bytes) {
-  const std::vector<series::Trace> traces = series::read_traces(bytes);
-  if (traces.size() != problem_.row_weights.size())
-    reject("there are {} traces for {} series", traces.size(), problem_.row_weights.size());
-  std::vector<std::size_t> lengths(traces.size());
-  std::ranges::transform(traces, lengths.begin(), &series::Trace::length);
-  series::Relations relations{answers_.labels.classes, series::numbers_for(answers_.groups),
-                              series::Places::in_recordings(answers_.recordings, answers_.groups,
-                                                            answers_.starts, lengths)};
-  relations.classes.resize(traces.size());
-  relations.found =
-      series::find_twins(Stage(run, "sampling").part(0, 0), traces, relations.classes);
-  auto [hold_outs, ignores_groups] = series::plan_hold_outs(std::move(relations));
+  auto [hold_outs, ignores_groups] = plan_of(run, bytes, answers_, problem_.row_weights.size());
   problem_.hold_outs = std::move(hold_outs);
   if (ignores_groups) {
     warn(run, Warning::Kind::data,
@@ -96,10 +80,11 @@ Head FitSteps::head_of(Solution& solution) const {
   }
   // A class that only one group has would be missed in a new group too.
   if (!answers_.groups.empty()) all += static_cast<double>(problem_.hold_outs.unscored.size());
-  std::vector<double> atypicalities = solution.sample.atypicalities(fit.linear);
   return {std::move(fit.linear),
           fit_temperature(scores, truth, weights, problem_.hold_outs.distinct_share),
-          truth.empty() ? 0 : right / all, std::move(atypicalities), std::move(fit.deviations)};
+          truth.empty() ? 0 : right / all,
+          {},
+          std::move(fit.deviations)};
 }
 
 double FitSteps::vote_temperature(std::span<const Member> members,
@@ -183,6 +168,7 @@ AnyModel FitSteps::finish(const Engine& engine, Parts parts, const Solve& solve)
       Solution solution = solve(parts.votes ? detail::engine_for_view(engine, view) : engine,
                                 fits.size(), problem_);
       Head head = head_of(solution);
+      if (fits.empty()) parts.typicality = in_given_order(std::move(solution.typicality));
       fits.push_back(std::move(solution.fit));
       if (!order_.empty()) unsort(head.linear);
       if (answers_.task == Task::classify && registry::method_named(recipe_.method()).rounds) {
@@ -199,7 +185,7 @@ AnyModel FitSteps::finish(const Engine& engine, Parts parts, const Solve& solve)
   }
   if (answers_.task == Task::classify) parts.class_names = answers_.labels.names;
   if (fits.size() > 1) parts.vote_temperature = vote_temperature(parts.members, fits);
-  return AnyModel(std::move(parts));
+  return with_costs(AnyModel(std::move(parts)), fits);
 }
 
 }  // namespace model
@@ -211,8 +197,7 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
   series::Conformed conformed(engine.run_options(), schema, Precision::float64, given);
   if (answers.task != Task::transform) {
     const RunOptions& run = engine.run_options();
-    steps.relate(run, series::write_traces(Stage(run, "sampling").part(0, 0), conformed.series(),
-                                           series::points_to_trace(run, conformed.series())));
+    steps.relate(run, model::traces_of(run, conformed.series()));
   }
   const model::Parts draft = steps.draft(engine, schema, conformed);
   const SeriesBatch series = conformed.series();
@@ -229,7 +214,7 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
     for (std::size_t i = 0; has_views && i < series.size(); ++i)
       budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
     problem.noise_levels = set.noise_levels(own.run_options(), series);
-    model::FeatureSample sample(series.size(), set.columns());
+    model::FeatureSample sample(set, problem, steps.classes());
     ridge::RidgeFit fit = ridge::fit_ridge(
         own.run_options(), budget, set.columns(), problem,
         model::producer_of(
@@ -238,9 +223,12 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
               for (std::size_t i = 0; i < rows.size(); ++i)
                 sample.add(rows[i], features + i * set.columns());
             }));
-    return model::FitSteps::Solution{std::move(fit), std::move(sample)};
+    return model::FitSteps::Solution{
+        std::move(fit), member == 0 ? sample.learn(own.run_options(), series) : std::nullopt};
   };
-  return steps.finish(engine, draft, solve);
+  AnyModel model = steps.finish(engine, draft, solve);
+  if (!answers.updatable) return model;
+  return model::made_updatable(engine, model, series, answers, steps.problem(), steps.held_out());
 }
 
 }  // namespace shapejit

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "model/feature_sample.hpp"
+#include "model/held_out_scores.hpp"
 #include "model/parts.hpp"
-#include "model/typicality.hpp"
 #include "ridge/ridge.hpp"
 
 namespace shapejit::model {
@@ -11,7 +12,7 @@ class FitSteps {
  public:
   struct Solution {
     ridge::RidgeFit fit;
-    FeatureSample sample;
+    std::optional<Typicality> typicality = {};  ///< Only the first member's is used.
   };
   using Solve = std::function<Solution(const Engine&, std::size_t member, ridge::RidgeProblem&)>;
 
@@ -29,8 +30,17 @@ class FitSteps {
               std::span<const std::size_t> rows = {}) const;
   /// Gives each member of a draft a head, unless the task is to transform.
   AnyModel finish(const Engine& engine, Parts parts, const Solve& solve);
+  const ridge::RidgeProblem& problem() const { return problem_; }
+  /// Of a finished classifier that tunes costs or is updatable, in the caller's order of classes.
+  const HeldOutScores& held_out() const { return held_out_; }
 
  private:
+  // These three are in fit_service.cpp.
+  static void check_service(const Answers& answers);
+  std::shared_ptr<const Typicality> in_given_order(std::optional<Typicality> typicality) const;
+  /// Those that were given, or else those that are tuned on the fits' held-out scores.
+  AnyModel with_costs(const AnyModel& model, std::span<const ridge::RidgeFit> fits);
+
   Head head_of(Solution& solution) const;
   /// How much a held-out series counts for the temperature.
   double weight_of(const ridge::RidgeFit& fit, std::size_t at) const;
@@ -44,6 +54,7 @@ class FitSteps {
   Recipe recipe_;
   std::vector<std::uint32_t> order_;  ///< The caller's index of each class, if any differs.
   ridge::RidgeProblem problem_;
+  HeldOutScores held_out_;
 };
 
 /// `write` takes a pointer to features of either type.

@@ -12,7 +12,7 @@ struct Head {
   LinearModel linear;
   double temperature = 1;
   double held_out_accuracy = 0;
-  std::vector<double> atypicalities = {};  ///< Of training series, ascending. It may be empty.
+  std::vector<double> atypicalities = {};  ///< Only in saved models: see atypicality().
   std::vector<double> deviations = {};     ///< Of each bounded feature. Empty means 1.
   /// The very weights of `linear`, if the model scores in integers.
   std::shared_ptr<const RoundedWeights> rounded = {};

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "series/twins.hpp"
 #include "shapejit/limits.hpp"
 
 namespace shapejit::model {
@@ -18,10 +19,6 @@ void check_labels(const Labels& labels) {
       reject("{} has the class index {}, but there are {} class names", place_of(i),
              labels.classes[i], labels.names.size());
     }
-  }
-  if (std::ranges::min(labels.classes) == std::ranges::max(labels.classes)) {
-    reject("the training series have only one class, \"{}\"; a classifier needs at least 2 classes",
-           labels.names[labels.classes[0]]);
   }
 }
 
@@ -43,10 +40,23 @@ void check_class_weights(const Labels& labels, std::span<const double> weights) 
 
 }  // namespace
 
-ridge::RidgeProblem classification_problem(const Labels& labels,
-                                           std::span<const double> class_weights) {
+void check_classes(const Labels& labels, std::span<const double> class_weights) {
   check_labels(labels);
   check_class_weights(labels, class_weights);
+}
+
+ridge::RidgeProblem classification_problem(const Labels& labels,
+                                           std::span<const double> class_weights) {
+  check_classes(labels, class_weights);
+  if (std::ranges::min(labels.classes) == std::ranges::max(labels.classes)) {
+    reject("the training series have only one class, \"{}\"; a classifier needs at least 2 classes",
+           labels.names[labels.classes[0]]);
+  }
+  return one_against_the_rest(labels, class_weights);
+}
+
+ridge::RidgeProblem one_against_the_rest(const Labels& labels,
+                                         std::span<const double> class_weights) {
   const bool binary = labels.names.size() == 2;
   ridge::RidgeProblem problem{Matrix(labels.classes.size(), binary ? 1 : labels.names.size())};
   std::ranges::fill(problem.targets.values(), -1.0);
@@ -85,6 +95,37 @@ void apply_sample_weights(ridge::RidgeProblem& problem, std::span<const double> 
   }
   if (std::ranges::max(problem.row_weights) == 0)
     reject("the sample weights are zero for all training series");
+}
+
+void check_relations(const Answers& answers, std::size_t series_count) {
+  for (const auto& [name, size] : {std::pair("groups", answers.groups.size()),
+                                   {"recordings", answers.recordings.size()},
+                                   {"starts", answers.starts.size()}}) {
+    if (size != 0 && size != series_count)
+      reject("there are {} {} for {} series", size, name, series_count);
+  }
+}
+
+std::vector<std::uint8_t> traces_of(const RunOptions& run, SeriesBatch series) {
+  return series::write_traces(Stage(run, "sampling").part(0, 0), series,
+                              series::points_to_trace(run, series));
+}
+
+series::HoldOutPlan plan_of(const RunOptions& run, std::span<const std::uint8_t> bytes,
+                            const Answers& answers, std::size_t series_count) {
+  check_relations(answers, series_count);
+  const std::vector<series::Trace> traces = series::read_traces(bytes);
+  if (traces.size() != series_count)
+    reject("there are {} traces for {} series", traces.size(), series_count);
+  std::vector<std::size_t> lengths(traces.size());
+  std::ranges::transform(traces, lengths.begin(), &series::Trace::length);
+  series::Relations relations{
+      answers.labels.classes, series::numbers_for(answers.groups),
+      series::Places::in_recordings(answers.recordings, answers.groups, answers.starts, lengths)};
+  relations.classes.resize(traces.size());
+  relations.found =
+      series::find_twins(Stage(run, "sampling").part(0, 0), traces, relations.classes);
+  return series::plan_hold_outs(std::move(relations));
 }
 
 }  // namespace shapejit::model

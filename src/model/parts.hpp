@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "block/feature_set.hpp"
+#include "model/costs.hpp"
 #include "model/scorer.hpp"
 #include "series/conformed.hpp"
 #include "series/ranges.hpp"
@@ -13,6 +14,8 @@
 namespace shapejit::model {
 
 using detail::FeatureSet;
+struct Recollection;
+struct Typicality;
 
 struct Member {
   FeatureSet features;
@@ -48,6 +51,9 @@ struct Parts {
   std::vector<series::WildLimits> wild_limits = {};  ///< For each channel, or none.
   /// A classifier's scores shrink outside of these. It may have none.
   std::vector<series::ChannelRanges> ranges = {};
+  Costs costs = {};
+  std::shared_ptr<const Typicality> typicality = {};      ///< Of the first member. May be null.
+  std::shared_ptr<const Recollection> recollection = {};  ///< Null unless it can be updated.
 
   /// The narrowest of its blocks'.
   Precision precision() const;
@@ -61,12 +67,11 @@ struct Parts {
   series::Conformed conform(const Engine& engine, SeriesBatch series) const;
   /// Of one member, with a column for each class or target.
   Matrix scores(std::size_t member, const Engine& engine, SeriesBatch series,
-                const Scorer::Visitor& visit = {}) const;
+                const Scorer::Visitor& visit = {}, const Scorer::Tap& tap = {}) const;
   /// Adds a member's vote, given its scores.
   void add_vote(std::size_t member, Matrix scores, Matrix& all) const;
-  /// With `atypicalities`, it also appends that of each series.
-  Matrix probabilities(const Engine& engine, SeriesBatch series,
-                       std::vector<double>* atypicalities = nullptr) const;
+  /// `tap` is shown the first member's features.
+  Matrix probabilities(const Engine& engine, SeriesBatch series, const Scorer::Tap& tap = {}) const;
 
   /// These throw InputError for a model of another kind.
   void require_head() const;

@@ -5,7 +5,6 @@
 #include "base/fail.hpp"
 #include "model/parts.hpp"
 #include "model/probabilities.hpp"
-#include "model/typicality.hpp"
 #include "registry/registry.hpp"
 
 namespace shapejit {
@@ -50,11 +49,11 @@ series::Conformed Parts::conform(const Engine& engine, SeriesBatch series) const
 }
 
 Matrix Parts::scores(std::size_t member, const Engine& engine, SeriesBatch series,
-                     const Scorer::Visitor& visit) const {
+                     const Scorer::Visitor& visit, const Scorer::Tap& tap) const {
   require_head();
   const Stage stage = Stage(engine.run_options(), "predict").step(member, members.size());
   const Member& own = members[member];
-  Matrix outputs = own.scorer->score(engine, stage, own.features, series, visit);
+  Matrix outputs = own.scorer->score(engine, stage, own.features, series, visit, tap);
   for (std::size_t i = 0; !ranges.empty() && i < series.size(); ++i) {
     const double trust = series::trust_in(series[i], ranges);
     for (double& output : outputs.row(i)) output *= trust;
@@ -69,16 +68,11 @@ void Parts::add_vote(std::size_t member, Matrix scores, Matrix& all) const {
 }
 
 Matrix Parts::probabilities(const Engine& engine, SeriesBatch series,
-                            std::vector<double>* atypicalities) const {
+                            const Scorer::Tap& tap) const {
   require_classes();
   Matrix all(series.size(), class_names.size());
-  Scorer::Visitor measure;
-  if (atypicalities != nullptr)
-    measure = [&](std::span<const double> features) {
-      atypicalities->push_back(atypicality(members[0].head->linear, features));
-    };
   for (std::size_t m = 0; m < members.size(); ++m)
-    add_vote(m, scores(m, engine, series, m == 0 ? measure : nullptr), all);
+    add_vote(m, scores(m, engine, series, {}, m == 0 ? tap : nullptr), all);
   if (vote_temperature != 1) apply_softmax(all = logarithms_of(std::move(all)), vote_temperature);
   return all;
 }
@@ -138,6 +132,7 @@ Matrix AnyModel::predict_proba(const Engine& engine, SeriesBatch series) const {
 std::vector<std::uint32_t> AnyModel::predict_classes(const Engine& engine,
                                                      SeriesBatch series) const {
   parts_->require_classes();
+  if (!costs().empty()) return decide(engine, series).classes;
   return model::best_classes(parts_->votes ? predict_proba(engine, series)
                                            : decision_function(engine, series));
 }

@@ -189,7 +189,7 @@ void Scorer::add_scores(const float* features, std::size_t rows, double* scores)
 
 template <class Feature>
 Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
-                        SeriesBatch series, const Visitor& visit) const {
+                        SeriesBatch series, const Visitor& visit, const Tap& tap) const {
   const std::vector<double>& intercepts = head_->linear.intercepts;
   if (series.empty()) return {0, intercepts.size()};
   const std::size_t columns = factors_.size();
@@ -216,6 +216,8 @@ Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::
       visit(std::vector<double>(features + i * columns, features + (i + 1) * columns));
     const Pieces tasks(blocks.size(block), std::max(rows_per_task, (1 << 16) / (columns + 1)));
     step.part(0.9, 1).for_each(tasks.count(), [&](std::size_t task, unsigned) {
+      for (std::size_t i = tasks.first(task); tap && i < tasks.first(task + 1); ++i)
+        tap(blocks.first(block) + i, features + i * columns);
       add_scores(features + tasks.first(task) * columns, tasks.size(task),
                  &scores(blocks.first(block) + tasks.first(task), 0));
     });
@@ -230,9 +232,9 @@ Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::
 }
 
 Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
-                     SeriesBatch series, const Visitor& visit) const {
-  return head_->rounded ? score_as<float>(engine, stage, set, series, visit)
-                        : score_as<double>(engine, stage, set, series, visit);
+                     SeriesBatch series, const Visitor& visit, const Tap& tap) const {
+  return head_->rounded ? score_as<float>(engine, stage, set, series, visit, tap)
+                        : score_as<double>(engine, stage, set, series, visit, tap);
 }
 
 }  // namespace shapejit::model

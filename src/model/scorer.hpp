@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <variant>
 #include <vector>
 
 #include "base/bounded.hpp"
@@ -16,13 +17,16 @@ class Scorer {
  public:
   /// Is shown the features of one series after another.
   using Visitor = std::function<void(std::span<const double>)>;
+  /// Is shown those of each series, with its index, as they are. Threads may call it at once.
+  using Row = std::variant<const double*, const float*>;
+  using Tap = std::function<void(std::size_t, Row)>;
 
   /// Throws InputError unless the model has this shape and only finite numbers.
   Scorer(std::shared_ptr<const Head> head, std::size_t outputs, std::size_t features);
 
   /// Transforms and scores some series at a time. They must have passed the checks.
   Matrix score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
-               SeriesBatch series, const Visitor& visit = {}) const;
+               SeriesBatch series, const Visitor& visit = {}, const Tap& tap = {}) const;
 
   /// What the slopes are multiplied with. It is 0 at a feature's mean, and never falls as that
   /// grows.
@@ -57,7 +61,7 @@ class Scorer {
   void add_scores(const float* features, std::size_t rows, double* scores) const;
   template <class Feature>
   Matrix score_as(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
-                  SeriesBatch series, const Visitor& visit) const;
+                  SeriesBatch series, const Visitor& visit, const Tap& tap) const;
 
   std::shared_ptr<const Head> head_;
   // Without a bound the scales go into the weights, and the factors are 1.

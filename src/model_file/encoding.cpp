@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/memory_budget.hpp"
+#include "model_file/service_chunks.hpp"
 #include "registry/registry.hpp"
 
 namespace shapejit::model_file {
@@ -148,6 +149,7 @@ void encode_model(ChunkWriter& out, const model::Parts& parts) {
   });
   if (!parts.wild_limits.empty() || !parts.ranges.empty())
     out.chunk("LIMS", [&] { encode_limits(out, parts); });
+  encode_service(out, parts);
   for (const model::Member& member : parts.members)
     out.chunk("MEMB", [&] { encode_member(out, member); });
 }
@@ -173,6 +175,7 @@ model::Parts decode_model(ChunkReader in, std::uint64_t memory_limit) {
   parts.takes_any_length = schema.flag();
   schema.finish();
   if (auto limits = in.take("LIMS")) decode_limits(std::move(*limits), parts);
+  decode_service(in, parts);
   while (auto member = in.take("MEMB"))
     parts.members.push_back(decode_member(std::move(*member), memory_limit));
   in.finish();

@@ -21,15 +21,6 @@ double mean_of(std::span<const T> values, const Term& term) {
   return (sums[0] + sums[1] + sums[2] + sums[3]) / static_cast<double>(values.size());
 }
 
-// c_export/runtime.hpp has the same in C.
-std::pair<double, double> level_and_spread(const SeriesView& series, std::size_t channel) {
-  return series.visit(channel, [](auto values) {
-    const double first = values[0];
-    const double level = first + mean_of(values, [=](double x) { return x - first; });
-    return std::pair(level, mean_of(values, [=](double x) { return std::abs(x - level); }));
-  });
-}
-
 /// From ascending values. One series far from the rest does not widen it. That of few series is
 /// likely too narrow, and gets a margin.
 Range range_of(std::span<const double> values, double least_unit) {
@@ -54,6 +45,15 @@ double squared_distance(double value, const Range& range) {
 
 }  // namespace
 
+// c_export/runtime.hpp has the same in C.
+std::pair<double, double> level_and_spread(const SeriesView& series, std::size_t channel) {
+  return series.visit(channel, [](auto values) {
+    const double first = values[0];
+    const double level = first + mean_of(values, [=](double x) { return x - first; });
+    return std::pair(level, mean_of(values, [=](double x) { return std::abs(x - level); }));
+  });
+}
+
 std::vector<ChannelRanges> learn_ranges(SeriesBatch series) {
   std::vector<ChannelRanges> all;
   std::vector<double> levels(series.size());
@@ -70,6 +70,24 @@ std::vector<ChannelRanges> learn_ranges(SeriesBatch series) {
     if (std::isnormal(own.level.unit) && std::isnormal(own.spread.unit)) all.push_back(own);
   }
   return all;
+}
+
+void widen_ranges(std::span<ChannelRanges> ranges, SeriesBatch series) {
+  const auto widen = [](Range& range, std::vector<double>& values) {
+    std::ranges::sort(values);
+    const Range own = range_of(values, 0);
+    range.low = std::min(range.low, own.low);
+    range.high = std::max(range.high, own.high);
+    range.unit = std::max(range.unit, own.unit);
+  };
+  std::vector<double> levels(series.size());
+  std::vector<double> spreads(series.size());
+  for (ChannelRanges& own : ranges) {
+    for (std::size_t i = 0; i < series.size(); ++i)
+      std::tie(levels[i], spreads[i]) = level_and_spread(series[i], own.channel);
+    widen(own.level, levels);
+    widen(own.spread, spreads);
+  }
 }
 
 double trust_in(const SeriesView& series, std::span<const ChannelRanges> ranges) {

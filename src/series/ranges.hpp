@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "shapejit/series.hpp"
@@ -27,8 +28,12 @@ struct ChannelRanges {
   bool operator==(const ChannelRanges&) const = default;
 };
 
+std::pair<double, double> level_and_spread(const SeriesView& series, std::size_t channel);
+
 /// A channel that is the same in all series and at all times has none.
 std::vector<ChannelRanges> learn_ranges(SeriesBatch series);
+/// So that they hold more training series too.
+void widen_ranges(std::span<ChannelRanges> ranges, SeriesBatch series);
 
 /// 1 within the ranges. Outside, 1 / (1 + d²), where d² is the squared distance from them, averaged
 /// over the channels.

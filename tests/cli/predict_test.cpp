@@ -117,24 +117,25 @@ TEST_F(Predict, PrintsTheEnsemblesProbabilities) {
             30 * 3 * number_at(output_of("shapejit inspect model --json"), "n_shapelets"));
 }
 
-// The models and their answers were written by d31be37, and are never written again.
+// The models and their answers were written by the releases that they are named for, and are
+// never written again.
 TEST_F(Predict, ReleasedModelsAnswerAsTheyDid) {
-  output_of(
-      "cp '" SAVED_MODELS
-      "'/d31be37_* . && shapejit generate -o test.ts -n 4 --length 32 --channels 2 --seed 2 && "
-      "shapejit generate --log -o new.csv --length 32 --channels 2 --count 20 --seed 2");
-  for (const std::string name :
-       {"d31be37_pooled", "d31be37_pruned", "d31be37_int16", "d31be37_ensemble"}) {
+  output_of("cp '" SAVED_MODELS
+            "'/* . && shapejit generate -o test.ts -n 4 --length 32 --channels 2 --seed 2 && "
+            "shapejit generate --log -o new.csv --length 32 --channels 2 --count 20 --seed 2");
+  for (const std::string name : {"d31be37_pooled", "d31be37_pruned", "d31be37_int16",
+                                 "d31be37_ensemble", "19f6d27_pooled", "19f6d27_rdst"}) {
     const std::vector<double> expected = numbers_after_the_header(read(name + ".csv"));
     ASSERT_EQ(expected.size(), 12U);
     EXPECT_THAT(numbers_after_the_header(
                     output_of("shapejit predict " + name + ".sjm test.ts --probabilities")),
                 testing::Pointwise(testing::DoubleNear(1e-14), expected));
   }
-  EXPECT_EQ(
-      output_of(
-          R"(awk -F, '{print $3 "," $1 "," $2}' new.csv | shapejit scan d31be37_log.sjm - --reject 0.01)"),
-      read("d31be37_log.csv"));
+  output_of(R"(awk -F, '{print $3 "," $1 "," $2}' new.csv > mixed.csv)");
+  for (const std::string name : {"d31be37_log", "19f6d27_log"}) {
+    EXPECT_EQ(output_of("shapejit scan " + name + ".sjm - --reject 0.01 < mixed.csv"),
+              read(name + ".csv"));
+  }
 }
 
 TEST_F(TransformCommand, WritesTheLibrarysFeaturesAsNpyAndCsv) {

@@ -55,6 +55,17 @@ TEST_F(Scan, WhatIsUnlikeTheTrainingDataIsUnknown) {
             "start,end,label,confidence\n0,299,unknown,1.0000\n");
   EXPECT_THAT(output_of("shapejit scan model train.csv --reject 0.001"),
               testing::Not(HasSubstr("unknown")));
+  EXPECT_EQ(output_of("shapejit scan model flat.csv"),
+            "start,end,label,confidence\n0,299,unknown,1.0000\n");
+  EXPECT_THAT(output_of("shapejit scan model flat.csv --reject 0"),
+              testing::Not(HasSubstr("unknown")));
+  EXPECT_EQ(output_of("shapejit scan model new.csv"),
+            output_of("shapejit scan model new.csv --reject 0"));
+  // One of the two sensors sticks for 300 rows.
+  EXPECT_THAT(
+      output_of("awk -F, -v OFS=, 'NR > 400 && NR < 700 {$3 = 1} 1' new.csv | "
+                "shapejit scan model - | grep unknown"),
+      testing::MatchesRegex("2026-01-01 00:0[67]:..,2026-01-01 00:11:..,unknown,[0-9.]+\n"));
   expect_error("shapejit scan model flat.csv --reject 1", "--reject must be a share");
   expect_error("shapejit scan model flat.csv --min-duration 5s", "has no times");
 }

@@ -118,8 +118,12 @@ TEST(ModelFile, AnOldModelAnswersTheSameOnceItIsSavedAgain) {
     if (entry.path().extension() != ".sjm") continue;
     const AnyModel old = AnyModel::load(entry.path());
     const AnyModel again = AnyModel::deserialize(serialize_model(old));
-    // They took series of any length.
-    const test::Waves waves({.channels = old.channels(), .shortest = 2, .longest = 400});
+    // The first two releases took series of any length.
+    const std::string name = entry.path().filename();
+    const bool takes_any = name.starts_with("version1") || name.starts_with("d31be37");
+    const test::Waves waves({.channels = old.channels(),
+                             .shortest = takes_any ? 2 : old.schema().shortest,
+                             .longest = takes_any ? 400 : 2 * old.schema().longest});
     EXPECT_EQ(again.schema(), old.schema()) << entry;
     EXPECT_EQ(again.options(), old.options()) << entry;
     const auto answer =

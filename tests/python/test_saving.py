@@ -93,6 +93,23 @@ def test_pickles_and_files_of_d31be37_open(program, tmp_path):
                 assert opened.scan(log) == [pytest.approx(event) for event in kept["events"]]
 
 
+def test_pickles_and_files_of_19f6d27_open(tmp_path):
+    """Never make this file again."""
+    kept = pickle.loads((DATA / "19f6d27.pickle").read_bytes())
+    assert len(kept["models"]) == 3
+    X = np.array(kept["series"])
+    for name, model in kept["models"].items():
+        (tmp_path / "model").write_bytes(kept["files"][name])
+        for opened in (model, shapejit.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+            assert opened.get_params() == model.get_params()
+            assert_allclose(outputs(opened, X), kept["outputs"][name], 1e-9)
+            with pytest.raises(ValueError, match="updatable=True"):
+                opened.partial_fit(X, opened.predict(X))
+    assert kept["models"]["classifier"].score_samples(X).max() > 0
+    with pytest.raises(ValueError, match=r"score_samples needs .* fit it again"):
+        kept["models"]["regressor"].score_samples(X)
+
+
 def test_a_pickle_opens_once_parameters_are_added(models):
     @dataclass(repr=False, eq=False, kw_only=True)
     class Later(RDSTClassifier):

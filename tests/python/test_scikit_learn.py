@@ -28,8 +28,12 @@ ESTIMATORS = [
     PooledShapeletRegressor(200),
 ]
 EXCEPTIONS = dict.fromkeys(
-    ["check_n_features_in_after_fitting", "check_transformer_general"],
-    "a series to predict may have another length than those in training",
+    [
+        "check_n_features_in_after_fitting",
+        "check_transformer_general",
+        "check_estimators_partial_fit_n_features",
+    ],
+    "a later series may have another length than those in training",
 )
 
 
@@ -55,18 +59,18 @@ def test_estimator_checks(estimator, check):
 )
 def test_the_exceptions_fail_for_their_stated_reason_alone(estimator, check, monkeypatch):
     def refusing_other_lengths(method):
-        def guarded(self, X):
+        def guarded(self, X, *arguments, **keywords):
             if hasattr(self, "n_features_in_") and np.shape(X)[1] != self.n_features_in_:
                 raise ValueError(
                     f"X has {np.shape(X)[1]} features, but {type(self).__name__} is expecting "
                     f"{self.n_features_in_} features as input"
                 )
-            return method(self, X)
+            return method(self, X, *arguments, **keywords)
 
         return guarded
 
     cls = type(estimator)
-    for name in ("transform", "predict", "predict_proba", "decision_function"):
+    for name in ("transform", "predict", "predict_proba", "decision_function", "partial_fit"):
         if hasattr(estimator, name):
             monkeypatch.setattr(cls, name, refusing_other_lengths(getattr(cls, name)))
     check(estimator)

@@ -3,10 +3,10 @@
 #include "base/fail.hpp"
 #include "base/median_length.hpp"
 #include "base/round_up.hpp"
+#include "model/feature_sample.hpp"
 #include "model/learning.hpp"
 #include "model/parts.hpp"
 #include "model/probabilities.hpp"
-#include "model/typicality.hpp"
 #include "prune/selection.hpp"
 #include "prune/variations.hpp"
 
@@ -17,6 +17,7 @@ namespace {
 using linalg::Mat;
 
 constexpr std::size_t rows_at_once = 32;
+constexpr std::size_t small_prototypes = 64;
 
 /// What the full model makes of some of the given series, and then of variations.
 class Lessons {
@@ -84,7 +85,6 @@ class Lessons {
     model::FeatureSet set = full_.members[0].features.subset(kept);
     const std::size_t columns = set.columns();
     problem.noise_levels = set.noise_levels(run, given_series());
-    model::FeatureSample sample(given_.size(), columns);
     Mat<double> features(scores_.rows(), columns);
     const Pieces blocks(scores_.rows(), rows_at_once);
     for (std::size_t b = 0; b < blocks.count(); ++b) {
@@ -93,7 +93,6 @@ class Lessons {
                   series_of(blocks.first(b), blocks.size(b), values), 0, blocks.size(b),
                   {&features(blocks.first(b), 0), columns});
     }
-    for (std::size_t i = 0; i < given_.size(); ++i) sample.add(i, &features(i, 0));
     features_ = {};
     ridge::RidgeFit fit =
         ridge::fit_ridge(run, {run, {}}, columns, problem,
@@ -102,10 +101,7 @@ class Lessons {
                              values = std::copy_n(&features(row, 0), columns, values);
                          }});
     model::Head head;
-    if (!full_.class_names.empty()) {
-      head = calibrated(fit, classes);
-      head.atypicalities = sample.atypicalities(fit.linear);
-    }
+    if (!full_.class_names.empty()) head = calibrated(fit, classes);
     head.linear = std::move(fit.linear);
     head.deviations = std::move(fit.deviations);
     return {std::move(set), std::make_shared<model::Head>(std::move(head))};
@@ -199,6 +195,9 @@ AnyModel AnyModel::prune(const Engine& engine, SeriesBatch given, const Answers&
   small.members = {
       prune::Lessons(engine, *parts_, conformed.series(), Recipe(method(), options()).seed())
           .teach(truth, answers.labels.classes, count)};
+  small.typicality = model::learn_typicality(engine, small.members[0].features, conformed.series(),
+                                             answers, prune::small_prototypes);
+  small.recollection = nullptr;
   return AnyModel(std::move(small));
 }
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "model/parts.hpp"
+#include "model/decisions.hpp"
 #include "read/options.hpp"
 #include "read/reader.hpp"
 #include "scan/smoother.hpp"
@@ -42,18 +42,6 @@ Smoother::Duration duration_of(const std::string& text, const ReadOptions& read)
   }
 }
 
-double rejection_limit(const AnyModel& model, double share) {
-  if (std::isnan(share) || share < 0 || share >= 1)
-    reject("{} must be a share from 0 to below 1, not {}", option_named("reject"), share);
-  if (share == 0) return INFINITY;
-  const std::vector<double>& known = model.internals().members[0].head->atypicalities;
-  if (known.empty())
-    reject("{} needs to know the training series, and this model does not; fit it again",
-           option_named("reject"));
-  return known[known.size() - 1 -
-               static_cast<std::size_t>(share * static_cast<double>(known.size()))];
-}
-
 }  // namespace
 }  // namespace scan
 
@@ -63,7 +51,7 @@ void AnyModel::scan(const Engine& engine, const Source& recording, const EventLi
   if (task() != Task::classify) reject("a scan needs a classifier, but the model is a {}", kind());
   const ReadOptions read = reading_for(*this, options.read);
   const Smoother::Duration duration = duration_of(options.min_duration, read);
-  const double limit = rejection_limit(*this, options.reject);
+  const model::Rejection rejection(*parts_, options.reject);
   read::Reader reader(recording, read, read::Reader::Use::scan);
   const std::string& source = reader.position().source;
   const read::Log& log = reader.log();
@@ -83,34 +71,39 @@ void AnyModel::scan(const Engine& engine, const Source& recording, const EventLi
     options.on_begin(!first.name.empty(), has_times && !std::holds_alternative<Array>(recording));
 
   const auto names = class_names();
-  const std::string unknown = std::ranges::count(names, "unknown") > 0 ? "?" : "unknown";
+  const std::string unknown(unknown_label());
   std::size_t track = 0;
   const Smoother::Emit emit = [&](const Run& run, std::size_t k, const read::Moment& last) {
     listener({log.recordings[track].name, run.first.text, last.text, run.first.row, last.row,
               k < names.size() ? std::optional<std::uint32_t>(k) : std::nullopt,
               k < names.size() ? names[k] : unknown,
-              run.sums[k] / static_cast<double>(run.windows)});
+              run.chances[k] / static_cast<double>(run.windows)});
   };
   std::vector<Smoother> smoothers;
   std::vector<double> chances(names.size() + 1);
+  std::vector<double> votes(chances.size());
   for (; !reader.claims().empty(); windows = reader.read(most, SIZE_MAX)) {
-    std::vector<double> atypicalities;
+    std::vector<double> distances;
     Matrix probabilities;
     windows.use(engine, [&](const Engine& placed, SeriesBatch series) {
-      probabilities = parts_->probabilities(placed, parts_->conform(placed, series).series(),
-                                            options.reject > 0 ? &atypicalities : nullptr);
+      const series::Conformed conformed = parts_->conform(placed, series);
+      probabilities = parts_->probabilities(
+          placed, conformed.series(), rejection.measure(conformed.series(), distances, false));
     });
+    const Matrix weighed = parts_->costs.weighed(probabilities);
     for (std::size_t i = 0; const read::Claim& claim : reader.claims()) {
       track = claim.recording;
       smoothers.resize(std::max(smoothers.size(), track + 1));
       if (claim.kind == read::Claim::Kind::end) smoothers[track].close(claim.before, emit);
       if (claim.kind == read::Claim::Kind::unseen)
-        emit({{}, claim.first, std::vector<double>(chances.size()), 1}, names.size(), claim.before);
+        emit({{}, claim.first, {}, std::vector<double>(chances.size()), 1}, names.size(),
+             claim.before);
       if (claim.kind != read::Claim::Kind::window) continue;
-      chances.back() = options.reject > 0 && atypicalities[i] > limit ? 1 : 0;
-      std::ranges::transform(probabilities.row(i++), chances.begin(),
-                             [&](double p) { return p * (1 - chances.back()); });
-      smoothers[track].add(claim, chances, duration, emit);
+      chances.back() = votes.back() = distances[i] > rejection.limit() ? 1 : 0;
+      const auto unless_rejected = [&](double share) { return share * (1 - votes.back()); };
+      std::ranges::transform(probabilities.row(i), chances.begin(), unless_rejected);
+      std::ranges::transform(weighed.row(i++), votes.begin(), unless_rejected);
+      smoothers[track].add(claim, votes, chances, duration, emit);
     }
   }
 }

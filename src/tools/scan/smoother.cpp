@@ -4,19 +4,29 @@
 #include <utility>
 
 namespace shapejit::scan {
+namespace {
+
+void add_to(std::vector<double>& sums, std::span<const double> values) {
+  std::ranges::transform(sums, values, sums.begin(), std::plus());
+}
+
+}  // namespace
 
 std::size_t Run::best() const {
   return std::ranges::max_element(sums) - sums.begin();
 }
 
-void Smoother::add(const read::Claim& claim, std::span<const double> probabilities,
-                   const Duration& duration, const Emit& emit) {
+void Smoother::add(const read::Claim& claim, std::span<const double> votes,
+                   std::span<const double> probabilities, const Duration& duration,
+                   const Emit& emit) {
   if (challenger_.windows++ == 0) {
     challenger_.before = claim.before;
     challenger_.first = claim.first;
-    challenger_.sums.assign(probabilities.size(), 0);
+    challenger_.sums.assign(votes.size(), 0);
+    challenger_.chances.assign(votes.size(), 0);
   }
-  std::ranges::transform(challenger_.sums, probabilities, challenger_.sums.begin(), std::plus());
+  add_to(challenger_.sums, votes);
+  add_to(challenger_.chances, probabilities);
   const std::size_t best = challenger_.best();
   if (current_.windows > 0 && challenger_.sums[class_] >= challenger_.sums[best])
     return absorb_challenger();
@@ -43,7 +53,8 @@ void Smoother::close(const read::Moment& last, const Emit& emit) {
 }
 
 void Smoother::absorb_challenger() {
-  std::ranges::transform(current_.sums, challenger_.sums, current_.sums.begin(), std::plus());
+  add_to(current_.sums, challenger_.sums);
+  add_to(current_.chances, challenger_.chances);
   current_.windows += std::exchange(challenger_.windows, 0);
 }
 

@@ -4,11 +4,13 @@
 
 namespace shapejit::scan {
 
-/// Windows in a row, with the sum of their probabilities.
+/// Windows in a row, with the sums of their votes, which decide, and of their probabilities. The
+/// two differ only where classes have costs.
 struct Run {
   read::Moment before;
   read::Moment first;
   std::vector<double> sums;
+  std::vector<double> chances;
   std::size_t windows = 0;
 
   std::size_t best() const;
@@ -27,8 +29,8 @@ class Smoother {
     std::size_t step = 1;  ///< The rows of a window's claim.
   };
 
-  void add(const read::Claim& claim, std::span<const double> probabilities,
-           const Duration& duration, const Emit& emit);
+  void add(const read::Claim& claim, std::span<const double> votes,
+           std::span<const double> probabilities, const Duration& duration, const Emit& emit);
   /// At a gap or the end.
   void close(const read::Moment& last, const Emit& emit);
 
