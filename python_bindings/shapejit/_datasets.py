@@ -92,7 +92,8 @@ def load_dataset(
     time_format, time_unit : str, default=None
         Of dates, such as "%d/%m/%Y", and of times that are numbers, such as "ms".
     time_step : float, str or timedelta, default=None
-        Bring recordings to this step. By default, the slowest one's.
+        Bring recordings to this step; by default, the slowest one's. Data without a clock is taken
+        to have it.
     part : str, default=None
         A workbook's sheet, or the array of series in an .npz file. There, `label_column`,
         `group_column` and `static_columns` name arrays too.

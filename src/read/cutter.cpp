@@ -96,6 +96,10 @@ void Cutter::plan(Recording& recording, Track& track, bool are_last) const {
   recording.put_in_order(track.planned);
   const std::span<const Mark> marks = recording.marks;
   if (!recording.has_times) {
+    if (recording.fixed_step == 0 && options_.time_step > 0) {
+      recording.fixed_step = options_.time_step;
+      recording.time_unit = 1;
+    }
     track.segments.push_back(
         {track.planned = recording.size(), {.step = recording.fixed_step}, are_last});
     return;

@@ -72,7 +72,8 @@ constexpr auto read_table = std::to_array<ReadOption>({
   {"time_unit", "s|ms|us|ns|min|h|d", "Of its numbers (default: as the header or their size shows)",
    [](O& o, Text t) {
      o.time_unit = read::seconds_in(t) > 0 ? read::seconds_in(t) : read::parse_duration(t); }},
-  {"time_step", "TIME", "Bring recordings to this step, such as 20ms (default: the slowest one's)",
+  {"time_step", "TIME",
+   "Such as 20ms: the step of data without a clock, and what others are brought to (default: the slowest's)",
    [](O& o, Text t) { o.time_step = read::parse_duration(t); }},
   {"window", "ROWS", "Cut recordings into series of this length",
    [](O& o, Text t) { o.window = to_rows(t, 2); }},

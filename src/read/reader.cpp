@@ -304,6 +304,9 @@ Dataset Reader::read(std::size_t max_series, std::size_t max_values) {
 Dataset Reader::described(Dataset data) const {
   if (data.name.empty()) data.name = name_;
   Schema schema = *data.schema;
+  // Series that are not cut, and have no clock, have the step that the user states.
+  if (schema.time_step == 0 && options_.window == 0 && (rows_ || series_))
+    schema.time_step = options_.time_step;
   note_options(schema, options_);
   data.schema = std::make_shared<Schema>(std::move(schema));
   return data;

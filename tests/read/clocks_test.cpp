@@ -162,6 +162,20 @@ TEST(Clocks, DataIsBroughtToTheModelsStepBeforeItIsCut) {
                      "the time step is 0.1 s, but the model's is 0.02 s");
 }
 
+TEST(Clocks, DataWithoutOneHasTheStatedStep) {
+  const std::string log = "x,y\n" + repeated("1,5\n3,2\n2,7\n", 40);
+  const ReadOptions options = with({{"window", "30"}, {"time_step", "20ms"}});
+  const Dataset data = read_text(log, options);
+  EXPECT_EQ(data.schema->time_step, 0.02);
+  EXPECT_EQ(data.values, read_text(log, with({{"window", "30"}})).values);
+  EXPECT_EQ(read_text("a,1,2,3\n", {.time_step = 0.5}).schema->time_step, 0.5);
+
+  ReadOptions faster = with({{"time_step", "10ms"}});
+  faster.to_predict = {{}, *data.schema};
+  EXPECT_EQ(data.size(), 4);
+  EXPECT_EQ(read_text(log, faster).size(), 2);
+}
+
 TEST(Clocks, AStreamGivesTheWindowsOfTheWholeAndLosesNoneToABadRow) {
   const TemporaryDirectory folder;
   const std::string text =
