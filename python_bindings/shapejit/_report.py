@@ -77,6 +77,16 @@ def _number(value: float, digits: int = 3) -> str:
     return (f"{value:,.0f}" if is_whole else f"{value:#.{digits}g}").replace("-", "\N{MINUS SIGN}")
 
 
+def _apart(value: float, one: float, other: float) -> str:
+    """With enough digits for two of the difference between two such values."""
+    ratio = 1 if one == other else max(abs(one), abs(other)) / abs(one - other)
+    return _number(value, max(3, 2 + math.ceil(math.log10(ratio))))
+
+
+def _plain(value: float) -> str:
+    return f"{value:,.6g}".replace("-", "\N{MINUS SIGN}")
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -87,6 +97,11 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        percent=_percent, number=_number, whole="{:,}".format, readable=_captions.readable
+        percent=_percent,
+        number=_number,
+        apart=_apart,
+        plain=_plain,
+        whole="{:,}".format,
+        readable=_captions.readable,
     )
     return environment

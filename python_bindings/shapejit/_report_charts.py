@@ -58,6 +58,7 @@ class Lane(NamedTuple):
     bands: tuple[Band, ...] = ()
     pattern: str = ""
     dots: str = ""
+    extremes: tuple[float, ...] = ()  # The greatest value and the least, where they are shown.
 
 
 class Chart(NamedTuple):

@@ -14,6 +14,7 @@ from shapejit._series import Batch
 MOST_ROWS = 30
 MOST_ERRORS = 6
 _ERROR_LANES = 6
+_ERROR_CONSTANTS = 12
 _MOST_CHANNELS = 16
 # Swapping a series' channels costs a prediction for each channel that a shapelet reads.
 _MOST_SWAP_PREDICTIONS = 1200
@@ -43,7 +44,12 @@ class Evidence:
         amounts = self._saliency(x, output)
         if against is not None:
             amounts = amounts - self._saliency(x, against)
-        strengths = charts.band_means(smoothed(amounts))
+        # A constant channel, such as a static column, is told by its value. It has no places.
+        is_constant = (np.ptp(x, axis=1) == 0) & np.any(np.ptp(x, axis=1))
+        varying, constant = np.flatnonzero(~is_constant), np.flatnonzero(is_constant)
+        drawn = varying[most_salient(amounts[varying], _ERROR_LANES)]
+        listed = constant[most_salient(amounts[constant], _ERROR_CONSTANTS)]
+        strengths = charts.band_means(smoothed(amounts[drawn]))
         strengths /= np.abs(strengths).max() or 1
         captions, length = _captions.as_given(self.model, x), x.shape[1]
         points = Scale(-0.5, length - 0.5)
@@ -51,15 +57,17 @@ class Evidence:
             Lane(
                 captions.channel(c) if captions.has_channels else "",
                 charts.line(points.shares(np.arange(length)), Scale.around(x[c]).shares(x[c])),
-                charts.bands(strengths[c], length),
+                charts.bands(own, length),
+                extremes=(float(x[c].max()), float(x[c].min())),
             )
-            for c in most_salient(amounts, _ERROR_LANES)
+            for c, own in zip(drawn, strengths, strict=True)
         ]
         groups = self.groups
         return {
             "series": index,
             "group": None if groups is None else groups.classes[groups.indices[index]],
             "chart": Chart(lanes, *charts.time_axis(points, captions.time_step, "raw", 6)),
+            "constants": [(captions.channel(c), float(x[c, 0])) for c in listed],
             "channels": len(x),
             "is_coloured": bool(strengths.any()),
         }

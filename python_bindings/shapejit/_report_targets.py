@@ -46,7 +46,6 @@ def target_findings(evidence: Evidence, y: Any) -> dict[str, Any]:
         "errors": [
             evidence.error(i, k)
             | {"name": names[k], "true": truth[i, k], "predicted": predicted[i, k]}
-            | {"digits": _digits_to_tell(truth[i, k], predicted[i, k])}
             for i, k in errors
         ],
         "patterns": [
@@ -102,8 +101,3 @@ def _upper_quarter(values: _Floats) -> NDArray[np.bool_]:
     upper = np.zeros(len(values), dtype=bool)
     upper[np.argsort(-values, kind="stable")[: math.ceil(len(values) / 4)]] = True
     return upper
-
-
-def _digits_to_tell(one: float, other: float) -> int:
-    """Enough for two digits of their difference."""
-    return max(3, 2 + math.ceil(math.log10(max(abs(one), abs(other)) / abs(one - other))))

@@ -198,6 +198,18 @@ def test_many_channels_are_cut_to_those_that_matter(show):
     assert texts(page, "#errors small")[0].endswith("6 of 70 channels")
 
 
+def test_errors_give_the_scale_of_a_channel_and_the_value_of_a_fact(show, cbf):
+    frame = pd.DataFrame(cbf[0][:, 0] + 1000).add_prefix("t").assign(age=np.arange(30) + 0.5)
+    X, _ = shapejit.load_dataset(frame, label_column="none", static_columns="age", time_step="1s")
+    model = PooledShapeletClassifier(**SMALL).fit(X, cbf[1])
+    page = show(model, X[7:8], cbf[1][8:9])
+    assert "64 s, at a step of 1 s" in page.inner_text("header")
+    assert texts(page, "#errors .channel") == ["series"]
+    assert texts(page, "#errors .constants") == ["age = 7.5"]
+    extremes = list(map(number, texts(page, "#errors .extremes span")))
+    assert extremes == pytest.approx([X[7, 0].max(), X[7, 0].min()], abs=0.06)
+
+
 def test_a_long_series_keeps_its_spike(show):
     X = np.random.default_rng(0).normal(size=(4, 20_000))
     model = PooledShapeletRegressor(10, random_state=0).fit(X, [0, 1, 2, 3])
