@@ -12,8 +12,8 @@ import shapejit
 
 IMAGE = Path(__file__).parents[1] / "docs/images/report.png"
 LEFT_OUT = """
-#confusion, #calibration, #channels, #errors figure:nth-child(n + 3), #patterns > p, footer,
-.patterns ~ .patterns { display: none }
+#confusion, #calibration, #rejection, #channels, #errors figure:nth-child(n + 3), #patterns > p,
+footer, .patterns ~ .patterns { display: none }
 """
 
 

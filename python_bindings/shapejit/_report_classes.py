@@ -16,6 +16,8 @@ from shapejit._report_patterns import find_patterns
 
 _BINS = 10
 _THRESHOLDS = (0.5, 0.7, 0.9, 0.99)
+_REJECTS = (0.01, 0.05, 0.1, 0.2)
+_STRANGE = 0.05
 
 
 class _Outcome(NamedTuple):
@@ -26,6 +28,7 @@ class _Outcome(NamedTuple):
     truth: NDArray[np.intp]
     predicted: NDArray[np.intp]
     probabilities: NDArray[np.float64]
+    typicalities: NDArray[np.float64] | None
 
     @property
     def right(self) -> NDArray[np.bool_]:
@@ -49,6 +52,7 @@ def class_findings(evidence: Evidence, y: Any) -> dict[str, Any]:
         confusion = _confusion(outcome, _in_order(weakest, outcome.names))
     shown = _in_order(weakest, outcome.names) if len(weakest) == len(f1) else weakest
     known = shown[shown < outcome.n_classes]
+    costs = evidence.model.costs_
     patterns = find_patterns(evidence, [(int(k), 1, truth == k) for k in known])
     return {
         "accuracy": right.mean(),
@@ -59,11 +63,13 @@ def class_findings(evidence: Evidence, y: Any) -> dict[str, Any]:
         "confidence": outcome.confidence.mean(),
         "n_classes": outcome.n_classes,
         "n_labels": len(outcome.names),
+        "has_costs": np.ptp(costs) > 0,
         "classes": [
             {
                 "name": outcome.names[k],
                 "is_known": k < outcome.n_classes,
                 "series": int(counts[k]),
+                "cost": costs[k] if k < outcome.n_classes else np.nan,
                 "recall": recall[k],
                 "precision": precision[k],
                 "f1": f1[k],
@@ -74,6 +80,7 @@ def class_findings(evidence: Evidence, y: Any) -> dict[str, Any]:
         "groups": _groups(outcome, evidence.groups),
         "confusion": confusion,
         "calibration": _calibration(right, outcome.confidence),
+        "rejection": _rejection(outcome),
         "errors": [_error(evidence, outcome, i) for i in _worst(outcome)],
         "patterns": [(outcome.names[k], own) for k, own in zip(known, patterns, strict=True)],
     }
@@ -103,7 +110,19 @@ def _classify(evidence: Evidence, y: Any) -> _Outcome:
         np.array(found)[labels.indices],
         model._predict_indices(series).astype(np.intp),
         model.predict_proba(series),
+        _typicalities(evidence),
     )
+
+
+def _typicalities(evidence: Evidence) -> NDArray[np.float64] | None:
+    """None for a model that does not know its training series. It has taken these series."""
+    with suppress(ValueError):
+        return np.asarray(evidence.model.score_samples(evidence.series))
+    return None
+
+
+def _share(flags: NDArray[np.bool_]) -> float:
+    return float(flags.mean()) if len(flags) else np.nan
 
 
 def _commonest_mistake(outcome: _Outcome, among: NDArray[np.bool_]) -> dict[str, Any] | None:
@@ -121,16 +140,20 @@ def _groups(outcome: _Outcome, groups: _labels.Labels | None) -> dict[str, Any] 
         return None
     counts = np.bincount(groups.indices)
     accuracies = np.bincount(groups.indices, outcome.right) / counts
+    typicalities = outcome.typicalities
     rows = [
         {
             "name": groups.classes[g],
             "series": int(counts[g]),
             "accuracy": accuracies[g],
+            "strange": None
+            if typicalities is None
+            else _share(typicalities[groups.indices == g] <= _STRANGE),
             "mistake": _commonest_mistake(outcome, groups.indices == g),
         }
         for g in np.lexsort((-counts, accuracies))[:MOST_ROWS]
     ]
-    return {"rows": rows, "median": np.median(accuracies)}
+    return {"rows": rows, "median": np.median(accuracies), "reject": _STRANGE}
 
 
 def _confusion(outcome: _Outcome, shown: NDArray[np.intp]) -> dict[str, Any]:
@@ -164,11 +187,20 @@ def _calibration(right: NDArray[np.bool_], confidence: NDArray[np.float64]) -> d
         "dots": dots,
         "ticks": charts.Scale(0, 100).ticks(unit="%"),
         "error": np.average(np.abs(accuracies - confidences), weights=counts),
-        "thresholds": [
-            (least, mask.mean(), right[mask].mean() if mask.any() else np.nan)
-            for least, mask in kept.items()
-        ],
+        "thresholds": [(least, mask.mean(), _share(right[mask])) for least, mask in kept.items()],
     }
+
+
+def _rejection(outcome: _Outcome) -> dict[str, Any] | None:
+    if outcome.typicalities is None:
+        return None
+    is_known = outcome.truth < outcome.n_classes
+    rejected = {0.0: np.zeros_like(is_known)} | {s: outcome.typicalities <= s for s in _REJECTS}
+    rows = [
+        (share, _share(mask[is_known]), _share(mask[~is_known]), _share(outcome.right[~mask]))
+        for share, mask in rejected.items()
+    ]
+    return {"rows": rows, "has_others": not is_known.all()}
 
 
 def _worst(outcome: _Outcome) -> list[int]:

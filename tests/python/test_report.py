@@ -228,6 +228,25 @@ def test_a_label_that_the_model_lacks_counts_as_wrong(show, models, cbf):
     assert [len(row) for row in table(page, "confusion")] == [4] * 4
 
 
+def test_costs_and_rejection_are_those_of_predict(show):
+    X, y, groups = people(6)
+    known = (y != 2) & (np.arange(len(y)) < 180)
+    model = PooledShapeletClassifier(**SMALL, costs={1: 20}).fit(X[known], y[known])
+    X, y, groups = X[180:], y[180:], groups[180:]
+    page = show(model, X, y, groups)
+    assert model.score(X, y) != model.with_costs(None).score(X, y)
+    assert texts(page, ".value")[0] == f"{model.score(X, y):.1%}"
+    assert [row[5] for row in table(page, "classes")] == ["1.00", "20.0", "\N{EN DASH}"]
+    answers = model.predict(X, reject=0.05, unknown=-1)
+    lost = answers == -1
+    shares = lost[y != 2].mean(), lost[y == 2].mean(), (answers == y)[~lost].mean()
+    assert lost.any()
+    assert table(page, "rejection")[2] == ["0.05", *(f"{share:.1%}" for share in shares)]
+    assert {row[0]: row[-1] for row in table(page, "groups")} == {
+        str(g): f"{lost[groups == g].mean():.1%}" for g in set(groups)
+    }
+
+
 def test_one_series_and_unequal_lengths(show, models, cbf):
     model, x = models["classifier"], cbf[2][0]
     assert "There are none" in show(model, [x], model.predict([x])).inner_text("#errors")
@@ -240,6 +259,7 @@ def test_what_a_model_lacks_is_said(show, cbf_channels, monkeypatch):
     page = show(RDSTClassifier(20, estimator=GaussianNB()).fit(X, y), X, np.roll(y, 1))
     for section in ("errors", "channels", "patterns"):
         assert "scikit-learn estimator" in page.inner_text(f"#{section}")
+    assert page.locator("#rejection").count() == 0
     model = RDSTClassifier(20).fit(X, y)
     monkeypatch.setattr(RDSTClassifier, "n_shapelets_", 0)
     assert "has no shapelets" in show(model, X, np.roll(y, 1)).inner_text("#patterns")
