@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
+
 #include "model/parts.hpp"
 
 // From probabilities and distances to answers.

@@ -18,17 +18,26 @@ namespace shapejit::model {
 namespace {
 
 constexpr std::size_t most_sampled_columns = 1024;
-constexpr std::size_t most_probes = 512;
 constexpr double steps_to_a_deviation = 16;
 
-/// One from each of so many equal stretches. They depend on the number of features alone.
+/// Each costs a search of all prototypes, which a small fit would feel.
+std::size_t probes_among(double series_count) {
+  return static_cast<std::size_t>(std::clamp(series_count / 4, 256.0, 512.0));
+}
+
+/// A few neighbours from each of equal stretches, since single ones would each miss the cache. They
+/// depend on the number of features alone.
 std::vector<std::uint32_t> sampled_columns(std::size_t features) {
-  std::vector<std::uint32_t> columns;
+  std::vector<std::uint32_t> columns(std::min(features, most_sampled_columns));
+  std::iota(columns.begin(), columns.end(), 0U);
+  if (columns.size() == features) return columns;
+  constexpr std::size_t run = 4;
+  constexpr std::size_t count = most_sampled_columns / run;
   Random random(0);
-  const std::size_t count = std::min(features, most_sampled_columns);
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t first = i * features / count;
-    columns.push_back(first + random.below((i + 1) * features / count - first));
+    const std::size_t first = i * (features / run) / count;
+    const std::size_t chosen = first + random.below((i + 1) * (features / run) / count - first);
+    std::iota(&columns[i * run], &columns[i * run] + run, static_cast<std::uint32_t>(chosen * run));
   }
   return columns;
 }
@@ -101,6 +110,7 @@ FeatureSample::FeatureSample(const detail::FeatureSet& set, const ridge::RidgePr
   // Without its class, a series would be as strange as one of an unknown class.
   std::vector<bool> is_unscored(problem.row_weights.size());
   for (const std::size_t row : problem.hold_outs.unscored) is_unscored[row] = true;
+  const std::size_t most_probes = probes_among(static_cast<double>(order.size()));
   for (const std::size_t row : order) {
     if (!is_unscored[row] && probes_.size() < most_probes) probes_.push_back(row);
   }
@@ -221,7 +231,14 @@ std::vector<double> FeatureSample::held_out_distances(const RunOptions& run,
       .for_each(tasks.count(), [&](std::size_t task, unsigned) {
         std::vector<std::uint8_t> bytes(columns_.size());
         for (std::size_t i = tasks.first(task); i < tasks.first(task + 1); ++i) {
-          round(typicality, probes_[i], bytes.data());
+          const auto own_place =
+              std::ranges::equal_range(places, probes_[i], {}, &PlacesByRow::value_type::first);
+          if (own_place.empty()) {
+            round(typicality, probes_[i], bytes.data());
+          } else {
+            std::copy_n(&typicality.prototypes[own_place[0].second * bytes.size()], bytes.size(),
+                        bytes.begin());
+          }
           const auto& shared = remainders[slot_of(probes_[i])];
           distances[i] =
               (shared ? shared : without({&probes_[i], 1}))->distance(bytes, typicality.prototypes);
@@ -290,6 +307,7 @@ Typicality FeatureSample::added_to(Typicality known, std::span<const double> kno
   const std::vector<double> distances = held_out_distances(run, all, own, {});
   const double seen = std::accumulate(known_sizes.begin(), known_sizes.end(), 0.0);
   const auto added = static_cast<double>(series.size());
+  const auto most_probes = static_cast<double>(probes_among(seen + added));
   const auto kept_of = [&](const std::vector<double>& values, double size) {
     return std::min(values.size(), static_cast<std::size_t>(
                                        std::ceil(most_probes * size / (seen + added) + 1e-9)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/vectorized.hpp"
 
@@ -34,11 +35,12 @@ PlacesByRow sources_of(const detail::FeatureSet& set, std::span<const std::uint3
   for (std::size_t first = 0; const auto& [view, block] : set.blocks()) {
     const detail::ShapeletBlock* shapelets = block->shapelets();
     const std::size_t end = first + block->columns();
-    for (; at < columns.size() && columns[at] < end; ++at) {
+    std::optional<ShapeletOrigin> origin;
+    for (std::size_t last = SIZE_MAX; at < columns.size() && columns[at] < end; ++at) {
       if (shapelets == nullptr) continue;
       const std::size_t index = (columns[at] - first) / shapelets->statistics().size();
-      if (const auto origin = shapelets->shapelet(index).origin)
-        all.emplace_back(origin->series, at);
+      if (std::exchange(last, index) != index) origin = shapelets->shapelet(index).origin;
+      if (origin) all.emplace_back(origin->series, at);
     }
     first = end;
   }

@@ -72,11 +72,24 @@ TEST(Typicality, IsBoundedKeepsARareClassAndIgnoresTheThreads) {
   waves.labels.classes[7] = waves.labels.classes[9] = 2;
   const auto own = typical_of(waves, 1).internals().typicality;
   EXPECT_EQ(own->classes.size(), 256U);
-  EXPECT_EQ(own->held_out.size(), 512U);
+  EXPECT_EQ(own->held_out.size(), 256U);
   EXPECT_EQ(std::ranges::count(own->classes, 2U), 2);
   const auto again = typical_of(waves, 3).internals().typicality;
   EXPECT_EQ(again->prototypes, own->prototypes);
   EXPECT_EQ(again->held_out, own->held_out);
+}
+
+TEST(Typicality, TakesDistinctFeaturesFromAllParts) {
+  const test::Waves waves({.count = 12});
+  for (const std::size_t shapelets : {513, 2001}) {
+    const AnyModel model =
+        AnyModel::fit(test::engine_with(), waves.series(), {Task::classify, waves.labels},
+                      PooledOptions{.max_shapelets = shapelets});
+    const std::vector<std::uint32_t>& columns = model.internals().typicality->columns;
+    ASSERT_EQ(columns.size(), 1024U);
+    EXPECT_EQ(std::ranges::adjacent_find(columns, std::greater_equal()), columns.end());
+    EXPECT_GT(columns.back(), model.feature_count() - 20);
+  }
 }
 
 TEST(Typicality, PartsThatDoNotFitAreRefused) {

@@ -36,6 +36,7 @@ class PooledBlock : public detail::ShapeletBlock {
                  .padding = panel.padding(),
                  .stride = panel.stride,
                  .smoothing = panel.smoothing};
+    one.values.reserve(panel.terms());
     for (std::size_t j = 0; j < panel.terms(); ++j) {
       const auto [center, unit] =
           panel.normalized ? ChannelScale() : parts().scales[panel.channels[j / panel.length]];
