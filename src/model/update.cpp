@@ -1,5 +1,6 @@
 // Learning from more series, with the same shapelets and without the old series.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -84,6 +85,33 @@ void add_outputs(LinearModel& linear, std::span<const std::uint32_t> places, std
   linear.intercepts = std::move(intercepts);
 }
 
+/// The only series of a class is surely wrong when it is held out, which says nothing of later
+/// ones.
+void discount_lone_series(HeldOutScores& held_out, std::span<const double> class_sizes) {
+  for (std::size_t i = 0; i < held_out.classes.size(); ++i) {
+    if (class_sizes[held_out.classes[i]] == 1) held_out.weights[i] *= 1e-6;
+  }
+}
+
+/// Old scores are those of a model that knew less, and would make this one too modest. So they lose
+/// weight by a factor to the fresh ones of their class, and each class keeps its total.
+void favour_fresh(HeldOutScores& old, HeldOutScores& fresh, std::size_t class_count,
+                  double factor) {
+  std::vector<double> wanted(class_count);
+  std::vector<double> left(class_count);
+  const std::array parts{std::pair(&old, factor), std::pair(&fresh, 1.0)};
+  for (const auto& [part, own] : parts) {
+    for (std::size_t i = 0; i < part->classes.size(); ++i) {
+      wanted[part->classes[i]] += part->weights[i];
+      left[part->classes[i]] += own * part->weights[i];
+    }
+  }
+  for (const auto& [part, own] : parts) {
+    for (std::size_t i = 0; i < part->classes.size(); ++i)
+      part->weights[i] *= own * wanted[part->classes[i]] / left[part->classes[i]];
+  }
+}
+
 /// The steps of one update. It works on copies, so a failure leaves the model as it was.
 class Updater {
  public:
@@ -125,9 +153,14 @@ class Updater {
       silent.on_progress = nullptr;
       typicality_ = sample.added_to(std::move(*typicality_), kept_.class_sizes, silent, series);
     }
+    const double before = std::accumulate(kept_.class_sizes.begin(), kept_.class_sizes.end(), 0.0);
     kept_.count(problem_, classes);
     if (parts_.class_names.empty()) return;
-    kept_.held_out.append(HeldOutScores::of(fits, classes, answers_.sample_weights));
+    HeldOutScores fresh = HeldOutScores::of(fits, classes, answers_.sample_weights);
+    discount_lone_series(fresh, kept_.class_sizes);
+    favour_fresh(kept_.held_out, fresh, parts_.class_names.size(),
+                 (before + 1) / (before + 1 + static_cast<double>(series.size())));
+    kept_.held_out.append(fresh);
     series::widen_ranges(parts_.ranges, series);
   }
 
@@ -290,6 +323,7 @@ AnyModel made_updatable(const Engine& engine, const AnyModel& model, SeriesBatch
     kept.held_out.append(held_out);
   }
   kept.count(problem, classes > 0 ? answers.labels.classes : std::span<const std::uint32_t>());
+  discount_lone_series(kept.held_out, kept.class_sizes);
   const MemoryBudget budget = budget_beside(run, parts, series);
   for (const Member& member : parts.members) {
     kept.sketches.push_back(

@@ -132,6 +132,16 @@ def test_a_new_class_comes_in_python_or_in_the_program(names, program, tmp_path)
         assert updated.partial_fit(X[:1], y[:1]).score(X[test], y[test]) > 0.9
 
 
+def test_a_model_of_three_series_learns_one_series_at_a_time(cbf):
+    X, y, X_test, y_test = cbf
+    model = small().partial_fit(X[:3], y[:3])
+    for i in range(3, 30):
+        model.partial_fit(X[i : i + 1], y[i : i + 1])
+    assert model.score(X_test, y_test) > 0.9
+    assert model.predict_proba(X_test).max(1).mean() > 0.7
+    assert np.mean(model.score_samples(X_test) <= 0.1) < 0.15
+
+
 def test_classes_may_be_listed_before_they_come(cbf):
     X, y, X_test, y_test = cbf
     model = small().partial_fit(X[y != y[0]], y[y != y[0]], classes=np.unique(y))
