@@ -200,6 +200,30 @@ TEST_P(Versions, RefusesAbsurdSizesEvenUnderAGoodChecksum) {
   EXPECT_GT(refused, 500);
 }
 
+TEST(ModelFile, ForgedCostsPrototypesAndSketchesAreRefusedOrWork) {
+  const test::Waves waves({.count = 6, .shortest = 16});
+  const Engine engine = test::engine_with({.threads = 1});
+  const Answers answers{
+      .task = Task::classify, .labels = waves.labels, .cost_metric = "f1_macro", .updatable = true};
+  const std::string good = serialize_model(
+      AnyModel::fit(engine, waves.series(), answers, PooledOptions{.max_shapelets = 2}));
+  int refused = 0;
+  int updated = 0;
+  for (std::size_t i = good.find("COST"); i + 8 <= good.rfind("MEMB"); i += 5) {
+    try {
+      const AnyModel model = AnyModel::deserialize(
+          resealed(good, [&](std::string& bytes) { put_integer(bytes, i, 1ULL << 40); }));
+      model.decide(engine, waves.series(), {0.1});
+      model.update(engine, waves.series(), answers);
+      ++updated;
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 50);
+  EXPECT_GT(updated, 50);
+}
+
 TEST(ModelFile, AnOptionThatIsNoNumberIsLoadedAsItWillBeSaved) {
   const std::string forged = resealed(version_1_file("ensemble"), [](std::string& bytes) {
     const double proba_normalization = 0.8;
