@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <numbers>
 #include <unsupported/Eigen/FFT>
+#include <utility>
 #include <vector>
+
+#include "base/vectorized.hpp"
 
 namespace shapejit::views {
 namespace {
@@ -35,6 +38,53 @@ bool has_only_small_factors(std::size_t length) {
     while (length % prime == 0) length /= prime;
   }
   return length == 1;
+}
+
+/// The length of the transforms that the first step of radix 4 combines.
+std::size_t first_length(std::size_t size) {
+  return std::countr_zero(size) % 2 == 0 ? 1 : 2;
+}
+
+/// One step of Stockham's FFT: from 4 · `count` interleaved transforms of some length to `count` of
+/// four times that. It rounds as Eigen's FFT does, which stored models rely on, but in vectors.
+SHAPEJIT_VECTORIZED void combine_fours(const double* __restrict from,
+                                       const double* __restrict twiddles, std::size_t length,
+                                       std::size_t count, double* __restrict to) {
+  const std::size_t quarter = length * count;
+  const auto butterfly = [&](std::size_t k, std::size_t which,
+                             std::size_t stride) __attribute__((always_inline)) {
+    const double* const re = from + 4 * k * stride + which;
+    const double* const im = re + 4 * quarter;
+    const auto turned = [&](std::size_t q) __attribute__((always_inline)) {
+      const double cosine = twiddles[(q - 1) * length + k];
+      const double sine = twiddles[(q + 2) * length + k];
+      return std::pair(re[q * stride] * cosine - im[q * stride] * sine,
+                       re[q * stride] * sine + im[q * stride] * cosine);
+    };
+    const double x0 = re[0];
+    const double y0 = im[0];
+    const auto [x1, y1] = turned(1);
+    const auto [x2, y2] = turned(2);
+    const auto [x3, y3] = turned(3);
+    double* const result = to + k * stride + which;
+    result[0] = (x0 + x2) + (x1 + x3);
+    result[quarter] = (x0 - x2) + (y1 - y3);
+    result[2 * quarter] = (x0 + x2) - (x1 + x3);
+    result[3 * quarter] = (x0 - x2) - (y1 - y3);
+    result[4 * quarter] = (y0 + y2) + (y1 + y3);
+    result[5 * quarter] = (y0 - y2) - (x1 - x3);
+    result[6 * quarter] = (y0 + y2) - (y1 + y3);
+    result[7 * quarter] = (y0 - y2) + (x1 - x3);
+  };
+  if (count == 1) {
+#pragma omp simd
+    for (std::size_t k = 0; k < length; ++k) butterfly(k, 0, 1);
+    return;
+  }
+  for (std::size_t k = 0; k < length; ++k) {
+#pragma omp simd
+    for (std::size_t which = 0; which < count; ++which) butterfly(k, which, count);
+  }
 }
 
 }  // namespace
@@ -102,28 +152,57 @@ std::size_t HilbertTransform::size_for(std::size_t length) {
   return std::bit_ceil(length + length / 8 + 4);
 }
 
-HilbertTransform::HilbertTransform(std::size_t size)
-    : plan_(std::make_shared<FourierPlan>(size / 2)) {
+HilbertTransform::HilbertTransform(std::size_t size) {
+  const std::size_t half = size / 2;
+  std::vector<Complex> circle(half);
+  for (std::size_t k = 0; k < half; ++k) circle[k] = root_of_unity(k, half);
   const Complex half_step = root_of_unity(1, size);
-  for (std::size_t k = 0; k < size / 2; ++k)
-    roots_.push_back(plan_->fft.m_twiddles[k / 2] * (k % 2 == 0 ? 1 : half_step));
+  for (std::size_t k = 0; k < half; ++k)
+    roots_.push_back(circle[k / 2] * (k % 2 == 0 ? 1 : half_step));
+  for (std::size_t length = first_length(half); length < half; length *= 4) {
+    for (std::size_t row = 0; row < 6; ++row) {
+      for (std::size_t k = 0; k < length; ++k) {
+        const Complex root = circle[(row % 3 + 1) * k * (half / 4 / length)];
+        twiddles_.push_back(row < 3 ? root.real() : root.imag());
+      }
+    }
+  }
+}
+
+double* HilbertTransform::transform(double* values, double* spare) const {
+  const std::size_t size = roots_.size();
+  std::size_t length = first_length(size);
+  for (double* part = values; length == 2 && part < values + 2 * size; part += size) {
+    for (std::size_t k = 0; k < size / 2; ++k)
+      part[k + size / 2] =
+          std::exchange(part[k], part[k] + part[k + size / 2]) - part[k + size / 2];
+  }
+  for (const double* twiddles = twiddles_.data(); length < size;
+       twiddles += 6 * length, length *= 4) {
+    combine_fours(values, twiddles, length, size / 4 / length, spare);
+    std::swap(values, spare);
+  }
+  return values;
 }
 
 // Pairs of real values are taken as complex ones, which halves the size. With Z their spectrum and
 // w the roots, that of the result's pairs is Re(w)·conj(Z₋ₖ) − i·Im(w)·Zₖ.
 void HilbertTransform::apply(std::span<double> values) const {
   const std::size_t half = roots_.size();
-  std::vector<Complex> work(half);
-  std::ranges::copy(values, reinterpret_cast<double*>(work.data()));
-  const std::vector<Complex> z = plan_->transform(work);
-  work[0] = 0;
+  std::vector<double> both(4 * half);
+  for (std::size_t t = 0; t < values.size(); ++t) both[t % 2 * half + t / 2] = values[t];
+  double* const z = transform(both.data(), &both[2 * half]);
+  double* const work = z == both.data() ? &both[2 * half] : both.data();
+  work[0] = work[half] = 0;
   // The inverse transform is the forward one between two conjugations.
-  for (std::size_t k = 1; k < half; ++k)
-    work[k] = roots_[k].real() * z[half - k] + roots_[k].imag() * Complex(z[k].imag(), z[k].real());
-  work = plan_->transform(work);
+  for (std::size_t k = 1; k < half; ++k) {
+    work[k] = roots_[k].real() * z[half - k] + roots_[k].imag() * z[half + k];
+    work[half + k] = roots_[k].real() * z[2 * half - k] + roots_[k].imag() * z[k];
+  }
+  const double* const pairs = transform(work, z);
   const double share = 1 / static_cast<double>(half);
   for (std::size_t t = 0; t < values.size(); ++t)
-    values[t] = share * (t % 2 == 0 ? work[t / 2].real() : -work[t / 2].imag());
+    values[t] = share * (t % 2 == 0 ? pairs[t / 2] : -pairs[half + t / 2]);
 }
 
 }  // namespace shapejit::views

@@ -37,8 +37,13 @@ class HilbertTransform {
   void apply(std::span<double> values) const;
 
  private:
-  std::shared_ptr<FourierPlan> plan_;
+  /// Of as many complex numbers as there are roots, with the real parts first. The result is in one
+  /// of the two arrays, which it returns.
+  double* transform(double* values, double* spare) const;
+
   std::vector<std::complex<double>> roots_;
+  /// For each step of radix 4: three rows of real parts, and three of imaginary ones.
+  std::vector<double> twiddles_;
 };
 
 }  // namespace shapejit::views
