@@ -38,7 +38,7 @@ bool invert_in_blocks(const Stage& whole, Out<T> matrix) {
     Out<T> corner = matrix.block(first, first, height, height);
     if (!invert_in_blocks(stage.part(0, 0).with_at_most(1), corner)) return false;
     Out<T> pivots = pivot_rows.topRows(height);
-    const Pieces strips(edge, 384);
+    const Pieces strips(edge, 192);
     stage.part(0, 0).for_each(strips.count(), [&](Index strip, unsigned) {
       multiply(corner, strips.columns_of(matrix.middleRows(first, height), strip),
                strips.columns_of(pivots, strip));
@@ -47,11 +47,13 @@ bool invert_in_blocks(const Stage& whole, Out<T> matrix) {
     matrix.block(first, 0, height, end) = pivots.leftCols(end);
     matrix.block(first, end, height, edge - end).setZero();
     const Index band = step * divide_up(192, step);
-    stage.for_each(divide_up(edge - end, band), [&](Index task, unsigned) {
-      const Index row = end + task * band;
+    // Each band is a task on the right and one on the left, or the last steps would have too few.
+    stage.for_each(2 * divide_up(edge - end, band), [&](Index task, unsigned) {
+      const Index row = end + task / 2 * band;
       const Index count = std::min(band, edge - row);
       const Mat<T> factors = pivots.middleCols(row, count).transpose();
-      multiply(factors, pivots.leftCols(end), matrix.block(row, 0, count, end), -1, 1);
+      if (task % 2 == 1)
+        return multiply(factors, pivots.leftCols(end), matrix.block(row, 0, count, end), -1, 1);
       multiply_upper(factors, pivots.rightCols(edge - row),
                      matrix.block(row, row, count, edge - row), -1, 1);
       matrix.block(row, row, count, count)

@@ -53,6 +53,25 @@ struct ThinProduct {
   std::ptrdiff_t result_stride;
 };
 
+/// The same with the few rows in 16 bits, which takes half the time. Sums are exact in 32 bits over
+/// a run, and go on in floats: rounded_rows.hpp makes the rows small enough for that.
+struct RoundedProduct {
+  const std::int16_t* few;  ///< Each row is filled up with zeros to a multiple of combined_run.
+  std::ptrdiff_t few_stride;
+  std::ptrdiff_t few_rows;
+  const float* steps;  ///< Of each row; in combining, run after run.
+  const std::int16_t* large;
+  std::ptrdiff_t large_stride;
+  std::ptrdiff_t large_rows;
+  std::ptrdiff_t large_columns;
+  float* result;
+  std::ptrdiff_t result_stride;
+};
+
+inline constexpr std::ptrdiff_t combined_run = 32;
+/// It has four sums, which take turns at its pairs of columns.
+inline constexpr std::ptrdiff_t projected_run = 1024;
+
 struct Loops {
   void (*multiply64)(const Product<double>&);
   void (*multiply32)(const Product<float>&);
@@ -66,6 +85,8 @@ struct Loops {
   /// result += few · largeᵀ
   void (*project32)(const ThinProduct<float>&);
   void (*project16)(const ThinProduct<std::int16_t>&);
+  void (*combine_rounded)(const RoundedProduct&);
+  void (*project_rounded)(const RoundedProduct&);
 };
 
 extern const Loops baseline_loops, avx2_loops, avx512_loops, vnni_loops;

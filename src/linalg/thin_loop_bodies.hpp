@@ -182,9 +182,5 @@ void project(const ThinProduct<Stored>& p) {
   for (; first < p.large_rows; ++first) project_rows<1>(p, first);
 }
 
-constexpr Loops own_loops{multiply_blocks<double>, multiply_blocks<float>, multiply_panels,
-                          combine<float>,          combine<std::int16_t>,  project<float>,
-                          project<std::int16_t>};
-
 }  // namespace
 }  // namespace shapejit::linalg

@@ -5,6 +5,7 @@
 #include "linalg/integer_gram.hpp"
 #include "linalg/loops.hpp"
 #include "linalg/products.hpp"
+#include "linalg/rounded_rows.hpp"
 #include "support/problems.hpp"
 
 namespace shapejit::linalg {
@@ -171,6 +172,58 @@ TEST(Products, IntegerGramIsNearTheTrueOneWhateverARowsSize) {
   for (Index i = 0; i < 70; ++i) {
     for (Index j = i; j < 70; ++j)
       ASSERT_NEAR(gram(i, j), expected(i, j), 5e-4 * std::sqrt(expected(i, i) * expected(j, j)));
+  }
+}
+
+/// The first rows are at the limits, where sums come closest to leaving 32 bits.
+Mat<std::int16_t> extreme_levels(Index rows, Index columns) {
+  const Matrix values = random_matrix(rows, columns, 1);
+  Mat<std::int16_t> levels = (mapped(values) * 2 * greatest_large_level).cast<std::int16_t>();
+  levels.topRows(rows / 2).setConstant(greatest_large_level);
+  return levels;
+}
+
+TEST(RoundedProducts, AreThoseOfTheRoundedRowsOnEveryInstructionSet) {
+  for (const auto [count, rows, columns] :
+       {std::array<Index, 3>{1, 1, 1}, {3, 67, 45}, {4, 6, 1024}, {7, 35, 2101}}) {
+    const Mat<std::int16_t> large = extreme_levels(rows, columns);
+    const Matrix given = random_matrix(count, columns + rows);
+    Mat<float> both = mapped(given).cast<float>();
+    both.row(0).setOnes();
+    const Mat<double> before = both.cast<double>();
+    const RoundedRows directions = RoundedRows::of(both.leftCols(columns));
+    const RoundedCoefficients coefficients(both.rightCols(rows));
+    const Mat<double> after = both.cast<double>();
+    EXPECT_LT((after - before).norm(), 2e-3 * before.norm());
+
+    const Mat<double> wide = large.cast<double>();
+    const auto expect_product = [](const Mat<float>& found, const Factor<double>& a,
+                                   const Factor<double>& b) {
+      Mat<double> rest = found.cast<double>();
+      multiply(a, b, rest, -1, 1);
+      EXPECT_LT(rest.norm(), 1e-6 * found.norm());
+    };
+    Mat<float> projected = Mat<float>::Zero(count, rows);
+    directions.add_projections(large, projected);
+    expect_product(projected, after.leftCols(columns), wide.transpose());
+    Mat<float> combined = Mat<float>::Zero(count, columns);
+    coefficients.add_combinations(large, combined);
+    expect_product(combined, after.rightCols(rows), wide);
+
+    // Steps that are powers of two leave nothing to fusing, so all sets give the same bits.
+    const auto levels = directions.levels.all();
+    const std::vector<float> steps(count * 3, 0.25F);
+    const Mat<std::int16_t> small = extreme_levels(count, 96) / 8;
+    Mat<float> first;
+    for (const Loops* loops : runnable_loops()) {
+      Mat<float> result = Mat<float>::Ones(count, rows + columns);
+      loops->project_rounded({levels.data(), levels.rowStride(), count, steps.data(), large.data(),
+                              columns, rows, columns, result.data(), result.cols()});
+      loops->combine_rounded({small.data(), small.cols(), count, steps.data(), large.data(),
+                              columns, rows, columns, &result(0, rows), result.cols()});
+      if (first.size() == 0) first = result;
+      EXPECT_TRUE(result == first);
+    }
   }
 }
 

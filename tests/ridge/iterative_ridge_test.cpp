@@ -20,11 +20,10 @@ class CountedFeatures : public StoredFeatures {
       : StoredFeatures({run, "transform"}, features.rows(), features.columns(), plan,
                        rows_of(features)) {}
 
-  void normal_product(const Stage& stage, const Standardization& standardization,
-                      const PassWeights& weights, const In<float>& directions,
+  void normal_product(const Stage& stage, const PassRows& series, const PassDirections& directions,
                       Out<float> result) override {
     ++passes;
-    StoredFeatures::normal_product(stage, standardization, weights, directions, result);
+    StoredFeatures::normal_product(stage, series, directions, result);
   }
 
   int passes = 0;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "fits.hpp"
+#include "ridge/davidson.hpp"
 #include "ridge/stored_features.hpp"
 
 namespace shapejit::ridge {
@@ -71,6 +72,41 @@ TEST(StreamedRidge, HoldsOutWholeGroupsOfTheSample) {
     by_group[row / 400] += streamed.fit.held_out_counts[at++];
   EXPECT_EQ(by_group.size(), 2U);
   for (const auto& [group, count] : by_group) EXPECT_NEAR(count, 400, 125);
+}
+
+TEST(StreamedRidge, PredictsTheMeanFromConstantFeatures) {
+  const RidgeProblem problem = classification_problem(test::labels_in_turn(900, 3), {});
+  const LinearModel linear = StreamedFit(Matrix(900, 6), problem).fit.linear;
+  EXPECT_EQ(linear.weights, Matrix(3, 6));
+  EXPECT_NEAR(linear.intercepts[0], -1.0 / 3, 1e-12);
+}
+
+TEST(StreamedRidge, FitsAConstantTargetBesideOneBeyondTheRangeOfFloat32) {
+  const Matrix features = test::feature_table(1500, 20, 2);
+  std::vector<double> targets;
+  for (std::size_t i = 0; i < features.rows(); ++i)
+    targets.insert(targets.end(), {7, i % 2 == 0 ? 1e80 : -1e80});
+  const RidgeProblem problem = regression_problem(targets, 2);
+  const StreamedFit streamed(features, problem);
+  const Matrix scores = scores_of(streamed.fit.linear, features);
+  EXPECT_NEAR(scores(0, 0), 7, 1e-9);
+  const PlainRidge plain(features, streamed.sampled.sample.rows);
+  const double least = squared_error(plain.scores(problem, streamed.fit.linear.alpha), problem);
+  EXPECT_NEAR(squared_error(scores, problem), least, least / 50);
+}
+
+TEST(StreamedRidge, GivesUpAfterTheMostPasses) {
+  const Matrix features = test::feature_table(2000, 50, 2);
+  RidgeProblem problem = classification_problem(test::labels_in_turn(2000, 2), {});
+  const SampledProblem sampled(problem, sample_size);
+  problem.most_passes = 1;
+  const RunOptions run{.threads = 1};
+  const Producer produce = rows_of(features);
+  StoredFeatures source({run, "transform"}, sample_size, 50, {},
+                        produce.of_some(sampled.sample.rows));
+  EXPECT_THROW(fit_streamed_ridge({run, "ridge"}, problem, produce, sampled, source,
+                                  SolverSizes::within(UINT64_MAX, sample_size, 50, 1, 1)),
+               NotConverged);
 }
 
 TEST(StreamedRidge, WithstandsWildTargetsOutsideTheSample) {

@@ -166,7 +166,9 @@ void compute_features(const Engine& engine, const Plan& plan, SeriesBatch series
   const std::size_t wanted =
       std::max(size >> 24, stage.threads() > 1 ? divide_up(4 * stage.threads(), series.size()) : 1);
   const Pieces slices(plan.groups.size() - 1, divide_up(plan.groups.size() - 1, wanted));
-  const Pieces runs(series.size(), divide_up(task_size, size));
+  // Threads end together only if each has many tasks.
+  const Pieces runs(series.size(), std::min(divide_up(task_size, size),
+                                            divide_up(series.size(), 16 * stage.threads())));
   std::vector<std::optional<Sweep>> sweeps(stage.threads());
   stage.for_each(runs.count() * slices.count(), [&](std::size_t task, unsigned worker) {
     Sweep& sweep = sweeps[worker] ? *sweeps[worker] : sweeps[worker].emplace(plan, kernels);

@@ -1,6 +1,7 @@
 #include "ridge/davidson.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <utility>
 
@@ -22,13 +23,16 @@ class Davidson {
  public:
   explicit Davidson(const DavidsonProblem& problem)
       : problem_(problem),
-        targets_(problem.fits[0].sides.rows()),
-        directions_(problem.fits.size() * targets_, problem.fits[0].sides.cols()),
-        products_(directions_.rows(), directions_.cols()),
+        targets_(problem.fits[0].sides.rows() - (problem.sides_sum_to_zero ? 1 : 0)),
+        columns_(problem.fits[0].sides.cols()),
         settled_alpha_(problem.alpha) {
     spaces_.reserve(problem.fits.size());
-    for (const NormalEquations& fit : problem.fits)
+    Index most_held_out = 0;
+    for (const NormalEquations& fit : problem.fits) {
       spaces_.emplace_back(problem.capacity, fit.sides, fit.held_out);
+      most_held_out = std::max(most_held_out, fit.held_out.rows());
+    }
+    measured_.resize(problem.fits.size() * targets_, 2 * columns_ + most_held_out);
   }
 
   DavidsonResult run(Stage stage) && {
@@ -78,37 +82,53 @@ class Davidson {
     return error;
   }
 
+  /// With no more threads than fits, each takes a fit: their products are too small to share.
+  void for_each_fit(const Stage& stage,
+                    const std::function<void(const Stage&, std::size_t)>& step) const {
+    if (stage.threads() > spaces_.size()) {
+      for (std::size_t f = 0; f < spaces_.size(); ++f) step(stage, f);
+      return;
+    }
+    const RunOptions alone{.threads = 1};
+    stage.sized_for(100 * static_cast<double>(measured_.size()))
+        .for_each(spaces_.size(), [&](std::size_t f, unsigned) { step({alone, ""}, f); });
+  }
+
   /// One pass. False if the residuals hold nothing new.
   bool expand(const Stage& stage) {
     const Stage before = stage.part(0, 0);
+    Out<float> directions = measured_.leftCols(columns_);
     const auto directions_of = [&](std::size_t f) {
-      return directions_.middleRows(f * targets_, targets_);
+      return directions.middleRows(f * targets_, targets_);
     };
+    for_each_fit(before, [&](const Stage& own, std::size_t f) {
+      spaces_[f].write_residuals(own, solutions_[f], directions_of(f));
+    });
     for (std::size_t f = 0, first = 0; f < spaces_.size(); ++f) {
-      spaces_[f].write_residuals(before, solutions_[f], directions_of(f));
       const auto& preconditioner = problem_.fits[f].preconditioner;
       if (f + 1 < spaces_.size() && problem_.fits[f + 1].preconditioner == preconditioner) continue;
       preconditioner->apply(before, alpha(),
-                            directions_.middleRows(first * targets_, (f + 1 - first) * targets_));
+                            directions.middleRows(first * targets_, (f + 1 - first) * targets_));
       first = f + 1;
     }
+    std::vector<Index> fresh(spaces_.size());
+    for_each_fit(before, [&](const Stage& own, std::size_t f) {
+      fresh[f] = spaces_[f].keep_new(own, directions_of(f));
+    });
     // The pass takes the directions without gaps between them.
     std::vector<std::size_t> fits;
     for (std::size_t f = 0; f < spaces_.size(); ++f) {
-      const Out<float> fresh = spaces_[f].keep_new(before, directions_of(f));
-      for (Index i = 0; i < fresh.rows(); ++i, fits.push_back(f))
-        directions_.row(std::ssize(fits)) = fresh.row(i);
+      for (Index i = 0; i < fresh[f]; ++i, fits.push_back(f))
+        directions.row(std::ssize(fits)) = directions_of(f).row(i);
     }
     if (fits.empty()) return false;
-    problem_.multiply(stage, fits, directions_.topRows(fits.size()),
-                      products_.topRows(fits.size()));
-    for (std::size_t f = 0, first = 0; f < spaces_.size(); ++f) {
-      const std::size_t count = std::ranges::count(fits, f);
-      spaces_[f].expand(stage.part(1, 1), directions_.middleRows(first, count),
-                        products_.middleRows(first, count));
-      first += count;
-    }
-    return true;
+    problem_.measure(stage, fits, measured_.topRows(fits.size()));
+    std::atomic<bool> has_grown = false;
+    for_each_fit(stage.part(1, 1), [&](const Stage& own, std::size_t f) {
+      const Index first = std::ranges::lower_bound(fits, f) - fits.begin();
+      if (spaces_[f].expand(own, measured_.middleRows(first, fresh[f]))) has_grown = true;
+    });
+    return has_grown;
   }
 
   double best_alpha(const Stage& stage) const {
@@ -139,11 +159,11 @@ class Davidson {
   }
 
   const DavidsonProblem& problem_;
-  Index targets_;
+  Index targets_;  ///< Those with directions.
+  Index columns_;
   std::vector<Subspace> spaces_;
   std::vector<Solution> solutions_;
-  Mat<float> directions_;
-  Mat<float> products_;
+  Mat<float> measured_;
   std::optional<double> settled_alpha_;
 };
 

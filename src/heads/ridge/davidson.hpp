@@ -21,17 +21,18 @@ class NotConverged : public Error {
 /// A fit to all series, or a trial without some: weights · (A + αI) = sides, with A = Zᵀ·W·Z.
 struct NormalEquations {
   Mat<float> sides;
-  HeldOut held_out;
+  Mat<double> held_out;  ///< The targets of the series that it scores.
   std::shared_ptr<const Preconditioner> preconditioner;
 };
 
 struct DavidsonProblem {
   /// The trials, and then the fit to all series.
   std::span<const NormalEquations> fits;
-  /// products = directions · A, each for the fit with that index. It is a pass over the features.
-  std::function<void(const Stage&, std::span<const std::size_t> fits, const In<float>& directions,
-                     Out<float> products)>
-      multiply;
+  /// Measures directions as Subspace defines it, each for the fit with that index. It is a pass
+  /// over the features.
+  std::function<void(const Stage&, std::span<const std::size_t> fits, Out<float> rows)> measure;
+  /// The last target follows from the others, as that of a class does, and needs no directions.
+  bool sides_sum_to_zero = false;
   double held_out_share = 0;  ///< Of the weight of all series.
   double alpha_unit = 0;
   std::optional<double> alpha;  ///< Unset means the one with the least error on held-out series.

@@ -9,6 +9,7 @@
 #include "linalg/factorizations.hpp"
 #include "linalg/products.hpp"
 #include "ridge/alpha_search.hpp"
+#include "ridge/row_steps.hpp"
 
 namespace shapejit::ridge {
 namespace {
@@ -190,13 +191,6 @@ bool DualRidge::refine(Stage stage, const GramProduct& times_gram, DualSolution&
   const auto centered = [&](Mat<double> rows) {
     for (auto row : rows.rowwise()) row -= row.dot(direction_) * direction_;
     return rows;
-  };
-  const auto dots = [](const Mat<double>& a, const Mat<double>& b) -> Eigen::ArrayXd {
-    return a.cwiseProduct(b).rowwise().sum();
-  };
-  // A target that is solved already has 0 / 0.
-  const auto ratios = [](const Eigen::ArrayXd& a, const Eigen::ArrayXd& b) -> Eigen::VectorXd {
-    return (b > 0).select(a / b, 0);
   };
   const double kept = share_kept(solution);
   auto denominators = solution.denominators.array();

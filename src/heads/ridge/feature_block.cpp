@@ -9,6 +9,7 @@
 
 #include "base/bounded.hpp"
 #include "base/fail.hpp"
+#include "base/pages.hpp"
 #include "base/rounding.hpp"
 #include "base/vectorized.hpp"
 #include "linalg/multiply.hpp"
@@ -49,10 +50,16 @@ SHAPEJIT_VECTORIZED void add_converted(const float* sums, const float* slopes, c
   for (Index j = 0; j < count; ++j) result[j] += sums[j] * slopes[j] + total * shifts[j];
 }
 
-/// The bounded values are kept as their distances from those of the first row, which keeps the
-/// deviation of a constant column at 0.
-constexpr float bounded_step = 4.0F / 3 * feature_bound / 32'700;
+SHAPEJIT_VECTORIZED void divide_by_positive(float* __restrict values, const float* divisors,
+                                            Index count) {
+  for (Index j = 0; j < count; ++j) values[j] /= divisors[j] > 0 ? divisors[j] : 1;
+}
 
+/// A bounded value is at most two thirds of the bound.
+constexpr float bounded_step = 2.0F / 3 * feature_bound / (greatest_large_level - 8);
+
+/// The sums are of the distances from the first row, which keeps the deviation of a constant column
+/// at 0.
 SHAPEJIT_VECTORIZED void bound_rows(Out<Level> levels, const float* __restrict slopes,
                                     const float* __restrict shifts, const float* __restrict origins,
                                     float* __restrict sums, float* __restrict squares) {
@@ -61,31 +68,82 @@ SHAPEJIT_VECTORIZED void bound_rows(Out<Level> levels, const float* __restrict s
     Level* __restrict row = &levels(i, 0);
     if (i + 1 < levels.rows()) fetch_row(&levels(i + 1, 0), levels.cols());
     for (Index j = 0; j < levels.cols(); ++j) {
-      const float value = bound(static_cast<float>(row[j]) * slopes[j] + shifts[j]) - origins[j];
-      sums[j] += value;
-      squares[j] += value * value;
+      const float value = bound(static_cast<float>(row[j]) * slopes[j] + shifts[j]);
+      const float distance = value - origins[j];
+      sums[j] += distance;
+      squares[j] += distance * distance;
       row[j] = nearest_short_level(value * (1 / bounded_step));
     }
   }
 }
 
-void store_field(std::span<Level> block, Index columns, Index field, Index first,
-                 std::span<const double> values) {
-  std::memcpy(&block[levels_per_double * (field * columns + first)], values.data(),
-              values.size_bytes());
+Index stride_of(Index columns) {
+  return columns < 512 ? columns : padded_stride<Level>(columns);
 }
 
-In<Level> rows_in(std::span<const Level> block, std::size_t columns) {
-  if (columns == 0 || block.size() % columns != 0 || block.size() <= header_rows * columns) {
-    reject("{} values are not a block of {} features", block.size(), columns);
-  }
-  return mapped(&block[header_rows * columns], block.size() / columns - header_rows, columns);
+/// Where a column's entry in a field of the header lies.
+Index place_in_header(Index columns, Index field, Index column) {
+  return levels_per_double * (field * stride_of(columns) + column);
+}
+
+void store_field(std::span<Level> block, Index columns, Index field, Index first,
+                 std::span<const double> values) {
+  std::memcpy(&block[place_in_header(columns, field, first)], values.data(), values.size_bytes());
+}
+
+std::vector<double> load_field(std::span<const Level> block, Index columns, Index field,
+                               Index first, Index count) {
+  std::vector<double> values(count);
+  std::memcpy(values.data(), &block[place_in_header(columns, field, first)],
+              count * sizeof(double));
+  return values;
+}
+
+template <class T>
+StridedRows<T> rows_in(std::span<T> block, Index columns) {
+  const Index stride = stride_of(columns);
+  const Index size = std::ssize(block);
+  if (columns == 0 || size % stride != 0 || size <= header_rows * stride)
+    reject("{} values are not a block of {} features", size, columns);
+  return {&block[header_rows * stride], size / stride - header_rows, columns, stride};
+}
+
+/// Blocks go to files and to other processes.
+void clear_padding(std::span<Level> block, Index columns) {
+  const Index stride = stride_of(columns);
+  for (Index field = 0; field < header_fields; ++field)
+    std::fill_n(block.begin() + place_in_header(columns, field, columns),
+                levels_per_double * (stride - columns), 0);
+  for (Index row = header_rows * stride; row < std::ssize(block); row += stride)
+    std::fill_n(block.begin() + row + columns, stride - columns, 0);
+}
+
+/// Makes room for further rows, and returns their share of all.
+double add_rows(ColumnMoments& all, std::size_t rows, std::size_t columns) {
+  all.means.resize(columns);
+  all.deviations.resize(columns);
+  all.rows += rows;
+  return static_cast<double>(rows) / static_cast<double>(all.rows);
+}
+
+void merge_columns(ColumnMoments& all, double share, Index first, std::span<const double> means,
+                   std::span<const double> deviations) {
+  const auto count = std::ssize(means);
+  auto own_means = mapped(&all.means[first], 1, count).array();
+  auto own_deviations = mapped(&all.deviations[first], 1, count).array();
+  const auto gaps = mapped(means.data(), 1, count).array() - own_means;
+  own_deviations = ((1 - share) * (own_deviations.square() + share * gaps.square()) +
+                    share * mapped(deviations.data(), 1, count).array().square())
+                       .sqrt();
+  own_means += share * gaps;
 }
 
 template <class Feature>
-void pack_features(const Stage& stage, const In<Feature>& features, std::span<Level> block) {
+void pack_features(const Stage& stage, const In<Feature>& features, std::span<Level> block,
+                   ColumnMoments* all) {
   const Index columns = features.cols();
-  auto values = mapped(&block[header_rows * columns], features.rows(), columns);
+  auto values = rows_in(block, columns);
+  const double share = all != nullptr ? add_rows(*all, features.rows(), columns) : 0;
   const Pieces strips(columns, 512);
   const ParallelTask task = [&](Index strip, unsigned) {
     const In<Feature> part = strips.columns_of(features, strip);
@@ -94,6 +152,7 @@ void pack_features(const Stage& stage, const In<Feature>& features, std::span<Le
     std::vector<double> steps = measure_columns(part, means.data(), deviations.data());
     store_field(block, columns, mean_field, strips.first(strip), means);
     store_field(block, columns, deviation_field, strips.first(strip), deviations);
+    if (all != nullptr) merge_columns(*all, share, strips.first(strip), means, deviations);
     const std::vector<Feature> origins(means.begin(), means.end());
     std::vector<Feature> factors(part.cols());
     for (Index j = 0; j < part.cols(); ++j) {
@@ -108,7 +167,9 @@ void pack_features(const Stage& stage, const In<Feature>& features, std::span<Le
       round_row(part.row(i).data(), origins.data(), factors.data(), part.cols(), &values(i, first));
     }
   };
+  share_page_faults(stage.part(0, 0), block);
   stage.sized_for(20 * static_cast<double>(block.size())).for_each(strips.count(), task);
+  clear_padding(block, columns);
 }
 
 }  // namespace
@@ -118,7 +179,7 @@ std::size_t rows_per_feature_block(std::size_t columns) {
 }
 
 std::size_t feature_block_size(std::size_t rows, std::size_t columns) {
-  return (header_rows + rows) * columns;
+  return (header_rows + rows) * stride_of(static_cast<Index>(columns));
 }
 
 std::vector<std::size_t> rows_from(std::size_t first, std::size_t count) {
@@ -128,58 +189,63 @@ std::vector<std::size_t> rows_from(std::size_t first, std::size_t count) {
 }
 
 void BlockPacker::pack(const Stage& stage, std::size_t first, std::size_t count,
-                       std::span<Level> block) {
+                       std::span<Level> block, ColumnMoments* all) {
   const auto pack_with = [&]<class Feature>(const Producer::Writer<Feature>& write,
-                                            Mat<Feature>& buffer) {
-    if (std::cmp_less(buffer.rows(), count)) buffer = large_matrix<Feature>(most_rows_, columns_);
-    write(stage.part(0, 0.9), rows_from(first, count), buffer.data());
-    pack_features<Feature>(stage.part(0.9, 1), buffer.topRows(count), block);
+                                            PaddedRows<Feature>& buffer) {
+    if (buffer.memory().empty()) {
+      buffer = PaddedRows<Feature>(1, most_rows_ * columns_);
+      share_page_faults(stage.part(0, 0), buffer.memory());
+    }
+    Feature* const features = buffer.memory().data();
+    write(stage.part(0, 0.9), rows_from(first, count), features);
+    pack_features<Feature>(stage.part(0.9, 1), mapped(features, count, columns_), block, all);
   };
   produce_.narrow ? pack_with(produce_.narrow, narrow_) : pack_with(produce_.wide, wide_);
 }
 
 void bound_feature_block(const Stage& stage, const Standardization& standardization,
-                         std::span<Level> block) {
+                         std::span<Level> block, ColumnMoments* all) {
   const Index columns = std::ssize(standardization.centers);
-  const StandardizedBlock given(FeatureBlock(block, columns), standardization);
-  auto levels = mapped(&block[header_rows * columns], given.rows(), columns);
-  const auto rows = static_cast<double>(given.rows());
+  auto levels = rows_in(block, columns);
+  const auto rows = static_cast<double>(levels.rows());
+  const double share = all != nullptr ? add_rows(*all, levels.rows(), columns) : 0;
   const Pieces strips(columns, 1024);
   const ParallelTask task = [&](Index strip, unsigned) {
     const Index first = strips.first(strip);
     const Index width = strips.size(strip);
-    const Eigen::RowVectorXf origins =
-        (levels.row(0).cast<float>().cwiseProduct(given.slopes_) + given.shifts_)
-            .segment(first, width)
-            .unaryExpr(Bound<float>(feature_bound));
-    Mat<float> sums = Mat<float>::Zero(2, width);
-    bound_rows(strips.columns_of(levels, strip), &given.slopes_[first], &given.shifts_[first],
-               origins.data(), &sums(0, 0), &sums(1, 0));
-    const auto store = [&](Index field, const Eigen::RowVectorXd& values) {
-      store_field(block, columns, field, first, {values.data(), strips.size(strip)});
-    };
-    const Mat<double> averages = sums.cast<double>() / rows;
-    store(mean_field, origins.cast<double>() + averages.row(0));
-    store(deviation_field, (averages.row(1) - averages.row(0).cwiseAbs2()).cwiseMax(0).cwiseSqrt());
-    store(origin_field, origins.cast<double>());
-    store(step_field, Eigen::RowVectorXd::Constant(width, bounded_step));
+    const std::vector<double> centers = load_field(block, columns, origin_field, first, width);
+    const std::vector<double> steps = load_field(block, columns, step_field, first, width);
+    std::vector<float> slopes(width);
+    std::vector<float> shifts(width);
+    std::vector<float> origins(width);
+    for (Index j = 0; j < width; ++j) {
+      const double factor = standardization.factors[first + j];
+      slopes[j] = static_cast<float>(steps[j] * factor);
+      shifts[j] = static_cast<float>((centers[j] - standardization.centers[first + j]) * factor);
+      origins[j] = Bound<float>(feature_bound)(
+          static_cast<float>(levels(0, first + j)) * slopes[j] + shifts[j]);
+    }
+    std::vector<float> sums(width);
+    std::vector<float> squares(width);
+    bound_rows(strips.columns_of(levels, strip), slopes.data(), shifts.data(), origins.data(),
+               sums.data(), squares.data());
+    std::vector<double> means(width);
+    std::vector<double> deviations(width);
+    for (Index j = 0; j < width; ++j) {
+      const double shift = sums[j] / rows;
+      means[j] = origins[j] + shift;
+      deviations[j] = std::sqrt(std::max(squares[j] / rows - shift * shift, 0.0));
+    }
+    store_field(block, columns, mean_field, first, means);
+    store_field(block, columns, deviation_field, first, deviations);
+    if (all != nullptr) merge_columns(*all, share, first, means, deviations);
   };
   stage.sized_for(10 * static_cast<double>(block.size())).for_each(strips.count(), task);
 }
 
 void ColumnMoments::merge(const ColumnMoments& other) {
-  if (rows == 0) {
-    *this = other;
-    return;
-  }
-  rows += other.rows;
-  const double share = static_cast<double>(other.rows) / static_cast<double>(rows);
-  for (std::size_t j = 0; j < other.means.size(); ++j) {
-    const double gap = other.means[j] - means[j];
-    means[j] += share * gap;
-    deviations[j] = std::sqrt((1 - share) * (deviations[j] * deviations[j] + share * gap * gap) +
-                              share * other.deviations[j] * other.deviations[j]);
-  }
+  merge_columns(*this, add_rows(*this, other.rows, other.means.size()), 0, other.means,
+                other.deviations);
 }
 
 Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
@@ -200,34 +266,72 @@ Standardization standardize_bounded(ColumnMoments moments) {
 }
 
 FeatureBlock::FeatureBlock(std::span<const Level> block, std::size_t columns)
-    : header_(block.data()), levels_(rows_in(block, columns)) {}
-
-std::vector<double> FeatureBlock::header_field(Index field) const {
-  std::vector<double> values(levels_.cols());
-  std::memcpy(values.data(), header_ + field * levels_per_double * levels_.cols(),
-              values.size() * sizeof(double));
-  return values;
-}
+    : block_(block), levels_(rows_in(block, static_cast<Index>(columns))) {}
 
 ColumnMoments FeatureBlock::moments() const {
-  return {rows(), header_field(mean_field), header_field(deviation_field)};
+  const auto whole = [&](Index field) {
+    return load_field(block_, levels_.cols(), field, 0, levels_.cols());
+  };
+  return {rows(), whole(mean_field), whole(deviation_field)};
 }
 
-StandardizedBlock::StandardizedBlock(const FeatureBlock& block,
-                                     const Standardization& standardization)
-    : levels_(block.levels_), slopes_(levels_.cols()), shifts_(levels_.cols()) {
-  const std::vector<double> origins = block.header_field(origin_field);
-  const std::vector<double> steps = block.header_field(step_field);
-  for (Index j = 0; j < levels_.cols(); ++j) {
-    const double factor = standardization.factors[j];
-    slopes_[j] = static_cast<float>(steps[j] * factor);
-    shifts_[j] = static_cast<float>((origins[j] - standardization.centers[j]) * factor);
+void FeatureBlock::gather(std::span<const std::size_t> indices, std::size_t first,
+                          Out<Level> result) const {
+  for (auto at = std::ranges::lower_bound(indices, first);
+       at != indices.end() && *at < first + rows(); ++at)
+    result.row(at - indices.begin()) = levels_.row(*at - first);
+}
+
+void FeatureBlock::normal_product(const PassRows& series, const PassDirections& directions,
+                                  Out<float> result) const {
+  const Index count = result.rows();
+  const Index columns = levels_.cols();
+  result.setZero();
+  // So few series that they are still in the cache for the second product, but enough to repay
+  // reading the result.
+  const Index height = round_up(16 * count, 64);
+  for (Index first = 0; first < levels_.rows(); first += height) {
+    const In<Level> levels = levels_.middleRows(first, std::min(height, levels_.rows() - first));
+    const PassRows own = series.part(first, levels.rows());
+    Mat<float> scores = directions.offsets.replicate(1, levels.rows());
+    directions.rounded.add_projections(levels, scores);
+    for (Index k = 0; k < count; ++k) {
+      for (Index i = 0; i < levels.rows(); ++i) {
+        if (own.places[i] > 0) result(k, columns + own.places[i]) = scores(k, i);
+        const bool is_omitted = (own.omitted[i] & directions.fits[k]) != 0;
+        scores(k, i) *= is_omitted ? 0 : static_cast<float>(own.weights[i]);
+      }
+    }
+    RoundedCoefficients(scores).add_combinations(levels, result.leftCols(columns));
+    result.col(columns) += scores.rowwise().sum();
   }
+}
+
+LevelScale::LevelScale(const Standardization& standardization) {
+  const Index columns = std::ssize(standardization.factors);
+  const auto factors = mapped(standardization.factors.data(), 1, columns);
+  slopes = (factors * double{bounded_step}).cast<float>();
+  shifts = -mapped(standardization.centers.data(), 1, columns).cwiseProduct(factors).cast<float>();
+}
+
+PassDirections LevelScale::round(Out<float> directions) const {
+  for (Index k = 0; k < directions.rows(); ++k) directions.row(k).array() *= slopes.array();
+  PassDirections result{RoundedRows::of(directions), Eigen::VectorXf(directions.rows())};
+  for (Index k = 0; k < directions.rows(); ++k) {
+    divide_by_positive(&directions(k, 0), slopes.data(), slopes.size());
+    result.offsets[k] = directions.row(k).dot(shifts);
+  }
+  return result;
+}
+
+void LevelScale::add_standardized(std::span<const float> sums, float total, Index first,
+                                  float* result) const {
+  add_converted(sums.data(), &slopes[first], &shifts[first], total, std::ssize(sums), result);
 }
 
 void StandardizedBlock::add_row(Index row, Index first, const float* signs,
                                 std::span<float> values) const {
-  add_signed(levels_.row(row).data() + first, &slopes_[first], &shifts_[first], signs,
+  add_signed(levels_.row(row).data() + first, &scale_.slopes[first], &scale_.shifts[first], signs,
              std::ssize(values), values.data());
 }
 
@@ -236,9 +340,9 @@ void StandardizedBlock::add_combinations(const In<float>& coefficients, Index fi
   Mat<float> sums = Mat<float>::Zero(result.rows(), result.cols());
   linalg::add_combinations(coefficients, levels_.middleCols(first, result.cols()), sums);
   for (Index k = 0; k < result.rows(); ++k) {
-    add_converted(&sums(k, 0), &slopes_[first], &shifts_[first],
-                  static_cast<float>(coefficients.row(k).cast<double>().sum()), result.cols(),
-                  &result(k, 0));
+    scale_.add_standardized({&sums(k, 0), &sums(k, 0) + result.cols()},
+                            static_cast<float>(coefficients.row(k).cast<double>().sum()), first,
+                            &result(k, 0));
   }
 }
 
@@ -246,19 +350,10 @@ void StandardizedBlock::add_projections(const In<float>& directions, Index first
                                         Out<float> result) const {
   const Index width = directions.cols();
   Mat<float> offsets(directions.rows(), 1);
-  multiply(directions, mapped(&shifts_[first], 1, width).transpose(), offsets);
+  multiply(directions, mapped(&scale_.shifts[first], 1, width).transpose(), offsets);
   result.colwise() += offsets.col(0);
-  const Mat<float> scaled = directions * slopes_.segment(first, width).asDiagonal();
+  const Mat<float> scaled = directions * scale_.slopes.segment(first, width).asDiagonal();
   linalg::add_projections(scaled, levels_.middleCols(first, width), result);
-}
-
-void StandardizedBlock::gather(std::span<const std::size_t> indices, std::size_t first,
-                               Out<float> result) const {
-  for (auto at = std::ranges::lower_bound(indices, first);
-       at != indices.end() && *at < first + rows(); ++at) {
-    result.row(at - indices.begin()) =
-        levels_.row(*at - first).cast<float>().cwiseProduct(slopes_) + shifts_;
-  }
 }
 
 void StandardizedBlock::combine(const In<float>& coefficients, Out<float> result) const {
@@ -275,19 +370,6 @@ void StandardizedBlock::project(const In<float>& directions, Out<float> result) 
   for (std::size_t i = 0; i < strips.count(); ++i)
     add_projections(strips.columns_of(directions, i), strips.first(i), scores);
   result = scores.transpose();
-}
-
-void StandardizedBlock::normal_product(const PassWeights& weights, const In<float>& directions,
-                                       Out<float> result) const {
-  Mat<float> scores(rows(), directions.rows());
-  project(directions, scores);
-  for (Index i = 0; i < rows(); ++i) {
-    for (Index k = 0; k < scores.cols(); ++k) {
-      const bool is_omitted = (weights.omitted[i] & weights.fits[k]) != 0;
-      scores(i, k) *= is_omitted ? 0 : static_cast<float>(weights.rows[i]);
-    }
-  }
-  combine(scores, result);
 }
 
 }  // namespace shapejit::ridge

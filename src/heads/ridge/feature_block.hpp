@@ -7,7 +7,7 @@
 
 #include "base/round_up.hpp"
 #include "base/stage.hpp"
-#include "linalg/matrix.hpp"
+#include "linalg/rounded_rows.hpp"
 #include "ridge/ridge.hpp"
 #include "ridge/scaling.hpp"
 
@@ -17,7 +17,8 @@
 //
 // It holds the mean, the deviation, an origin and a step of each column within the block, as
 // doubles, and then each value's distance from the origin in steps. So nothing is lost to a
-// feature's unit or offset, and rounding moves a value by about 0.00005 deviations.
+// feature's unit or offset, and rounding moves a value by about 0.00005 deviations. Once they are
+// bounded, all blocks have the origin 0 and one step. Long rows are padded.
 namespace shapejit::ridge {
 
 using Level = std::int16_t;
@@ -31,27 +32,6 @@ std::size_t feature_block_size(std::size_t rows, std::size_t columns);
 /// first, first + 1, …
 std::vector<std::size_t> rows_from(std::size_t first, std::size_t count);
 
-/// Computes blocks of up to `most_rows` series. The producer must outlive it.
-class BlockPacker {
- public:
-  BlockPacker(const Producer& produce, std::size_t most_rows, std::size_t columns)
-      : produce_(produce), most_rows_(most_rows), columns_(columns) {}
-
-  /// Writes feature_block_size() levels. There must be at least one series.
-  void pack(const Stage& stage, std::size_t first, std::size_t count, std::span<Level> block);
-
- private:
-  const Producer& produce_;
-  std::size_t most_rows_;
-  std::size_t columns_;
-  Mat<double> wide_;
-  Mat<float> narrow_;
-};
-
-/// Replaces the features of a block by their standardized and bounded values.
-void bound_feature_block(const Stage& stage, const Standardization& standardization,
-                         std::span<Level> block);
-
 /// The mean and the population deviation of each column of some rows.
 struct ColumnMoments {
   std::size_t rows = 0;
@@ -62,6 +42,30 @@ struct ColumnMoments {
   void merge(const ColumnMoments& other);
 };
 
+/// Computes blocks of up to `most_rows` series. The producer must outlive it.
+class BlockPacker {
+ public:
+  BlockPacker(const Producer& produce, std::size_t most_rows, std::size_t columns)
+      : produce_(produce), most_rows_(most_rows), columns_(columns) {}
+
+  /// Writes feature_block_size() levels. There must be at least one series. `all` takes in their
+  /// moments.
+  void pack(const Stage& stage, std::size_t first, std::size_t count, std::span<Level> block,
+            ColumnMoments* all = nullptr);
+
+ private:
+  const Producer& produce_;
+  std::size_t most_rows_;
+  std::size_t columns_;
+  PaddedRows<double> wide_;  ///< All series in one row.
+  PaddedRows<float> narrow_;
+};
+
+/// Replaces the features of a block by their standardized and bounded values. `all` takes in the
+/// moments of those.
+void bound_feature_block(const Stage& stage, const Standardization& standardization,
+                         std::span<Level> block, ColumnMoments* all = nullptr);
+
 /// Sets the means and the scales of `linear`. The centers are the plain means.
 Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
                               LinearModel& linear);
@@ -69,15 +73,40 @@ Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem
 /// From the moments of the bounded features.
 Standardization standardize_bounded(ColumnMoments moments);
 
-/// The weights of the series in a product that serves up to eight fits, each with a bit.
-struct PassWeights {
-  std::span<const double> rows;
+/// What a pass knows of the series. It serves up to eight fits, each with a bit.
+struct PassRows {
+  std::span<const double> weights;
   std::span<const std::uint8_t> omitted;  ///< For each series, the fits that go without it.
-  std::span<const std::uint8_t> fits;     ///< For each direction, its fit. 0 is one of all series.
+  /// For each series, its place from 1 on among those whose scores are wanted, or 0.
+  std::span<const std::uint32_t> places;
 
-  PassWeights part(std::size_t first, std::size_t count) const {
-    return {rows.subspan(first, count), omitted.subspan(first, count), fits};
+  PassRows part(std::size_t first, std::size_t count) const {
+    return {weights.subspan(first, count), omitted.subspan(first, count),
+            places.subspan(first, count)};
   }
+};
+
+/// The directions of a pass. With L the levels of bounded blocks, Z · directionsᵀ is L · roundedᵀ
+/// plus the offsets.
+struct PassDirections {
+  RoundedRows rounded;
+  Eigen::VectorXf offsets;
+  std::vector<std::uint8_t> fits;  ///< For each direction, its fit. 0 is one of all series.
+};
+
+/// Z, the standardized features, is L · diag(slopes) + shifts, in each row.
+struct LevelScale {
+  explicit LevelScale(const Standardization& standardization);
+
+  /// Replaces `directions` by those that the result stands for. A solver that goes on with these
+  /// loses nothing to the rounding.
+  PassDirections round(Out<float> directions) const;
+  /// result += coefficients · Z, in the columns from `first` on, given coefficients · L and their
+  /// sum.
+  void add_standardized(std::span<const float> sums, float total, Index first, float* result) const;
+
+  Eigen::RowVectorXf slopes;
+  Eigen::RowVectorXf shifts;
 };
 
 /// A view of a packed block.
@@ -89,18 +118,30 @@ class FeatureBlock {
   std::size_t rows() const { return levels_.rows(); }
   ColumnMoments moments() const;
 
+  /// Copies the levels of those series whose ascending indices lie in this block, which starts at
+  /// `first`.
+  void gather(std::span<const std::size_t> indices, std::size_t first, Out<Level> result) const;
+
+  /// Of a bounded block. A row of the result has the sum of the series' levels times their weighted
+  /// scores, then the sum of the latter, and then the scores that have a place, with 0 for those of
+  /// other blocks.
+  void normal_product(const PassRows& series, const PassDirections& directions,
+                      Out<float> result) const;
+
  private:
   friend class StandardizedBlock;
-  std::vector<double> header_field(Index field) const;
 
-  const Level* header_;
+  std::span<const Level> block_;
   In<Level> levels_;
 };
 
-/// A block as Z, the standardized features with a row for each series.
+/// A bounded block as Z, with a row for each series. The scale must outlive it.
 class StandardizedBlock {
  public:
-  StandardizedBlock(const FeatureBlock& block, const Standardization& standardization);
+  StandardizedBlock(const FeatureBlock& block, const LevelScale& scale)
+      : StandardizedBlock(block.levels_, scale) {}
+  StandardizedBlock(const In<Level>& levels, const LevelScale& scale)
+      : levels_(levels), scale_(scale) {}
 
   Index rows() const { return levels_.rows(); }
 
@@ -115,24 +156,14 @@ class StandardizedBlock {
   /// result += directions · Zᵀ
   void add_projections(const In<float>& directions, Index first, Out<float> result) const;
 
-  /// Writes those rows of `result` whose ascending indices lie in this block, which starts at
-  /// `first`.
-  void gather(std::span<const std::size_t> indices, std::size_t first, Out<float> result) const;
   /// result = coefficientsᵀ · Z, where `coefficients` has a row for each series.
   void combine(const In<float>& coefficients, Out<float> result) const;
   /// result = Z · directionsᵀ
   void project(const In<float>& directions, Out<float> result) const;
-  /// result = directions · Zᵀ · diag(weights) · Z
-  void normal_product(const PassWeights& weights, const In<float>& directions,
-                      Out<float> result) const;
 
  private:
-  friend void bound_feature_block(const Stage&, const Standardization&, std::span<Level>);
-
-  /// Z = levels · diag(slopes) + shifts, in each row.
   In<Level> levels_;
-  Eigen::RowVectorXf slopes_;
-  Eigen::RowVectorXf shifts_;
+  const LevelScale& scale_;
 };
 
 }  // namespace shapejit::ridge

@@ -7,9 +7,12 @@
 
 namespace shapejit::ridge {
 
+/// The most series whose scores a pass gives.
+inline constexpr std::size_t most_held_out = 2048;
+
 /// The training features, wherever their blocks are held. Each call is one pass: it applies the
-/// function of StandardizedBlock with the same name to every block, with that block's part of
-/// whatever has an entry for each series. Products are summed over the blocks.
+/// function of FeatureBlock or StandardizedBlock with the same name to every block, with that
+/// block's part of whatever has an entry for each series. Products are summed over the blocks.
 class FeatureSource {
  public:
   FeatureSource() = default;
@@ -23,8 +26,8 @@ class FeatureSource {
   virtual void bound(const Stage& stage, const Standardization& standardization) = 0;
 
   /// `indices` ascend.
-  virtual void gather(const Stage& stage, const Standardization& standardization,
-                      std::span<const std::size_t> indices, Out<float> result) = 0;
+  virtual void gather(const Stage& stage, std::span<const std::size_t> indices,
+                      Out<Level> result) = 0;
 
   virtual void combine(const Stage& stage, const Standardization& standardization,
                        const In<float>& coefficients, Out<float> result) = 0;
@@ -32,9 +35,8 @@ class FeatureSource {
   virtual void project(const Stage& stage, const Standardization& standardization,
                        const In<float>& directions, Out<float> result) = 0;
 
-  virtual void normal_product(const Stage& stage, const Standardization& standardization,
-                              const PassWeights& weights, const In<float>& directions,
-                              Out<float> result) = 0;
+  virtual void normal_product(const Stage& stage, const PassRows& series,
+                              const PassDirections& directions, Out<float> result) = 0;
 };
 
 }  // namespace shapejit::ridge

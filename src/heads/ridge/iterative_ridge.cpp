@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <optional>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/pages.hpp"
 #include "base/round_up.hpp"
 #include "linalg/integer_gram.hpp"
 #include "ridge/alpha_search.hpp"
@@ -15,6 +16,27 @@
 
 namespace shapejit::ridge {
 namespace {
+
+/// Whether these targets, of which there are several, add up to the same for every series.
+bool have_one_sum(const Matrix& targets, std::span<const std::size_t> members) {
+  const auto sum_of = [&](std::size_t i) {
+    double sum = 0;
+    for (const std::size_t k : members) sum += targets(i, k);
+    return sum;
+  };
+  std::size_t i = 1;
+  while (i < targets.rows() && sum_of(i) == sum_of(0)) ++i;
+  return i == targets.rows() && members.size() > 1;
+}
+
+/// Twice the sample saves about a quarter of the passes, and takes four times as long.
+std::size_t best_sample_size(std::size_t rows, std::size_t targets, std::size_t trials) {
+  // Up to so many directions, a pass takes about as long as reading the features.
+  constexpr std::size_t free_directions = 6;
+  const std::size_t pass_cost = rows * std::max((trials + 1) * targets, free_directions);
+  const auto balanced = static_cast<std::size_t>(std::sqrt(10 * static_cast<double>(pass_cost)));
+  return std::clamp<std::size_t>(std::min(rows / 5, balanced), 1, 2048);
+}
 
 /// Fit f is trial f, or after the last trial the fit to all series.
 class IterativeRidge final : public IterativeSolver {
@@ -26,20 +48,18 @@ class IterativeRidge final : public IterativeSolver {
         rows_(rows),
         sizes_(sizes),
         trials_(plan_trials(problem, rows, sizes.trials, sizes.held_out, sizes.sample)),
-        fits_(trials_.scored.size() + 1) {
+        fits_(trials_.scored.size() + 1),
+        places_(rows.weights.size()) {
     standardize(stage.part(0, 0.15));
-    for (std::size_t t = 0; t < trials_.scored.size(); ++t) {
-      const RowSample& scored = trials_.scored[t];
-      fits_[t].held_out.features =
-          gather(stage.part(0.15, 0.2).step(t, trials_.scored.size()), scored, t);
+    for (const RowSample& scored : trials_.scored) {
       for (std::size_t at = 0; at < scored.rows.size(); ++at) {
         held_out_share_ += std::pow(root_of(scored, at), 2) / rows.total_weight;
-        places_[scored.rows[at]] = 0;
+        held_out_rows_.push_back(scored.rows[at]);
       }
     }
-    for (std::size_t next = 0; auto& [row, place] : places_) place = next++;
-    fits_.back().held_out.features = Mat<float>(0, means_.cols());
-    sample_ = gather(stage.part(0.2, 0.25), trials_.sample, fits_.size() - 1);
+    std::ranges::sort(held_out_rows_);
+    for (std::uint32_t place = 0; const std::size_t row : held_out_rows_) places_[row] = ++place;
+    gather_sample(stage.part(0.15, 0.25));
     precondition(stage.part(0.25, 1));
   }
 
@@ -48,9 +68,9 @@ class IterativeRidge final : public IterativeSolver {
     RidgeFit& fit = result.fit;
     fit.linear.weights = Matrix(targets.columns(), means_.cols());
     fit.linear.intercepts = target_means(targets, rows_.weights);
-    fit.held_out_scores = Matrix(places_.size(), targets.columns());
-    fit.held_out_counts.resize(places_.size());
-    for (const auto& [row, place] : places_) fit.held_out_rows.push_back(row);
+    fit.held_out_scores = Matrix(held_out_rows_.size(), targets.columns());
+    fit.held_out_counts.resize(held_out_rows_.size());
+    fit.held_out_rows = held_out_rows_;
     if (problem_.doubts_targets) result.scores = Matrix(targets.rows(), targets.columns());
     const std::size_t groups = divide_up(targets.columns(), sizes_.group);
     for (std::size_t group = 0; group < groups; ++group) {
@@ -68,15 +88,17 @@ class IterativeRidge final : public IterativeSolver {
     const Stage stage = whole.part(0, 0);
     for (std::size_t group = 0; group < groups.count(); ++group) {
       const In<float> own = groups.rows_of(sides, group);
-      Subspace space(static_cast<Index>(sizes_.basis), own, fits_.back().held_out);
-      Mat<float> directions = own;
+      const Mat<double> none(0, own.rows());
+      Subspace space(static_cast<Index>(sizes_.basis), own, none);
+      Mat<float> measured(own.rows(), 2 * own.cols());
+      Out<float> directions = measured.leftCols(own.cols());
+      directions = own;
       for (double gain = 0; !space.is_full();) {
         fits_.back().preconditioner->apply(stage, alpha, directions);
-        const Out<float> fresh = space.keep_new(stage, directions);
-        if (fresh.rows() == 0) break;
-        Mat<float> products(fresh.rows(), fresh.cols());
-        pass(stage, std::vector(fresh.rows(), fits_.size() - 1), fresh, products);
-        space.expand(stage, fresh, products);
+        const Index fresh = space.keep_new(stage, directions);
+        if (fresh == 0) break;
+        measure(stage, std::vector(fresh, fits_.size() - 1), measured.topRows(fresh));
+        if (!space.expand(stage, measured.topRows(fresh))) break;
         const auto solution = space.solve(alpha);
         if (!solution) break;
         groups.rows_of(result, group) = space.weights_of(stage, *solution);
@@ -125,33 +147,31 @@ class IterativeRidge final : public IterativeSolver {
     }
   }
 
-  Mat<float> gather(const Stage& stage, const RowSample& sample, std::size_t fit) const {
-    Mat<float> features = large_matrix<float>(sample.rows.size(), means_.cols());
-    if (!sample.rows.empty()) source_.gather(stage, standardization, sample.rows, features);
-    for (Index at = 0; at < features.rows(); ++at)
-      features.row(at) =
-          (features.row(at) - means_.row(fit)) * static_cast<float>(root_of(sample, at));
-    return features;
+  void gather_sample(const Stage& stage) {
+    const RowSample& sample = trials_.sample;
+    sample_.emplace(WeightedSample{PaddedRows<Level>(sample.rows.size(), means_.cols()),
+                                   Eigen::RowVectorXf(sample.rows.size()),
+                                   LevelScale(standardization)});
+    for (std::size_t at = 0; at < sample.rows.size(); ++at)
+      sample_->roots[at] = static_cast<float>(root_of(sample, at));
+    share_page_faults(stage.part(0, 0), sample_->levels.memory());
+    if (!sample.rows.empty()) source_.gather(stage, sample.rows, sample_->levels.all());
   }
 
   // A preconditioner that is made of a trial's held-out series would damp the very directions that
   // decide their scores.
   void precondition(const Stage& stage) {
-    Mat<double> gram = Mat<double>::Zero(sample_.rows(), sample_.rows());
-    const RowReader read = [&](Index row, Index first, std::span<float> values) {
-      std::copy_n(&sample_(row, first), values.size(), values.begin());
-    };
-    add_integer_gram(stage.part(0, 0.7), read, sample_.cols(), gram);
+    const Mat<double> gram = sample_->gram(stage.part(0, 0.7));
     std::vector<Index> earlier;
     for (std::size_t f = 0; f < fits_.size(); ++f) {
       std::vector<Index> own;
-      for (Index at = 0; at < sample_.rows(); ++at) {
+      for (Index at = 0; at < gram.rows(); ++at) {
         if (weight_in(f, trials_.sample.rows[at]) > 0) own.push_back(at);
       }
       fits_[f].preconditioner =
           f > 0 && own == earlier
               ? fits_[f - 1].preconditioner
-              : std::make_shared<Preconditioner>(stage.part(0.7, 1).step(f, fits_.size()), sample_,
+              : std::make_shared<Preconditioner>(stage.part(0.7, 1).step(f, fits_.size()), *sample_,
                                                  gram, own);
       earlier = std::move(own);
     }
@@ -169,8 +189,8 @@ class IterativeRidge final : public IterativeSolver {
         coefficients.row(i).segment(f * count, count) =
             ((targets.row(i) - means.row(f)) / unit * weight_in(f, i)).cast<float>();
       }
-      Mat<double>& held = fits_[f].held_out.targets;
-      held.resize(fits_[f].held_out.features.rows(), count);
+      Mat<double>& held = fits_[f].held_out;
+      held.resize(f < trials_.scored.size() ? trials_.scored[f].rows.size() : 0, count);
       for (Index at = 0; at < held.rows(); ++at) {
         const RowSample& scored = trials_.scored[f];
         held.row(at) = (targets.row(scored.rows[at]) - means.row(f)) / unit * root_of(scored, at);
@@ -183,15 +203,28 @@ class IterativeRidge final : public IterativeSolver {
     return means;
   }
 
-  void pass(const Stage& stage, std::span<const std::size_t> fits, const In<float>& directions,
-            Out<float> products) const {
-    std::vector<std::uint8_t> bits(fits.size());
-    std::ranges::transform(fits, bits.begin(), [&](std::size_t f) { return bit_of(f); });
-    source_.normal_product(stage, standardization, {rows_.weights, trials_.omitted, bits},
-                           directions, products);
+  void measure(const Stage& stage, std::span<const std::size_t> fits, Out<float> rows) const {
+    const Index columns = means_.cols();
+    const LevelScale& scale = sample_->scale;
+    PassDirections directions = scale.round(rows.leftCols(columns));
     for (Index i = 0; const std::size_t f : fits) {
-      const double along = means_.row(f).cast<double>().dot(directions.row(i).cast<double>());
-      products.row(i++) -= static_cast<float>(totals_[f] * along) * means_.row(f);
+      directions.fits.push_back(bit_of(f));
+      directions.offsets[i] -= means_.row(f).dot(rows.row(i).head(columns));
+      ++i;
+    }
+    Mat<float> sums(rows.rows(), columns + 1 + held_out_rows_.size());
+    source_.normal_product(stage, {rows_.weights, trials_.omitted, places_}, directions, sums);
+    for (Index i = 0; const std::size_t f : fits) {
+      rows.row(i).segment(columns, columns) = -sums(i, columns) * means_.row(f);
+      scale.add_standardized({&sums(i, 0), &sums(i, columns)}, sums(i, columns), 0,
+                             &rows(i, columns));
+      for (std::size_t at = 0; f < trials_.scored.size() && at < trials_.scored[f].rows.size();
+           ++at) {
+        const RowSample& scored = trials_.scored[f];
+        rows(i, 2 * columns + at) =
+            sums(i, columns + places_[scored.rows[at]]) * static_cast<float>(root_of(scored, at));
+      }
+      ++i;
     }
   }
 
@@ -208,17 +241,18 @@ class IterativeRidge final : public IterativeSolver {
         intercepts;
     // The first group chooses alpha for all.
     const DavidsonResult result = solve_by_davidson(
-        stage.part(0.03, 1), {fits_, std::bind_front(&IterativeRidge::pass, this), held_out_share_,
-                              rows_.alpha_unit(means_.cols()),
-                              fit.linear.alpha > 0 ? std::optional(fit.linear.alpha) : std::nullopt,
-                              static_cast<Index>(sizes_.basis), problem_.most_passes});
+        stage.part(0.03, 1),
+        {fits_, std::bind_front(&IterativeRidge::measure, this), have_one_sum(targets, members),
+         held_out_share_, rows_.alpha_unit(means_.cols()),
+         fit.linear.alpha > 0 ? std::optional(fit.linear.alpha) : std::nullopt,
+         static_cast<Index>(sizes_.basis), problem_.most_passes});
 
     fit.linear.alpha = result.alpha;
     mapped(fit.linear.weights)(members, Eigen::indexing::all) =
         unit * result.weights.cast<double>();
     for (std::size_t t = 0; const RowSample& scored : trials_.scored) {
       for (std::size_t at = 0; at < scored.rows.size(); ++at) {
-        const std::size_t place = places_.at(scored.rows[at]);
+        const std::size_t place = places_[scored.rows[at]] - 1;
         fit.held_out_counts[place] = scored.counts[at];
         mapped(fit.held_out_scores).row(place)(members) =
             means.row(t) + unit / root_of(scored, at) * result.held_out_scores[t].row(at);
@@ -242,9 +276,10 @@ class IterativeRidge final : public IterativeSolver {
   LinearModel scaling_;         ///< Only its means and scales.
   std::vector<double> totals_;  ///< The weight of each fit's series.
   Mat<float> means_;            ///< Of their features.
-  Mat<float> sample_;
-  std::map<std::size_t, std::size_t> places_;  ///< Of each held-out series among them.
-  double held_out_share_ = 0;                  ///< Of the weight of all series.
+  std::optional<WeightedSample> sample_;
+  std::vector<std::size_t> held_out_rows_;
+  std::vector<std::uint32_t> places_;  ///< As in PassRows.
+  double held_out_share_ = 0;          ///< Of the weight of all series.
 };
 
 }  // namespace
@@ -253,8 +288,8 @@ SolverSizes SolverSizes::within(std::uint64_t bytes, std::size_t rows, std::size
                                 std::size_t targets, std::size_t trials) {
   SolverSizes sizes{.trials = trials};
   for (const std::size_t divisor : {1, 2, 4, 8}) {
-    sizes.held_out = std::clamp<std::size_t>(rows * trials / 5, 1, 2048 / divisor);
-    sizes.sample = std::clamp<std::size_t>(rows / 5, 1, 2048 / divisor);
+    sizes.held_out = std::clamp<std::size_t>(rows * trials / 5, 1, most_held_out / divisor);
+    sizes.sample = std::min(best_sample_size(rows, targets, trials), 2048 / divisor);
     sizes.group = Pieces(targets, 32 / divisor).largest();
     sizes.basis = std::min(48 * sizes.group, 384 / divisor);
     if (sizes.bytes(rows, columns, targets) <= bytes) break;
@@ -266,8 +301,8 @@ std::uint64_t SolverSizes::bytes(std::size_t rows, std::size_t columns, std::siz
   const std::size_t alphas = many_rungs.count();
   const std::size_t fits = trials + 1;
   const std::size_t floats =
-      columns * (held_out + sample + fits * (2 * basis + 3 * group + 1) + group) +
-      rows * (product_width() + fits);
+      columns * (sample / 2 + fits * (2 * basis + 5 * group + 1) + 4 * group) +
+      held_out * (basis + 2 * (fits + 1) * group) + rows * (product_width() + fits + 1);
   const std::size_t doubles = columns * (2 * targets + 10) + rows * (targets + group + 10) +
                               held_out * (basis + targets + alphas * group + 8) +
                               (alphas + fits) * basis * (basis + group) +

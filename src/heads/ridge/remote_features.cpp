@@ -19,13 +19,15 @@ std::string message(const std::function<void(ChunkWriter&)>& content) {
   return bytes;
 }
 
-std::string bytes_of(const Mat<float>& matrix) {
-  return {reinterpret_cast<const char*>(matrix.data()), matrix.size() * sizeof(float)};
+template <class T>
+std::string bytes_of(const Mat<T>& matrix) {
+  return {reinterpret_cast<const char*>(matrix.data()), matrix.size() * sizeof(T)};
 }
 
-Mat<float> matrix_from(std::string_view bytes, Index columns) {
-  Mat<float> matrix(bytes.size() / sizeof(float) / columns, columns);
-  bytes.copy(reinterpret_cast<char*>(matrix.data()), matrix.size() * sizeof(float));
+template <class T = float>
+Mat<T> matrix_from(std::string_view bytes, Index columns) {
+  Mat<T> matrix(bytes.size() / sizeof(T) / columns, columns);
+  bytes.copy(reinterpret_cast<char*>(matrix.data()), matrix.size() * sizeof(T));
   return matrix;
 }
 
@@ -36,12 +38,12 @@ struct SharedMessage {
       : pass(static_cast<Pass>(in.choice(5, "pass"))),
         columns(static_cast<Index>(in.integer())),
         standardization{in.counted_numbers(), in.counted_numbers()},
-        directions(matrix_from(in.text(), columns)) {}
+        directions(in.text()) {}
 
   Pass pass;
   Index columns;
   Standardization standardization;
-  Mat<float> directions;
+  std::string directions;
 };
 
 std::vector<std::uint8_t> bits_from(std::string_view bytes) {
@@ -68,9 +70,9 @@ class RemoteFeatures : public FeatureSource {
     stage.report(1);
   }
 
-  void gather(const Stage& stage, const Standardization& standardization,
-              std::span<const std::size_t> indices, Out<float> result) override {
-    run(stage, shared(Pass::gather, standardization, ""), false, result,
+  void gather(const Stage& stage, std::span<const std::size_t> indices,
+              Out<Level> result) override {
+    run(stage, shared(Pass::gather, {}, ""), false, result,
         [&](std::size_t first, std::size_t end) {
           std::vector<std::uint32_t> rows;
           for (auto i = std::ranges::lower_bound(indices, first); i != indices.end() && *i < end;
@@ -84,26 +86,32 @@ class RemoteFeatures : public FeatureSource {
                const In<float>& coefficients, Out<float> result) override {
     run(stage, shared(Pass::combine, standardization, ""), true, result,
         [&](std::size_t first, std::size_t end) {
-          return bytes_of(coefficients.middleRows(first, end - first).transpose());
+          return bytes_of<float>(coefficients.middleRows(first, end - first).transpose());
         });
   }
 
   void project(const Stage& stage, const Standardization& standardization,
                const In<float>& directions, Out<float> result) override {
-    run(stage, shared(Pass::project, standardization, bytes_of(directions)), false, result,
+    run(stage, shared(Pass::project, standardization, bytes_of<float>(directions)), false, result,
         [](std::size_t, std::size_t) { return "all"; });
   }
 
-  void normal_product(const Stage& stage, const Standardization& standardization,
-                      const PassWeights& weights, const In<float>& directions,
+  void normal_product(const Stage& stage, const PassRows& series, const PassDirections& directions,
                       Out<float> result) override {
-    run(stage, shared(Pass::normal_product, standardization, bytes_of(directions)), true, result,
+    const std::string sent = message([&](ChunkWriter& out) {
+      out.integer(result.cols());
+      out.text(bytes_of<Level>(directions.rounded.levels.all()));
+      out.text(bytes_of<float>(directions.rounded.steps));
+      out.text(bytes_of<float>(directions.offsets));
+      out.text(std::string(directions.fits.begin(), directions.fits.end()));
+    });
+    run(stage, shared(Pass::normal_product, {}, sent), true, result,
         [&](std::size_t first, std::size_t end) {
-          const PassWeights own = weights.part(first, end - first);
+          const PassRows own = series.part(first, end - first);
           return message([&](ChunkWriter& out) {
-            out.counted_numbers(own.rows);
+            out.counted_numbers(own.weights);
             out.text(std::string(own.omitted.begin(), own.omitted.end()));
-            out.text(std::string(own.fits.begin(), own.fits.end()));
+            out.counted_indices(own.places);
           });
         });
   }
@@ -121,14 +129,15 @@ class RemoteFeatures : public FeatureSource {
   }
 
   /// own_of(first, end) is the message for the part that has those series.
-  void run(const Stage& stage, const std::string& shared, bool summed, Out<float>& result,
+  template <class T>
+  void run(const Stage& stage, const std::string& shared, bool summed, Out<T>& result,
            const std::function<std::string(std::size_t, std::size_t)>& own_of) const {
     std::vector<std::string> own;
     for (std::size_t i = 1; i < parts_.starts.size(); ++i)
       own.push_back(own_of(parts_.starts[i - 1], parts_.starts[i]));
     Index filled = 0;
     parts_.pass(shared, own, summed, [&](std::string_view answer) {
-      const Mat<float> rows = matrix_from(answer, result.cols());
+      const Mat<T> rows = matrix_from<T>(answer, result.cols());
       if (filled + rows.rows() > result.rows()) fail("a pass gave too many rows");
       result.middleRows(filled, rows.rows()) = rows;
       filled += rows.rows();
@@ -181,11 +190,11 @@ std::string DistributedFit::answer_pass(const FeaturePart& part, std::string_vie
   for (const auto block : part)
     starts.push_back(starts.back() + blocks.emplace_back(block, columns).rows());
   // Calls product(block, its first row, term) for each block, and adds up the terms.
-  const auto sum = [&](Index height, const auto& product) {
-    Mat<float> term(height, columns);
-    Mat<float> total = Mat<float>::Zero(height, columns);
+  const auto sum = [&](Index height, Index width, const auto& product) {
+    Mat<float> term(height, width);
+    Mat<float> total = Mat<float>::Zero(height, width);
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      product(StandardizedBlock(blocks[i], standardization), starts[i], term);
+      product(blocks[i], starts[i], term);
       total += term;
     }
     return bytes_of(total);
@@ -203,34 +212,46 @@ std::string DistributedFit::answer_pass(const FeaturePart& part, std::string_vie
   if (pass == Pass::gather) {
     const std::vector<std::uint32_t> given = ChunkReader("pass", own).counted_indices();
     const std::vector<std::size_t> rows(given.begin(), given.end());
-    Mat<float> result(rows.size(), columns);
-    for (std::size_t i = 0; i < blocks.size(); ++i)
-      StandardizedBlock(blocks[i], standardization).gather(rows, starts[i], result);
+    Mat<Level> result(rows.size(), columns);
+    for (std::size_t i = 0; i < blocks.size(); ++i) blocks[i].gather(rows, starts[i], result);
     return bytes_of(result);
   }
   if (pass == Pass::combine) {
+    const LevelScale scale(standardization);
     const Mat<float> coefficients = matrix_from(own, static_cast<Index>(starts.back())).transpose();
-    return sum(coefficients.cols(), [&](const auto& block, std::size_t first, auto& term) {
-      block.combine(coefficients.middleRows(first, block.rows()), term);
+    return sum(coefficients.cols(), columns, [&](const auto& block, std::size_t first, auto& term) {
+      StandardizedBlock(block, scale).combine(coefficients.middleRows(first, block.rows()), term);
     });
   }
-  const Mat<float>& directions = asked.directions;
   if (pass == Pass::project) {
+    const LevelScale scale(standardization);
+    const Mat<float> directions = matrix_from(asked.directions, columns);
     Mat<float> result(starts.back(), directions.rows());
     for (std::size_t i = 0; i < blocks.size(); ++i)
-      StandardizedBlock(blocks[i], standardization)
+      StandardizedBlock(blocks[i], scale)
           .project(directions, result.middleRows(starts[i], blocks[i].rows()));
     return bytes_of(result);
   }
+  ChunkReader sent("pass", asked.directions);
+  const auto width = static_cast<Index>(sent.integer());
+  const Mat<Level> levels = matrix_from<Level>(sent.text(), columns);
+  const PassDirections directions{{{levels.rows(), columns}, matrix_from(sent.text(), 1)},
+                                  matrix_from(sent.text(), 1),
+                                  bits_from(sent.text())};
+  std::ranges::fill(directions.rounded.levels.memory(), 0);
+  directions.rounded.levels.all() = levels;
+  const Index count = std::ssize(directions.fits);
   ChunkReader in("pass", own);
-  const std::vector<double> rows = in.counted_numbers();
+  const std::vector<double> weights = in.counted_numbers();
   const std::vector<std::uint8_t> omitted = bits_from(in.text());
-  const std::vector<std::uint8_t> fits = bits_from(in.text());
-  if (rows.size() != starts.back() || omitted.size() != rows.size() ||
-      std::ssize(fits) != directions.rows())
+  const std::vector<std::uint32_t> places = in.counted_indices();
+  if (weights.size() != starts.back() || omitted.size() != weights.size() ||
+      places.size() != weights.size() || levels.rows() != count ||
+      directions.rounded.steps.size() != count || directions.offsets.size() != count ||
+      std::ranges::any_of(places, [&](Index place) { return columns + place >= width; }))
     reject("the weights do not match the blocks");
-  return sum(directions.rows(), [&](const auto& block, std::size_t first, auto& term) {
-    block.normal_product(PassWeights{rows, omitted, fits}.part(first, block.rows()), directions,
+  return sum(count, width, [&](const auto& block, std::size_t first, auto& term) {
+    block.normal_product(PassRows{weights, omitted, places}.part(first, block.rows()), directions,
                          term);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/pages.hpp"
 #include "base/random.hpp"
 #include "linalg/integer_gram.hpp"
 
@@ -24,25 +25,23 @@ ResidentFeatures::ResidentFeatures(const Stage& stage, std::size_t columns,
     : columns_(columns),
       pieces_(resident_blocks(problem.targets.rows(), columns)),
       strips_(resident_strips(columns)),
-      storage_(
-          large_matrix<Level>(pieces_.count(), feature_block_size(pieces_.largest(), columns))) {
+      storage_(pieces_.count(), feature_block_size(pieces_.largest(), columns)) {
+  share_page_faults(stage.part(0, 0), storage_.memory());
   BlockPacker packer(produce, pieces_.largest(), columns);
   std::vector<std::span<Level>> blocks;
   ColumnMoments moments;
   for (std::size_t i = 0; i < pieces_.count(); ++i) {
-    blocks.emplace_back(&storage_(i, 0), feature_block_size(pieces_.size(i), columns));
-    packer.pack(stage.step(i, pieces_.count()), pieces_.first(i), pieces_.size(i), blocks[i]);
-    moments.merge(FeatureBlock(blocks[i], columns).moments());
+    blocks.emplace_back(&storage_.all()(i, 0), feature_block_size(pieces_.size(i), columns));
+    packer.pack(stage.step(i, pieces_.count()), pieces_.first(i), pieces_.size(i), blocks[i],
+                &moments);
   }
   const Standardization first = settle_scales(std::exchange(moments, {}), problem, linear);
-  for (const std::span<Level> block : blocks) {
-    bound_feature_block(stage.part(1, 1), first, block);
-    moments.merge(FeatureBlock(block, columns).moments());
-  }
+  for (const std::span<Level> block : blocks)
+    bound_feature_block(stage.part(1, 1), first, block, &moments);
   standardization_ = standardize_bounded(std::move(moments));
+  scale_.emplace(standardization_);
   blocks_.reserve(blocks.size());
-  for (const auto block : blocks)
-    blocks_.emplace_back(FeatureBlock(block, columns), standardization_);
+  for (const auto block : blocks) blocks_.emplace_back(FeatureBlock(block, columns), *scale_);
 }
 
 std::uint64_t ResidentFeatures::bytes(std::size_t rows, std::size_t columns, std::size_t width) {
@@ -54,9 +53,10 @@ std::uint64_t ResidentFeatures::bytes(std::size_t rows, std::size_t columns, std
 }
 
 Mat<double> ResidentFeatures::gram(const Stage& stage, Index folded) const {
-  std::vector<float> signs(columns_);
+  std::vector<float> signs(columns_, 1);
   Random random(0);
-  for (float& sign : signs) sign = random.bits() % 2 == 0 ? 1 : -1;
+  for (Index j = folded; j < columns_; ++j)
+    signs[j] = static_cast<float>(random.bits() % 2 * 2) - 1;
   std::vector<std::size_t> block_of_row;
   for (std::size_t i = 0; i < pieces_.count(); ++i) block_of_row.resize(pieces_.first(i + 1), i);
   const RowReader read = [&](Index row, Index first, std::span<float> values) {
@@ -68,7 +68,9 @@ Mat<double> ResidentFeatures::gram(const Stage& stage, Index folded) const {
     }
   };
   Mat<double> gram = large_matrix<double>(std::ssize(block_of_row), std::ssize(block_of_row));
-  gram.setZero();
+  const Pieces bands(gram.rows(), divide_up(1 << 18, gram.rows()));
+  stage.part(0, 0).for_each(bands.count(),
+                            [&](Index band, unsigned) { bands.rows_of(gram, band).setZero(); });
   add_integer_gram(stage, read, folded, gram);
   return gram;
 }
@@ -82,7 +84,8 @@ void ResidentFeatures::for_each_strip(
       blocks_[i].add_combinations(pieces_.columns_of(coefficients, i), strips_.first(strip), part);
     use(strip, strips_.first(strip), part);
   };
-  stage.sized_for(8 * static_cast<double>(storage_.size())).for_each(strips_.count(), task);
+  stage.sized_for(8 * static_cast<double>(storage_.memory().size()))
+      .for_each(strips_.count(), task);
 }
 
 Mat<float> ResidentFeatures::combine(const Stage& stage, const In<float>& coefficients) const {

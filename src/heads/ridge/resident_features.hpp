@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ridge/feature_block.hpp"
 #include "ridge/ridge.hpp"
 
@@ -35,8 +37,9 @@ class ResidentFeatures {
   Index columns_;
   Pieces pieces_;
   Pieces strips_;
-  Mat<Level> storage_;
+  PaddedRows<Level> storage_;
   Standardization standardization_;
+  std::optional<LevelScale> scale_;
   std::vector<StandardizedBlock> blocks_;
 };
 

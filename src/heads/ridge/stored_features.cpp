@@ -22,8 +22,9 @@ std::uint64_t StoredFeatures::producing_bytes(std::size_t rows, std::size_t colu
 
 std::uint64_t StoredFeatures::pass_bytes(std::size_t rows, std::size_t columns, std::size_t width,
                                          std::size_t lanes) {
-  return lanes * (block_bytes(rows, columns) + (width + 8) * columns * sizeof(float)) +
-         (width + 2) * columns * sizeof(double);
+  const std::size_t length = columns + 1 + std::min(rows, most_held_out);
+  return lanes * (block_bytes(rows, columns) + (width + 8) * length * sizeof(float)) +
+         (width + 2) * length * sizeof(float);
 }
 
 StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t columns,
@@ -32,17 +33,16 @@ StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t
       blocks_(blocks_for(rows, columns)),
       lanes_(std::min(plan.lanes, blocks_.count())),
       resident_count_(std::min(plan.resident_blocks, blocks_.count())),
-      resident_(
-          large_matrix<Level>(resident_count_, feature_block_size(blocks_.largest(), columns))) {
+      resident_(resident_count_, feature_block_size(blocks_.largest(), columns)) {
   if (resident_count_ < blocks_.count()) {
     file_.emplace(stage.options(), file_offset(blocks_.count()), plan.spare_memory);
-    staging_ = Mat<Level>(lanes_, resident_.cols());
+    staging_ = PaddedRows<Level>(lanes_, resident_.all().cols());
   }
   BlockPacker packer(produce, blocks_.largest(), columns);
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
     const std::span<Level> block = place_of(index, 0);
     packer.pack(stage.step(index, blocks_.count()), blocks_.first(index), blocks_.size(index),
-                block);
+                block, &moments_);
     keep(index, block);
   }
 }
@@ -51,7 +51,7 @@ void StoredFeatures::bound(const Stage& stage, const Standardization& standardiz
   moments_ = {};
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
     const std::span<Level> block = fetch(index, 0);
-    bound_feature_block(stage.step(index, blocks_.count()), standardization, block);
+    bound_feature_block(stage.step(index, blocks_.count()), standardization, block, &moments_);
     keep(index, block);
   }
 }
@@ -63,91 +63,89 @@ std::span<Level> StoredFeatures::fetch(std::size_t index, std::size_t lane) {
 }
 
 void StoredFeatures::keep(std::size_t index, std::span<const Level> block) {
-  moments_.merge(FeatureBlock(block, columns_).moments());
   if (index >= resident_count_) file_->write(file_offset(index), std::as_bytes(block));
 }
 
 std::span<Level> StoredFeatures::place_of(std::size_t index, std::size_t lane) {
-  return {index < resident_count_ ? &resident_(index, 0) : &staging_(lane, 0),
+  return {index < resident_count_ ? &resident_.all()(index, 0) : &staging_.all()(lane, 0),
           feature_block_size(blocks_.size(index), columns_)};
 }
 
 std::uint64_t StoredFeatures::file_offset(std::size_t index) const {
-  return (index - resident_count_) * resident_.cols() * sizeof(Level);
+  return (index - resident_count_) * resident_.all().cols() * sizeof(Level);
 }
 
-std::size_t StoredFeatures::run_wave(const Stage& stage, const Standardization& standardization,
-                                     std::size_t first, const BlockTask& task) {
+std::size_t StoredFeatures::run_wave(const Stage& stage, std::size_t first, const BlockTask& task) {
   const std::size_t count = std::min(lanes_, blocks_.count() - first);
   stage.step(first / lanes_, divide_up(blocks_.count(), lanes_))
       .for_each(count, [&](std::size_t lane, unsigned) {
-        task(first + lane, lane,
-             {FeatureBlock(fetch(first + lane, lane), columns_), standardization});
+        task(first + lane, lane, FeatureBlock(fetch(first + lane, lane), columns_));
       });
   return count;
 }
 
 // The products are added in the order of the blocks, whatever the number of lanes.
-void StoredFeatures::sum_products(const Stage& stage, const Standardization& standardization,
-                                  const BlockProduct& product, Out<float> result) {
-  Mat<float> products(lanes_ * result.rows(), columns_);
-  Mat<double> sum(result.rows(), columns_);
-  sum.setZero();
-  const Pieces strips(columns_, 1024);
+void StoredFeatures::sum_products(const Stage& stage, const BlockProduct& product,
+                                  Out<float> result) {
+  const Index height = lanes_ * result.rows();
+  if (products_.all().rows() < height || products_.all().cols() < result.cols()) {
+    products_ = {};
+    products_ = {height, result.cols()};
+  }
+  Out<float> products = products_.all().topLeftCorner(height, result.cols());
+  result.setZero();
+  const Pieces strips(result.cols(), 1024);
   const std::size_t waves = divide_up(blocks_.count(), lanes_);
   for (std::size_t wave = 0; wave < waves; ++wave) {
     const std::size_t count =
-        run_wave(stage, standardization, wave * lanes_,
-                 [&](std::size_t index, std::size_t lane, const auto& block) {
-                   product(index, block, products.middleRows(lane * result.rows(), result.rows()));
-                 });
+        run_wave(stage, wave * lanes_, [&](std::size_t index, std::size_t lane, const auto& block) {
+          product(index, block, products.middleRows(lane * result.rows(), result.rows()));
+        });
     const ParallelTask add = [&](std::size_t strip, unsigned) {
       for (std::size_t lane = 0; lane < count; ++lane) {
         const auto terms = products.middleRows(lane * result.rows(), result.rows());
-        strips.columns_of(sum, strip) += strips.columns_of(terms, strip).cast<double>();
+        strips.columns_of(result, strip) += strips.columns_of(terms, strip);
       }
     };
     stage.step(wave, waves)
         .part(1, 1)
-        .sized_for(8 * static_cast<double>(products.size()))
+        .sized_for(32 * static_cast<double>(products.size()))
         .for_each(strips.count(), add);
   }
-  result = sum.cast<float>();
 }
 
-void StoredFeatures::gather(const Stage& stage, const Standardization& standardization,
-                            std::span<const std::size_t> indices, Out<float> result) {
-  const BlockTask task = [&](std::size_t index, std::size_t, const StandardizedBlock& block) {
+void StoredFeatures::gather(const Stage& stage, std::span<const std::size_t> indices,
+                            Out<Level> result) {
+  const BlockTask task = [&](std::size_t index, std::size_t, const FeatureBlock& block) {
     block.gather(indices, blocks_.first(index), result);
   };
-  for (std::size_t first = 0; first < blocks_.count();)
-    first += run_wave(stage, standardization, first, task);
+  for (std::size_t first = 0; first < blocks_.count();) first += run_wave(stage, first, task);
 }
 
 void StoredFeatures::combine(const Stage& stage, const Standardization& standardization,
                              const In<float>& coefficients, Out<float> result) {
+  const LevelScale scale(standardization);
   const BlockProduct product = [&](std::size_t index, const auto& block, Out<float> own) {
-    block.combine(blocks_.rows_of(coefficients, index), own);
+    StandardizedBlock(block, scale).combine(blocks_.rows_of(coefficients, index), own);
   };
-  sum_products(stage, standardization, product, result);
+  sum_products(stage, product, result);
 }
 
 void StoredFeatures::project(const Stage& stage, const Standardization& standardization,
                              const In<float>& directions, Out<float> result) {
-  const BlockTask task = [&](std::size_t index, std::size_t, const StandardizedBlock& block) {
-    block.project(directions, blocks_.rows_of(result, index));
+  const LevelScale scale(standardization);
+  const BlockTask task = [&](std::size_t index, std::size_t, const FeatureBlock& block) {
+    StandardizedBlock(block, scale).project(directions, blocks_.rows_of(result, index));
   };
-  for (std::size_t first = 0; first < blocks_.count();)
-    first += run_wave(stage, standardization, first, task);
+  for (std::size_t first = 0; first < blocks_.count();) first += run_wave(stage, first, task);
 }
 
-void StoredFeatures::normal_product(const Stage& stage, const Standardization& standardization,
-                                    const PassWeights& weights, const In<float>& directions,
-                                    Out<float> result) {
+void StoredFeatures::normal_product(const Stage& stage, const PassRows& series,
+                                    const PassDirections& directions, Out<float> result) {
   const BlockProduct product = [&](std::size_t index, const auto& block, Out<float> own) {
-    block.normal_product(weights.part(blocks_.first(index), blocks_.size(index)), directions, own);
+    block.normal_product(series.part(blocks_.first(index), blocks_.size(index)), directions, own);
   };
-  sum_products(stage, standardization, product, result);
+  sum_products(stage, product, result);
 }
 
 }  // namespace shapejit::ridge

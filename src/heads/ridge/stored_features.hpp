@@ -34,39 +34,35 @@ class StoredFeatures : public FeatureSource {
 
   ColumnMoments moments() override { return moments_; }
   void bound(const Stage& stage, const Standardization& standardization) override;
-  void gather(const Stage& stage, const Standardization& standardization,
-              std::span<const std::size_t> indices, Out<float> result) override;
+  void gather(const Stage& stage, std::span<const std::size_t> indices, Out<Level> result) override;
   void combine(const Stage& stage, const Standardization& standardization,
                const In<float>& coefficients, Out<float> result) override;
   void project(const Stage& stage, const Standardization& standardization,
                const In<float>& directions, Out<float> result) override;
-  void normal_product(const Stage& stage, const Standardization& standardization,
-                      const PassWeights& weights, const In<float>& directions,
+  void normal_product(const Stage& stage, const PassRows& series, const PassDirections& directions,
                       Out<float> result) override;
 
  private:
-  using BlockTask =
-      std::function<void(std::size_t index, std::size_t lane, const StandardizedBlock&)>;
-  using BlockProduct = std::function<void(std::size_t index, const StandardizedBlock&, Out<float>)>;
+  using BlockTask = std::function<void(std::size_t index, std::size_t lane, const FeatureBlock&)>;
+  using BlockProduct = std::function<void(std::size_t index, const FeatureBlock&, Out<float>)>;
 
   std::span<Level> place_of(std::size_t index, std::size_t lane);
   /// Reads it from the file if it is not resident.
   std::span<Level> fetch(std::size_t index, std::size_t lane);
-  /// Takes in its moments, and writes it to the file if it is not resident.
+  /// Writes it to the file if it is not resident.
   void keep(std::size_t index, std::span<const Level> block);
   std::uint64_t file_offset(std::size_t index) const;
   /// Works on the blocks from `first` on, one in each lane. Returns their number.
-  std::size_t run_wave(const Stage& stage, const Standardization& standardization,
-                       std::size_t first, const BlockTask& task);
-  void sum_products(const Stage& stage, const Standardization& standardization,
-                    const BlockProduct& product, Out<float> result);
+  std::size_t run_wave(const Stage& stage, std::size_t first, const BlockTask& task);
+  void sum_products(const Stage& stage, const BlockProduct& product, Out<float> result);
 
   std::size_t columns_;
   Pieces blocks_;
   std::size_t lanes_;
   std::size_t resident_count_;
-  Mat<Level> resident_;  ///< A block in each row.
-  Mat<Level> staging_;   ///< A block from the file for each lane.
+  PaddedRows<Level> resident_;  ///< A block in each row.
+  PaddedRows<Level> staging_;   ///< A block from the file for each lane.
+  PaddedRows<float> products_;  ///< Of the block in each lane.
   std::optional<ScratchFile> file_;
   ColumnMoments moments_;
 };

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "ridge/davidson.hpp"
+#include "ridge/row_steps.hpp"
 
 namespace shapejit::ridge {
 namespace {
@@ -78,12 +79,6 @@ class StreamedRidge {
   /// Conjugate gradients for each target. Each direction is made conjugate to the one before
   /// explicitly, since the preconditioner is solved only roughly.
   void descend(Stage stage, double alpha, Mat<double>& weights, const auto& precondition) {
-    const auto dots = [](const Mat<double>& a, const Mat<double>& b) -> Eigen::ArrayXd {
-      return a.cwiseProduct(b).rowwise().sum();
-    };
-    const auto ratios = [](const Eigen::ArrayXd& a, const Eigen::ArrayXd& b) -> Eigen::VectorXd {
-      return (b > 0).select(a / b, 0);
-    };
     const double least_error = 1e-6 * squared_error();
     Mat<float> scores(residuals_.rows(), residuals_.cols());
     Mat<double> descent = -pass(stage.part(0, 0.3), weights, true, scores) - alpha * weights;
@@ -122,13 +117,14 @@ class StreamedRidge {
     const Mat<float> narrow = directions.cast<float>();
     const Pieces blocks(scores.rows(), streamed_block_rows);
     const Pieces waves(blocks.count(), stage.threads());
-    Mat<Level> levels(waves.largest(), feature_block_size(blocks.largest(), columns_));
+    const LevelScale scale(solver_->standardization);
+    const PaddedRows<Level> levels(waves.largest(), feature_block_size(blocks.largest(), columns_));
     Mat<float> products(waves.largest() * width, columns_);
     Mat<double> sum = Mat<double>::Zero(width, columns_);
     for (std::size_t wave = 0; wave < waves.count(); ++wave) {
       const Stage step = stage.step(wave, waves.count());
       const auto block_in = [&](std::size_t lane) {
-        return std::span(&levels(lane, 0),
+        return std::span(&levels.all()(lane, 0),
                          feature_block_size(blocks.size(waves.first(wave) + lane), columns_));
       };
       for (std::size_t lane = 0, b = waves.first(wave); lane < waves.size(wave); ++lane, ++b)
@@ -136,8 +132,7 @@ class StreamedRidge {
       step.for_each(waves.size(wave), [&](std::size_t lane, unsigned) {
         const RunOptions alone{.threads = 1};
         bound_feature_block({alone, ""}, solver_->before_bound, block_in(lane));
-        const StandardizedBlock block(FeatureBlock(block_in(lane), columns_),
-                                      solver_->standardization);
+        const StandardizedBlock block(FeatureBlock(block_in(lane), columns_), scale);
         const std::size_t b = waves.first(wave) + lane;
         block.project(narrow, blocks.rows_of(scores, b));
         Mat<float> coefficients = Mat<float>::Ones(block.rows(), width);

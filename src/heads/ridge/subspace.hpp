@@ -7,15 +7,12 @@
 
 namespace shapejit::ridge {
 
-/// The series that a fit scores. Their features and targets are centered as those of the fit, and
-/// multiplied by the roots of their weights.
-struct HeldOut {
-  Mat<float> features;
-  Mat<double> targets;
-};
-
 /// Ridge within the span of an orthonormal basis S that grows. With A = Zᵀ·W·Z and S·A known, the
 /// best weights in that span take no pass over the features, for any alpha. Vectors are rows.
+///
+/// A *measured* direction is followed in its row by its product with A, and then by the scores that
+/// it gives the held-out series. Their features and targets are centered as those of the fit, and
+/// multiplied by the roots of their weights.
 class Subspace {
  public:
   struct Solution {
@@ -26,16 +23,18 @@ class Subspace {
     double held_out_error = 0;
   };
 
-  /// `sides` is Yᵀ·W·Z. It must outlive the subspace, as must the held-out series.
-  Subspace(Index capacity, const In<float>& sides, const HeldOut& held_out);
+  /// `sides` is Yᵀ·W·Z. It must outlive the subspace, as must the targets of the held-out series.
+  Subspace(Index capacity, const In<float>& sides, const Mat<double>& held_out);
 
   Index size() const { return size_; }
-  bool is_full() const { return size_ + sides_.rows() > basis_.rows(); }
+  bool is_full() const { return size_ + sides_.rows() > measured_.rows(); }
 
-  /// Reduces the directions to an orthonormal basis of what is new in them, in their first rows.
-  Out<float> keep_new(const Stage& stage, Out<float> directions) const;
-  /// Takes in what keep_new() returned, with its product with A.
-  void expand(const Stage& stage, const In<float>& directions, const In<float>& products);
+  /// Reduces the directions to a basis of what is new in them, in their first rows. Returns their
+  /// number.
+  Index keep_new(const Stage& stage, Out<float> directions) const;
+  /// Takes in those, once they are measured, which may have rounded them. Further columns are
+  /// ignored. False if they held nothing new after all.
+  bool expand(const Stage& stage, const In<float>& measured);
 
   /// Keeps only the span of a solution and an earlier one, which is all that conjugate gradients
   /// remember. Solutions from before are no longer valid.
@@ -45,19 +44,20 @@ class Subspace {
   std::optional<Solution> solve(double alpha) const;
 
   Mat<float> weights_of(const Stage& stage, const Solution& solution) const;
-  /// The direction of steepest descent from the solution.
+  /// The direction of steepest descent from the solution, for as many targets as it has rows.
   void write_residuals(const Stage& stage, const Solution& solution, Out<float> residuals) const;
 
  private:
+  In<float> basis() const { return measured_.topLeftCorner(size_, sides_.cols()); }
+  In<float> images() const { return measured_.block(0, sides_.cols(), size_, sides_.cols()); }
   /// Computes what solve() needs for the basis vectors from `first` on.
   void project(const Stage& stage, Index first);
 
   In<float> sides_;
-  const HeldOut& held_out_;
+  const Mat<double>& held_out_;
   Index size_ = 0;
-  Mat<float> basis_;
-  Mat<float> images_;            ///< S·A
-  Mat<double> held_out_basis_;   ///< S·Hᵀ, where H is the held-out features.
+  Mat<float> measured_;          ///< The basis.
+  Mat<double> held_out_basis_;   ///< Its scores.
   Mat<double> normal_;           ///< S·A·Sᵀ, in its upper triangle.
   Mat<double> projected_sides_;  ///< Yᵀ·W·Z·Sᵀ
 };
