@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/buffer.hpp"
 #include "base/fail.hpp"
 #include "base/round_up.hpp"
 #include "base/rounding.hpp"
@@ -44,6 +45,14 @@ SHAPEJIT_VECTORIZED int total_of(const std::int16_t* levels) {
   return total;
 }
 
+/// Scoring one series reads all levels once. With many outputs, small pages would hold that up.
+std::vector<std::int16_t> room_for_levels(std::size_t count) {
+  std::vector<std::int16_t> levels;
+  levels.reserve(count);
+  ask_for_huge_pages(levels.data(), count * sizeof(std::int16_t));
+  return levels;
+}
+
 /// Returns the step.
 SHAPEJIT_VECTORIZED double round_run(std::span<const double> weights, std::int16_t* levels) {
   constexpr std::size_t lanes = 8;
@@ -72,7 +81,8 @@ RoundedWeights::RoundedWeights(const Matrix& weights)
     : outputs_(weights.rows()),
       columns_(weights.columns()),
       steps_(outputs_ * divide_up(columns_, run)),
-      levels_(steps_.size() * run) {
+      levels_(room_for_levels(steps_.size() * run)) {
+  levels_.resize(steps_.size() * run);
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     const auto rest = weights.row(i % outputs_).subspan(i / outputs_ * run);
     steps_[i] = round_run(rest.first(std::min(run, rest.size())), &levels_[i * run]);
@@ -81,7 +91,12 @@ RoundedWeights::RoundedWeights(const Matrix& weights)
 
 RoundedWeights::RoundedWeights(std::size_t outputs, std::size_t columns, std::vector<double> steps,
                                std::vector<std::int16_t> levels)
-    : outputs_(outputs), columns_(columns), steps_(std::move(steps)), levels_(std::move(levels)) {
+    : outputs_(outputs),
+      columns_(columns),
+      steps_(std::move(steps)),
+      levels_(room_for_levels(levels.size())) {
+  const std::vector<std::int16_t> given = std::move(levels);
+  levels_.assign(given.begin(), given.end());
   if (outputs == 0 || steps_.size() % outputs != 0 ||
       steps_.size() / outputs != divide_up(columns, run) || levels_.size() != steps_.size() * run)
     reject("the model has the wrong number of rounded weights");

@@ -83,9 +83,15 @@ SHAPEJIT_VECTORIZED void round_inputs(const float* features, const float* means,
 }
 
 bool all_finite(const auto& values) {
-  bool finite = true;
-  for (const auto value : values) finite &= std::isfinite(value);
-  return finite;
+  // Unlike a test of each value, this sum is vectorized. Only NaN and infinity make it other than
+  // 0.
+  using Value = std::ranges::range_value_t<decltype(values)>;
+  const Value* const first = values.data();
+  const std::size_t count = values.size();
+  Value sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < count; ++i) sum += first[i] * 0;
+  return sum == 0;
 }
 
 /// Enough rows to keep every thread busy between two barriers, and few enough to stay in the cache.
