@@ -128,17 +128,19 @@ struct Results {
 /// A bit for each listed window and lane. The words that are not zero are kept, each followed by
 /// the index of its first bit.
 struct Doubts {
-  std::uint64_t* words = nullptr;   ///< Room for two for each listed window.
-  std::uint64_t* matrix = nullptr;  ///< Scratch: a word for each listed window.
-  std::int64_t lane_bits = 0;       ///< The lanes of a window are 2 to this power.
-  std::int64_t budget = 0;          ///< The most that are worth settling.
+  /// Added to that index if in each four bytes of the word, the middle ones have changed places.
+  static constexpr unsigned swapped = 8;
+
+  std::uint64_t* words = nullptr;  ///< Room for two for each listed window.
+  std::int64_t lane_bits = 0;      ///< The lanes of a window are 2 to this power.
+  std::int64_t budget = 0;         ///< The most that are worth settling.
   std::int64_t count = 0;
   /// Most shapelets have one doubt. So for this many lanes, a multiple of four, the first is kept
   /// apart, as an index into the listed windows. Each of those lanes must have one.
   std::int64_t first_count = 0;
   std::uint16_t* firsts = nullptr;
   void check() const {
-    assert(words && matrix && firsts && lane_bits >= 0 && count >= 0 && first_count % 4 == 0);
+    assert(words && firsts && lane_bits >= 0 && count >= 0 && first_count % 4 == 0);
   }
 };
 

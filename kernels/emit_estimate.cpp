@@ -76,18 +76,28 @@ Value estimate_listed(const Emitter& e, const ScreenLanes& lanes, const Estimato
   const Array listed = e.array(&Listed::windows, Scalar::i32);
   const Value count = e.integer(&Listed::count);
   const Variable least(lanes.highest, lanes.levels);
-  ir::loop(count, together, [&](Value i) {
+  const auto estimate = [&](Value i, unsigned size, bool may_end) {
     std::vector<Value> windows;
-    windows.reserve(together);
-    for (unsigned k = 0; k < together; ++k) {
-      windows.push_back(convert(listed[k == 0 ? i : min(i + k, count - 1)], Scalar::i64));
-    }
+    windows.reserve(size);
+    for (unsigned k = 0; k < size; ++k)
+      windows.push_back(
+          convert(listed[k > 0 && may_end ? min(i + k, count - 1) : i + k], Scalar::i64));
     const std::vector<Variable> sums = estimator.estimate(windows);
-    for (unsigned k = 0; k < together; ++k) {
+    for (unsigned k = 0; k < size; ++k) {
       lanes.estimates_from(i + k).store(sums[k]);
       least.set(min(least, sums[k]));
     }
-  });
+  };
+  if (together <= 2 || !is_short(e)) {
+    ir::loop(count, together, [&](Value i) { estimate(i, together, true); });
+    return least;
+  }
+  // On a short series, filling up the last turn would add a twentieth.
+  const Value whole = count / together * together;
+  when(0 < whole,
+       [&] { ir::loop(whole, together, [&](Value i) { estimate(i, together, false); }); });
+  when(whole < count,
+       [&] { ir::loop(count - whole, 2, [&](Value i) { estimate(whole + i, 2, true); }); });
   return least;
 }
 

@@ -31,7 +31,7 @@ class PoolSweep {
         held_.push_back(
             e_.remembered([&](const Term& term) { return row(term.j + pool_term_row, v); }));
     }
-    const unsigned together = has_32_registers ? 4 : 3;
+    constexpr unsigned together = 4;
     const Value count = e_.integer(&Windows::count);
     const Value whole = count / together * together;
     when(0 < whole,

@@ -62,7 +62,10 @@ Value refine(const Emitter& e, const std::function<Quads(Value, const Channel&)>
   const Variable word(0, {});
   const Variable bits(words[0]);
   ir::loop(e.integer(&Doubts::count), 1, [&](Value) {
-    const Value bit = words[word + 1] + lowest_set_bit(bits);
+    const Value swapped = words[word + 1] & Doubts::swapped;
+    const Value place = lowest_set_bit(bits);
+    const Value bit =
+        words[word + 1] - swapped + place + (place & swapped) - (place >> 1 & swapped);
     const Value rest = bits & (bits - 1);
     bits.set(select(equal(rest, 0), words[word + 2], rest));
     word.set(select(equal(rest, 0), word + 2, word));

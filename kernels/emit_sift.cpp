@@ -8,38 +8,13 @@ namespace shapejit::kernels {
 
 namespace {
 
-/// Few words of the matrix have a doubt, so they are searched in vectors. Returns the doubts'
-/// number.
-Value keep_words_with_doubts(const Emitter& e, Value word_count) {
-  const Array matrix = e.array(&Doubts::matrix, Scalar::i64);
-  const Array kept = e.array(&Doubts::words, Scalar::i64);
-  const Variable end(0, {});
-  const Variable doubts(0, {});
-  constexpr unsigned together = 32;
-  ir::loop(word_count, together, [&](Value first) {
-    const Value existing = (1 << min(word_count - first, together)) - 1;
-    const Variable marked(~mask_of(equal((matrix + first).load(together), 0)) & existing);
-    ir::when(0 < marked, [&] {
-      ir::loop(count_ones(marked), 1, [&](Value) {
-        const Value word = first + lowest_set_bit(marked);
-        const Value bits = matrix[word];
-        marked.set(marked & (marked - 1));
-        (kept + end).store(bits);
-        (kept + end + 1).store(word * word_bits);
-        end.set(end + 2);
-        doubts.set(doubts + count_ones(bits));
-      });
-    });
-  });
-  return doubts;
-}
-
 /// How sifting holds its conditions. AVX-512 has registers for them. Elsewhere they are lanes of
 /// ones, and those of two vectors are packed into the bytes of one.
 struct Conditions {
   Conditions(const Emitter& e, Layout layout, bool weighted)
       : has_masks(e.vector_bits() == 512),
         in_bytes(!weighted && takes_two_vectors(layout, e.vector_bits(), bits_of(e.level()))),
+        are_reordered(in_bytes && e.vector_bits() == 256),
         counter(in_bytes ? Scalar::i8 : e.level()) {}
 
   Value of(Value comparison) const {
@@ -48,13 +23,14 @@ struct Conditions {
 
   /// To or from the order that AVX2's packing leaves: the middle quarters change places.
   Value reordered(Value lanes) const {
-    if (!in_bytes || lanes.type().lanes != 32) return lanes;
+    if (!are_reordered) return lanes;
     return shuffle(lanes, lanes, 32,
                    [](unsigned i) { return (i & 7) | (i & 8) * 2 | (i & 16) / 2; });
   }
 
   bool has_masks;
   bool in_bytes;
+  bool are_reordered;
   Scalar counter;
 };
 
@@ -79,7 +55,9 @@ Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
   const Conditions conditions(e, layout, weighted);
   const Value words =
       (e.integer(&Listed::count) + (windows_in_word - 1)) >> std::countr_zero(windows_in_word);
-  const Array matrix = e.array(&Doubts::matrix, Scalar::i64);
+  const Array kept = e.array(&Doubts::words, Scalar::i64);
+  const Variable end(0, {});
+  const Variable doubts(0, {});
   const bool finds_firsts = layout == Layout::wide && e.level() == Scalar::i16 && !weighted;
   const Variable awaited(conditions.of(lane_indices(lanes.levels) <
                                        convert(e.integer(&Doubts::first_count), e.level())));
@@ -106,18 +84,23 @@ Value emit_sift(const Emitter& e, Layout layout, bool weighted) {
         else
           own_close.set(counts_down ? select(~sure, own_close - 1, own_close) : own_close - sure);
         const Value doubt = conditions.of(estimate < far_start) & ~sure;
-        in_doubt.push_back(conditions.reordered(finds_firsts ? doubt & ~awaited : doubt));
+        in_doubt.push_back(finds_firsts ? doubt & ~awaited : doubt);
         if (!finds_firsts) continue;
         waited.set(conditions.has_masks ? select(awaited, waited + 1, waited) : waited - awaited);
         awaited.set(awaited & ~doubt);
       }
       const Value all = ir::concatenate(in_doubt);
-      (matrix + first_word + word).store(mask_of(conditions.has_masks ? all : all < 0));
+      const Value bits = mask_of(conditions.has_masks ? all : all < 0);
+      // The next word takes the place of one without doubts, which no branch could foresee.
+      (kept + end).store(bits);
+      (kept + end + 1)
+          .store(i * lanes.shapelets + (conditions.are_reordered ? Doubts::swapped : 0));
+      end.set(select(equal(bits, 0), end, end + 2));
+      doubts.set(doubts + count_ones(bits));
     });
     close.set(close + widen_unsigned(conditions.reordered(own_close), e.level()));
     firsts.set(firsts + widen_unsigned(conditions.reordered(waited), e.level()));
   });
-  const Value doubts = keep_words_with_doubts(e, words);
 
   if (finds_firsts) e.array(&Doubts::firsts, Scalar::i16).store(firsts - 1);
   const Value too_many = e.integer(&Doubts::budget) < doubts;

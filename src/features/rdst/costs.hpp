@@ -69,7 +69,7 @@ struct Costs {
   }
 
   /// Whether to consult a panel's envelope.
-  bool choosing_pays() const { return windows >= 48 && !has_merged_windows(); }
+  bool choosing_pays() const { return windows >= 24 && !has_merged_windows(); }
 
   bool choice_has_paid(std::size_t chosen) const { return chosen + windows / 8 + 6 < windows; }
 

@@ -1,8 +1,10 @@
 #include "rdst/matcher.hpp"
 
 #include <bit>
+#include <cstring>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace shapejit::detail {
 
@@ -22,11 +24,45 @@ constexpr auto places_of_set_bits = [] {
   return places;
 }();
 
+template <class Real>
+struct Found {
+  const Real* least;
+  const std::uint32_t* position;
+  const std::uint32_t* count;
+};
+
+/// Two slots at a time, which halves the conversions. The arrays have spare elements.
+template <bool divides, class Real, class Feature>
+void write_features(Found<Real> found, std::span<const std::uint32_t> order, double windows,
+                    Feature* row) {
+  using Integers [[gnu::vector_size(16)]] = std::int32_t;
+  using Doubles [[gnu::vector_size(32)]] = double;
+  using Features [[gnu::vector_size(4 * sizeof(Feature))]] = Feature;
+  for (std::size_t i = 0; i < order.size(); i += 2) {
+    // Signed numbers convert in one step, and no series has too many points for them.
+    Integers positions;
+    Integers counts;
+    std::memcpy(&positions, found.position + i, sizeof positions);
+    std::memcpy(&counts, found.count + i, sizeof counts);
+    Doubles wide =
+        __builtin_convertvector(__builtin_shufflevector(positions, counts, 0, 4, 1, 5), Doubles);
+    if constexpr (divides) wide /= windows;
+    const Features numbers = __builtin_convertvector(wide, Features);
+    const auto write = [&](std::size_t slot, auto pair) {
+      Feature* const features = row + features_per_shapelet * order[slot];
+      features[0] = static_cast<Feature>(found.least[slot]);
+      std::memcpy(features + 1, &pair, sizeof pair);
+    };
+    write(i, __builtin_shufflevector(numbers, numbers, 0, 1));
+    if (i + 1 < order.size()) write(i + 1, __builtin_shufflevector(numbers, numbers, 2, 3));
+  }
+}
+
 }  // namespace
 
 template <class Real>
 Matcher<Real>::Matcher(const TransformPlan& plan, const KernelSet& kernels)
-    : plan_(plan), kernels_(kernels), tile_(plan, kernels), choosing_pauses_(plan.panels.size()) {}
+    : plan_(plan), kernels_(kernels), tile_(plan, kernels), choosing_(plan.panels.size()) {}
 
 template <class Real>
 void Matcher<Real>::load(const SeriesView& series) {
@@ -54,17 +90,10 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
 
     const auto windows =
         static_cast<double>(tile_.series().windows(plan_.groups[of_group[0].group]));
-    const auto write = [&, order = &plan_.order[first_slot_], least = least_.data(),
-                        position = position_.data(), count = count_.data()](const auto& scaled) {
-      for (std::size_t i = 0; i < size; ++i) {
-        Feature* features = row + each * order[i];
-        features[0] = static_cast<Feature>(least[i]);
-        features[1] = static_cast<Feature>(scaled(position[i]));
-        features[2] = static_cast<Feature>(scaled(count[i]));
-      }
-    };
-    plan_.parts.normalize_output ? write([&](double x) { return x / windows; })
-                                 : write(std::identity());
+    const Found<Real> found{least_.data(), position_.data(), count_.data()};
+    const std::span order(&plan_.order[first_slot_], size);
+    plan_.parts.normalize_output ? write_features<true>(found, order, windows, row)
+                                 : write_features<false>(found, order, windows, row);
   }
 }
 
@@ -84,7 +113,7 @@ void Matcher<Real>::match_group(std::span<const Panel> panels) {
 }
 
 template <class Real>
-void Matcher<Real>::match_run(std::span<const Panel> panels) {
+[[gnu::flatten]] void Matcher<Real>::match_run(std::span<const Panel> panels) {
   const bool exact = plan_.approximation(*group_) == 0;
   enter_run(panels[0]);
   laid_out_ = {};
@@ -193,7 +222,7 @@ template <class Real>
 template <class Level>
 kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
   const Envelope* envelope = lanes.panel.envelope;
-  std::uint8_t& pause = choosing_pauses_[&lanes.panel - plan_.panels.data()];
+  auto& [usual, pause] = choosing_[&lanes.panel - plan_.panels.data()];
   if (sizeof(Level) != 2 || envelope == nullptr || lanes.layout == Layout::narrow ||
       !costs().choosing_pays() || pause > 0) {
     if (sizeof(Level) == 2 && pause > 0) --pause;
@@ -202,10 +231,14 @@ kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
     return listed_;
   }
   // The radii cover the thresholds. Where a shapelet's nearest window is further, they grow.
-  for (std::int32_t growth = 0;;) {
+  std::size_t estimated = 0;
+  for (std::int32_t growth = std::exchange(usual, usual - usual / 8);;) {
     const kernels::Listed chosen = choose(*envelope, growth);
-    // The next series are likely to be like this one.
-    if (!costs().choice_has_paid(chosen.count)) pause = 7;
+    estimated += chosen.count;
+    if (!costs().choice_has_paid(estimated)) {
+      pause = 15;
+      usual /= 2;
+    }
     estimate<Level>(lanes, chosen);
     recall_least<Level>(lanes, estimates_);
     const auto* least = static_cast<const Level*>(estimates_.first);
@@ -216,6 +249,7 @@ kernels::Listed Matcher<Real>::estimate_what_matters(const Lanes& lanes) {
     if (beyond == 0 || chosen.count == listed_.count) return chosen;
     std::int32_t lacking = 0;
     for (std::size_t i = 0; i < lanes.count; ++i) lacking = std::max(lacking, least[i] - reach[i]);
+    usual = std::max(usual, lacking);
     if (lacking <= growth) return chosen;
     growth = lacking;
   }
@@ -309,7 +343,6 @@ std::size_t Matcher<Real>::enter_tile(const Group& group, std::size_t first) {
   results_.first_position = static_cast<std::int64_t>(first);
   estimates_.first = estimate_buffer_.reserve(padded * kernels::panel_width * sizeof(std::int32_t));
   doubts_.words = words_.reserve(2 * padded);
-  doubts_.matrix = doubt_matrix_.reserve(padded);
   doubts_.firsts = firsts_.reserve(kernels::panel_width);
   chosen_.reserve(padded);
   return count;

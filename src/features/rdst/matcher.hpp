@@ -44,6 +44,12 @@ class alignas(64) Matcher {
     kernels::Layout layout = kernels::Layout::wide;
   };
 
+  /// What a panel's envelope did on the last tiles. The next are likely to be like those.
+  struct Choosing {
+    std::int32_t growth = 0;  ///< About what its radii had to grow by.
+    std::uint8_t pause = 0;   ///< So many more go without it, since it ruled out too little.
+  };
+
   void match_group(std::span<const Panel> panels);
   /// The panels have the same channels.
   void match_run(std::span<const Panel> panels);
@@ -94,8 +100,7 @@ class alignas(64) Matcher {
   std::size_t expected_doubts_ = 0;
   /// After the 16-bit screen has failed, how many more shapelets go without it on this tile.
   std::size_t coarse_pause_ = 0;
-  /// For each panel, how many more tiles go without its envelope, which has ruled out too little.
-  std::vector<std::uint8_t> choosing_pauses_;
+  std::vector<Choosing> choosing_;  ///< For each panel.
   std::optional<bool> repetitive_;
   RepeatFinder<Real> repeats_;
 
@@ -112,7 +117,6 @@ class alignas(64) Matcher {
   Buffer<std::int16_t> few_buffer_;
   Buffer<std::uint32_t> few_pairs_;
   Buffer<std::uint64_t> words_;
-  Buffer<std::uint64_t> doubt_matrix_;
   Buffer<std::uint32_t> chosen_;
   Buffer<std::uint16_t> firsts_;
 

@@ -17,8 +17,8 @@ const RoughSeries::Channel& RoughSeries::of(const LoadedSeries<double>& series, 
 #pragma omp simd reduction(+ : sum) reduction(min : low) reduction(max : high)
   for (std::size_t t = 0; t < size; ++t) {
     sum += values[t];
-    low = std::min(low, values[t]);
-    high = std::max(high, values[t]);
+    low = values[t] < low ? values[t] : low;
+    high = values[t] > high ? values[t] : high;
   }
   const double mean = std::clamp(sum / static_cast<double>(size), low, high);
   const double factor = 1 / std::max(high - low, flat_limit);
