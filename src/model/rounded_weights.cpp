@@ -16,27 +16,27 @@ constexpr std::size_t run_size = RoundedWeights::run;
 /// The magnitudes of a run's levels add up to no more, so no sum of products leaves 32 bits.
 constexpr int greatest_total = INT32_MAX / (2 * static_cast<int>(RoundedWeights::input_steps) + 1);
 
+/// For so many outputs that are `gap` apart.
 template <std::size_t outputs>
 [[gnu::always_inline]] inline void add_run(const std::int16_t* inputs, const std::int16_t* levels,
-                                           const double* steps, double* scores) {
+                                           const double* steps, std::size_t gap, double* scores) {
   std::int32_t sums[outputs] = {};
   for (std::size_t j = 0; j < run_size; ++j) {
 #pragma GCC unroll 4
-    for (std::size_t k = 0; k < outputs; ++k) sums[k] += inputs[j] * levels[k * run_size + j];
+    for (std::size_t k = 0; k < outputs; ++k) sums[k] += inputs[j] * levels[k * gap * run_size + j];
   }
   for (std::size_t k = 0; k < outputs; ++k)
-    scores[k] += sums[k] * steps[k] * (1 / RoundedWeights::input_steps);
+    scores[k * gap] += sums[k] * steps[k * gap] * (1 / RoundedWeights::input_steps);
 }
 
+/// Many outputs' weights come from memory, which delivers four long streams fastest.
 SHAPEJIT_VECTORIZED void add_runs(const std::int16_t* inputs, const std::int16_t* levels,
                                   const double* steps, std::size_t outputs, double* scores) {
-  std::size_t k = 0;
-  for (; k + 4 <= outputs; k += 4) {
-    // So many outputs' weights do not stay in the cache.
-    if (outputs > 128 && k + 12 <= outputs) fetch_row(levels + (k + 8) * run_size, 4 * run_size);
-    add_run<4>(inputs, levels + k * run_size, steps + k, scores + k);
-  }
-  for (; k < outputs; ++k) add_run<1>(inputs, levels + k * run_size, steps + k, scores + k);
+  const std::size_t quarter = outputs / 4;
+  for (std::size_t k = 0; k < quarter; ++k)
+    add_run<4>(inputs, levels + k * run_size, steps + k, quarter, scores + k);
+  for (std::size_t k = 4 * quarter; k < outputs; ++k)
+    add_run<1>(inputs, levels + k * run_size, steps + k, 0, scores + k);
 }
 
 SHAPEJIT_VECTORIZED int total_of(const std::int16_t* levels) {
