@@ -9,6 +9,7 @@
 
 #include "shapejit/dataset.hpp"
 #include "shapejit/decisions.hpp"
+#include "shapejit/device.hpp"
 #include "shapejit/engine.hpp"
 #include "shapejit/explanation.hpp"
 #include "shapejit/linear_model.hpp"
@@ -160,8 +161,14 @@ class AnyModel {
   /// For each of the model's channels, its share of what moves the scores of these series.
   std::vector<double> channel_importance(const Engine& engine, SeriesBatch series) const;
 
-  /// A model of at most `count` of the shapelets, which imitates this one on series like these. Of
-  /// `answers`, only the classes, as indices into the model's, or the targets are read.
+  /// A model of some of the shapelets, within the budget, which imitates this one on series like
+  /// these. Of `answers` it reads the classes, as indices into the model's, or the targets, and
+  /// what is held out together.
+  AnyModel prune(const Engine& engine, SeriesBatch series, const Answers& answers,
+                 const Budget& budget) const;
+  AnyModel prune(const Engine& engine, SeriesBatch series, std::span<const std::string> labels,
+                 const Budget& budget) const;
+  /// To at most `count` shapelets.
   AnyModel prune(const Engine& engine, SeriesBatch series, const Answers& answers,
                  std::size_t count) const;
   AnyModel prune(const Engine& engine, SeriesBatch series, std::span<const std::string> labels,
@@ -170,9 +177,13 @@ class AnyModel {
                  std::size_t count) const;
   /// Writes it as C99 to a file such as model.c, and its header beside that. It replaces only
   /// files that shapejit exported.
+  void export_c(const std::filesystem::path& path, const ExportOptions& options) const;
   void export_c(const std::filesystem::path& path, bool with_main = false) const;
   /// The same source, whose names begin with `name`. It compiles without the header.
+  std::string c_source(std::string_view name, const ExportOptions& options) const;
   std::string c_source(std::string_view name, bool with_main = false) const;
+  /// What the exported model_push needs at most. Throws InputError if the model has none.
+  Footprint footprint(const ExportOptions& options = {}) const;
 
   /// The events of a recording: a table with a row for each time step, or a series in memory.
   void scan(const Engine& engine, const Source& recording, const EventListener& listener,

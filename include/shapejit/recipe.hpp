@@ -95,6 +95,9 @@ struct FitSettings {
   std::map<std::string, double> costs = {};
   std::string cost_metric = {};
   bool updatable = false;
+  /// Prune the model to so many bytes, as in Budget.
+  std::optional<std::uint64_t> flash = {};
+  std::optional<std::uint64_t> ram = {};
 };
 
 }  // namespace shapejit

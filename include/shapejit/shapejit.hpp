@@ -5,6 +5,7 @@
 #include "shapejit/cache.hpp"
 #include "shapejit/classifier.hpp"
 #include "shapejit/dataset.hpp"
+#include "shapejit/device.hpp"
 #include "shapejit/distributed.hpp"
 #include "shapejit/engine.hpp"
 #include "shapejit/ensemble.hpp"

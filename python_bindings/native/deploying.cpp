@@ -60,11 +60,25 @@ void bind_deploying(ModelClass& model) {
             [](const AnyModel& old, const Run& run, SeriesBatch series, const Answers& answers) {
               return run([&](const Engine& engine) { return old.update(engine, series, answers); });
             });
+  using Count = std::optional<std::uint64_t>;
   model.def("prune", [](const AnyModel& full, const Run& run, SeriesBatch series,
-                        const Answers& answers, std::size_t count) {
-    return run([&](const Engine& engine) { return full.prune(engine, series, answers, count); });
+                        const Answers& answers, Count shapelets, Count flash, Count ram) {
+    return run([&](const Engine& engine) {
+      return full.prune(engine, series, answers, Budget{shapelets, flash, ram});
+    });
   });
-  model.def("export", &AnyModel::export_c, py::call_guard<py::gil_scoped_release>());
+  model.def(
+      "export",
+      [](const AnyModel& own, const std::filesystem::path& path, bool with_main,
+         std::optional<double> share, std::size_t window, std::size_t step,
+         const std::string& min_duration) {
+        own.export_c(path, ExportOptions{with_main, share, window, step, min_duration});
+      },
+      py::call_guard<py::gil_scoped_release>());
+  model.def("footprint", [](const AnyModel& own) {
+    const auto [flash, ram] = own.footprint();
+    return std::pair(flash, ram);
+  });
 }
 
 }  // namespace shapejit::python

@@ -108,8 +108,27 @@ class Model:
         self, run: Run, series: _Many, output: int | None, /
     ) -> list[tuple[_Floats, float, int | None]]: ...
     def channel_importance(self, run: Run, series: _Many, /) -> _Floats: ...
-    def prune(self, run: Run, series: _Many, answers: Answers, count: int, /) -> Model: ...
-    def export(self, path: _Path, main: bool, /) -> None: ...
+    def prune(
+        self,
+        run: Run,
+        series: _Many,
+        answers: Answers,
+        count: int | None,
+        flash: int | None,
+        ram: int | None,
+        /,
+    ) -> Model: ...
+    def export(
+        self,
+        path: _Path,
+        main: bool,
+        reject: float | None,
+        window: int,
+        step: int,
+        min_duration: str,
+        /,
+    ) -> None: ...
+    def footprint(self) -> tuple[int, int]: ...
     # Whether the rows have ids, and the events.
     def scan(
         self,

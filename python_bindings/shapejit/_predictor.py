@@ -3,6 +3,7 @@
 import os
 from copy import copy
 from dataclasses import fields
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -12,6 +13,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from shapejit import _checks, _core, _frames, _from_aeon, _labels
 from shapejit._base import ShapeletEstimator
+from shapejit._loading import estimator_of
+from shapejit._reading import duration_text
+from shapejit._run import optional_bytes
 from shapejit._series import Batch, shaped_like
 from shapejit._shapelets import Contribution, Explanation
 from shapejit._transform import RandomDilatedShapeletTransform
@@ -90,10 +94,21 @@ class Predictor(ShapeletEstimator):
 
         write_report(self, X, y, path, groups)
 
-    def prune(self, X: Any, y: Any, n_shapelets: int) -> "Self":
-        """A new model with at most so many of the shapelets, which imitates this one.
+    def prune(
+        self,
+        X: Any,
+        y: Any,
+        n_shapelets: int | None = None,
+        *,
+        flash: int | str | None = None,
+        ram: int | str | None = None,
+        groups: Any = None,
+    ) -> "Self":
+        """A new model with some of the shapelets, which imitates this one.
 
-        X and y are the training data, or more of its kind.
+        X and y are the training data, or more of its kind, and `groups` is as in `fit`. The model
+        has at most `n_shapelets`, and its `footprint` is within `flash` and `ram`, which are bytes
+        or sizes such as "32K". A model of several members gives one of a single ridge.
         """
         model, series = self._ridge(), self._batch(X)
         y = _frames.matched(X, y)
@@ -102,15 +117,51 @@ class Predictor(ShapeletEstimator):
         else:
             indices = _labels.indices_among(self._classes, y, len(series))
             answers = _core.Answers(True, indices, model.class_names, False, [], [])
-        small = model.prune(self._run(), series, answers, _checks.count("n_shapelets", n_shapelets))
-        return copy(self)._adopt(small, self._classes)
+        groups = _frames.matched(X, groups, "groups")
+        _labels.add_weights_and_groups(_labels.Answers(answers, None, y), None, groups, len(series))
+        small = model.prune(
+            self._run(),
+            series,
+            answers,
+            _checks.optional_count("n_shapelets", n_shapelets),
+            optional_bytes("flash", flash, "32K"),
+            optional_bytes("ram", ram, "6K"),
+        )
+        pruned = copy(self)
+        if small.method != model.method:
+            pruned = estimator_of(small)
+            own = self.get_params(deep=False)
+            pruned.set_params(**{name: own[name] for name in own.keys() & pruned.get_params()})
+        return pruned._adopt(small, self._classes)
 
-    def export(self, path: str | os.PathLike[str], *, main: bool = False) -> None:
+    def footprint(self) -> dict[str, int]:
+        """The most bytes of "flash" and "ram" that the exported model_push takes on a Cortex-M4."""
+        return dict(zip(("flash", "ram"), self._ridge().footprint(), strict=True))
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        main: bool = False,
+        reject: float | None = None,
+        window: int | None = None,
+        step: int | None = None,
+        min_duration: int | str | timedelta | None = None,
+    ) -> None:
         """Write the model as C99 to a file such as "model.c", and its header beside that.
 
-        With `main`, the file is a program that reads a series from each line and prints its label.
+        A classifier's model_push takes a row at a time, and gives the events that `scan` gives
+        with the same `reject`, `window`, `step` and `min_duration`. With `main`, the file is a
+        program that reads a series from each line and prints its label.
         """
-        self._ridge().export(path, _checks.flag("main", main))
+        self._ridge().export(
+            path,
+            _checks.flag("main", main),
+            None if reject is None else _checks.number("reject", reject),
+            0 if window is None else _checks.count("window", window, least=2),
+            _checks.optional_count("step", step) or 0,
+            "" if min_duration is None else duration_text("min_duration", min_duration),
+        )
 
     def _class_index(self, label: object) -> int | None:
         """Of a regressor with several targets, the label is the index of one."""

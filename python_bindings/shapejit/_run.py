@@ -83,15 +83,19 @@ def thread_count(n_jobs: Any) -> int:
 
 def memory_bytes(memory_limit: Any) -> int:
     """0 means what the process was given."""
-    if memory_limit is None:
-        return 0
-    size = memory_limit
+    return optional_bytes("memory_limit", memory_limit, "4G") or 0
+
+
+def optional_bytes(name: str, given: Any, example: str) -> int | None:
+    if given is None:
+        return None
+    size = given
     if isinstance(size, str):
         size = _core.parse_byte_size(size)
     elif isinstance(size, float) and size.is_integer():
         size = int(size)
     if size is None or not _checks.is_integer(size) or not 0 < size < 2**64:
-        _checks.reject("memory_limit", 'a number of bytes or a size such as "4G"', memory_limit)
+        _checks.reject(name, f'a number of bytes or a size such as "{example}"', given)
     return int(size)
 
 

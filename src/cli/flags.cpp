@@ -40,6 +40,12 @@ std::string help_of(const Option& option, std::span<const MethodInfo> all) {
   return fmt::format("{} Default: {}.", option.help, shown);
 }
 
+std::uint64_t to_size(const std::string& text, std::string_view example) {
+  const std::uint64_t bytes = parse_byte_size(text).value_or(0);
+  if (bytes == 0) reject("'{}' is not a size such as {}", text, example);
+  return bytes;
+}
+
 void add_read_flags(CommandLine& line, ReadOptions& options) {
   line.group = "Reading";
   for (const ReadOption& option : read_option_table()) {
@@ -116,13 +122,18 @@ FitFlags::FitFlags(CommandLine& line, bool offers_keep) : RecipeFlags(line) {
               "balanced_accuracy or f1_macro",
               store_list(costs));
   line.option("--keep", "N", "Prune the model to at most N shapelets", store_count(keep, 1));
+  line.option("--flash", "SIZE", "Prune it until its exported C fits so much flash, such as 32K",
+              [this](const std::string& value) { flash = to_size(value, "32K"); });
+  line.option("--ram", "SIZE", "And so much RAM, such as 6K",
+              [this](const std::string& value) { ram = to_size(value, "6K"); });
 }
 
 FitSettings FitFlags::settings() const {
   if (regression && classification) reject("--regression and --classification exclude each other");
   FitSettings settings{
       recipe(), regression || classification ? std::optional(regression) : std::nullopt, keep};
-  if (keep && method == "ensemble") reject("an ensemble cannot be pruned, so --keep excludes it");
+  settings.flash = flash;
+  settings.ram = ram;
   if (regression && method == "ensemble")
     reject("an ensemble classifies, so it excludes --regression");
   settings.balanced = class_weights == std::vector<std::string>{"balanced"};
@@ -144,8 +155,7 @@ RunFlags::RunFlags(CommandLine& line, bool reads_data) {
               store_count(run.threads, 0, limits::max_threads));
   line.option("--memory-limit", "SIZE", "Such as 500M or 4G (default: what the process has)",
               [this](const std::string& value) {
-                run.memory_limit = read.memory_limit = parse_byte_size(value).value_or(0);
-                if (run.memory_limit == 0) reject("'{}' is not a size such as 4G", value);
+                run.memory_limit = read.memory_limit = to_size(value, "4G");
               });
   line.option("--scratch-dir", "DIR", "For features that do not fit in memory (default: TMPDIR)",
               [this](const std::string& value) { run.scratch_directory = value; });

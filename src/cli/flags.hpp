@@ -31,7 +31,7 @@ struct FitFlags : RecipeFlags {
   explicit FitFlags(CommandLine& line, bool offers_keep = true);
   bool describe_a_fit() const {
     return are_given() || regression || classification || !class_weights.empty() ||
-           !costs.empty() || keep;
+           !costs.empty() || keep || flash || ram;
   }
   /// Throws InputError for flags that are wrong whatever the data.
   FitSettings settings() const;
@@ -41,6 +41,8 @@ struct FitFlags : RecipeFlags {
   std::vector<std::string> class_weights;
   std::vector<std::string> costs;
   std::optional<std::size_t> keep;
+  std::optional<std::uint64_t> flash;
+  std::optional<std::uint64_t> ram;
 };
 
 /// The options of reading, and --threads, --memory-limit, --scratch-dir and --no-cache.

@@ -17,7 +17,6 @@
 namespace shapejit::model {
 namespace {
 
-constexpr std::size_t most_sampled_columns = 1024;
 constexpr double steps_to_a_deviation = 16;
 
 /// Each costs a search of all prototypes, which a small fit would feel.

@@ -12,6 +12,8 @@
 // Learning a Typicality.
 namespace shapejit::model {
 
+inline constexpr std::size_t most_sampled_columns = 1024;
+
 /// Keeps some features of some training series as they pass.
 class FeatureSample {
  public:

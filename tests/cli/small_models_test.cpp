@@ -59,11 +59,25 @@ TEST_F(Program, AKilledExportLeavesNoHeaderBesideAnotherSource) {
   EXPECT_GE(kills, 3);
 }
 
-TEST_F(Program, AnEnsembleIsNeitherPrunedNorExported) {
+TEST_F(Program, AnEnsembleIsExportedOnlyOnceItIsPruned) {
   fit_small_model("--method ensemble");
   expect_error("shapejit export model -o small.c", "periodogram");
-  expect_error("shapejit fit train.tsv -o small --method ensemble --keep 5", "cannot be pruned");
   EXPECT_FALSE(std::filesystem::exists(path("small.h")));
+  fit_small_model("--method ensemble --keep 5");
+  output_of("shapejit export model -o small.c");
+}
+
+TEST_F(Program, ABudgetAndTheOptionsOfAScanShowInTheHeader) {
+  fit_small_model("--method pooled --flash 11K --ram 2K");
+  output_of("shapejit export model -o small.c --step 5 --min-duration 12 --reject 0.1");
+  const std::string header = read("small.h");
+  EXPECT_THAT(header,
+              HasSubstr("SMALL_WINDOW 32\n#define SMALL_STEP 5\n#define SMALL_MIN_WINDOWS 3"));
+  const std::size_t flash = std::stoul(header.substr(header.find("at most ") + 8));
+  EXPECT_TRUE(flash > 10'000 && flash <= 11'264) << flash;
+  expect_error("shapejit fit train.tsv -o model --ram 300", "--ram is 300 bytes, but even");
+  expect_error("shapejit fit train.tsv -o model --flash big", "not a size such as 32K");
+  expect_error("shapejit export model -o small.c --reject 2", "--reject must be a share");
 }
 
 }  // namespace

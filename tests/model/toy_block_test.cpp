@@ -108,8 +108,10 @@ TEST(ToyBlock, IsFittedSavedLoadedAndPredictedWithBesideAPooledBlock) {
   EXPECT_NEAR(map.rest, explanation.score, 0.5 * explanation.score);
 
   EXPECT_INPUT_ERROR(model.c_source("toy"), "the C code lacks its means features");
-  EXPECT_INPUT_ERROR(model.prune(engine, train.series(), Answers{.labels = train.labels}, 2),
-                     "means features");
+  const AnyModel pruned = model.prune(engine, train.series(), Answers{.labels = train.labels}, 99);
+  EXPECT_EQ(pruned.method(), "pooled");
+  EXPECT_EQ(pruned.feature_count(), 16U);
+  EXPECT_NO_THROW(pruned.c_source("toy"));
 }
 
 }  // namespace

@@ -53,14 +53,17 @@ def test_the_scores_are_the_librarys(name, tmp_path):
     run("cc", *STRICT, "-fPIC", "-c", tmp_path / "1 odd-name.c", "-o", tmp_path / "m.o")
     symbols = {tuple(line.split()[-2:]) for line in run("nm", tmp_path / "m.o").splitlines()}
     assert {kind for kind, _ in symbols} <= set("TtRrU"), "there is state"
-    math = {"sqrt", "sqrtf", "rint", "rintf", "exp", "sin", "cos", "sincos", "fmax", "fmin"}
+    math = {"sqrt", "sqrtf", "exp"}
     compilers = {"memset", "memcpy", "memmove", "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_"}
     assert {name for kind, name in symbols if kind == "U"} <= math | compilers
-    run("cc", "-shared", tmp_path / "m.o", "-o", tmp_path / "m.so", "-lm")
+    (tmp_path / "room.c").write_text(
+        '#include "1 odd-name.h"\nint room(int length) { return MODEL_1_ODD_NAME_WORK(length); }\n'
+    )
+    run("cc", "-shared", tmp_path / "m.o", tmp_path / "room.c", "-o", tmp_path / "m.so", "-lm")
     library = ctypes.CDLL(str(tmp_path / "m.so"))
     classifies = hasattr(model, "classes_")
     for x in tests:
-        room = 2 * x.shape[1] + 7 * (x.shape[1] + 4)
+        room = library.room(x.shape[1])
         work, scores = np.zeros(room + 50), np.zeros(3 if classifies else 1)
         best = library.model_1_odd_name_predict(
             x.ctypes, ctypes.c_size_t(x.shape[1]), work.ctypes, scores.ctypes
@@ -82,11 +85,12 @@ def test_the_scores_are_the_librarys(name, tmp_path):
 )
 def test_the_program_prints_the_labels(name, compiler, emulator, tmp_path):
     model, tests = problem(name, classes=2 if name == "rdst" else 3)
-    model.export(tmp_path / "model.c", main=True)
+    model.export(tmp_path / "model.c", main=True, reject=0.1, window=50)
     (tmp_path / "user.c").write_text('#include "model.h"\nconst int outputs = MODEL_OUTPUTS;\n')
     run(*compiler, *STRICT, tmp_path / "model.c", tmp_path / "user.c", "-o", tmp_path / "m", "-lm")
     lines = "\r\n".join(":".join(",".join(map(repr, row)) for row in x.tolist()) for x in tests)
-    expected = [label.replace("\n", "\\x0a") for label in model.predict(tests)]
+    expected = [label.replace("\n", "\\x0a") for label in model.predict(tests, reject=0.1)]
+    assert "unknown" in expected and len(set(expected)) > 2
     assert run(*emulator, tmp_path / "m", given=lines).splitlines() == expected
     for bad in (
         "1,2",
@@ -101,3 +105,13 @@ def test_the_program_prints_the_labels(name, compiler, emulator, tmp_path):
             [*emulator, tmp_path / "m"], input=bad, capture_output=True, text=True
         )
         assert (done.returncode, done.stdout, done.stderr[:8]) == (2, "", "line 1: ")
+
+
+def test_the_program_needs_little_stack_and_decides_by_costs(models, cbf, tmp_path):
+    plain = models["pooled classifier"]
+    model, X = plain.with_costs({"bell": 1e3}), cbf[2]
+    model.export(tmp_path / "model.c", main=True)
+    run("cc", *STRICT, tmp_path / "model.c", "-o", tmp_path / "m", "-lm")
+    lines = "\n".join(",".join(map(repr, x[0].tolist())) for x in X)
+    printed = run("sh", "-c", 'ulimit -s 256 && exec "$0"', tmp_path / "m", given=lines).split()
+    assert printed == model.predict(X).tolist() != plain.predict(X).tolist()

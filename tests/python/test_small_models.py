@@ -108,6 +108,16 @@ def test_a_regressor_is_pruned_and_so_is_a_model_with_most_shapelets_kept(cbf):
         assert small.score(X_test, full.predict(X_test)) > 0.8
 
 
+def test_a_model_of_several_members_is_pruned_to_one_that_can_be_exported(cbf, tmp_path):
+    X, y, X_test, _ = cbf
+    full = shapejit.RDSTEnsembleClassifier(400, random_state=3, n_jobs=2).fit(X, y)
+    small = full.with_costs({"bell": 1.1}).prune(X, y, 20)
+    assert (type(small), small.n_shapelets_, small.n_jobs) == (shapejit.RDSTClassifier, 20, 2)
+    assert small.score(X_test, full.predict(X_test)) > 0.85
+    assert small.costs_[0] == 1.1 and small.score_samples(100 * X).max() == 0
+    small.export(tmp_path / "model.c")
+
+
 def test_the_ensemble_is_as_confident_as_it_is_right(tmp_path):
     X, y = shapejit.generate_cbf(900, 48, random_state=0)
     X += np.random.default_rng(0).normal(scale=2, size=X.shape)

@@ -26,25 +26,19 @@ struct FeatureRows {
 
 class Block;
 class ShapeletBlock;
+struct CCode;
 
 struct ViewedBlock {
   views::FittedView view;
   std::shared_ptr<const Block> block;
 };
 
-/// C99 that defines add_features(series, length, work, scores), which calls add_feature(column,
-/// value, scores) for each column.
-struct CCode {
-  std::string source;
-  std::string work;  ///< The doubles that `work` must have room for, in terms of `length`.
-};
-
 struct BlockKind {
   std::string_view name;  ///< In model files, so it never changes.
   /// Reads what Block::save() wrote. Throws InputError if that does not fit together.
   std::shared_ptr<const Block> (*load)(ChunkReader& in);
-  /// For blocks of this kind side by side. Null if it cannot be exported.
-  CCode (*c_code)(std::span<const ViewedBlock> blocks) = nullptr;
+  /// For blocks of this kind side by side. Null if it cannot be exported. `window` is a stream's.
+  CCode (*c_code)(std::span<const ViewedBlock> blocks, std::size_t window) = nullptr;
 };
 
 /// Some features of a series. It is immutable, and takes series that have been checked.

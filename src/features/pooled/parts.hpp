@@ -59,7 +59,7 @@ const Parts& parts_of(const detail::Block& block);
 
 void save_parts(ChunkWriter& out, const Parts& parts);
 std::shared_ptr<const detail::Block> load_block(ChunkReader& in);
-detail::CCode c_code(std::span<const detail::ViewedBlock> blocks);
+detail::CCode c_code(std::span<const detail::ViewedBlock> blocks, std::size_t window);
 
 /// Some panels to sample.
 struct Kind {

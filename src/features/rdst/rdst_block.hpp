@@ -18,6 +18,6 @@ const TransformParts& parts_of(const Block& block);
 
 void save_parts(ChunkWriter& out, const TransformParts& parts);
 std::shared_ptr<const Block> load_rdst(ChunkReader& in);
-CCode rdst_c_code(std::span<const ViewedBlock> blocks);
+CCode rdst_c_code(std::span<const ViewedBlock> blocks, std::size_t window);
 
 }  // namespace shapejit::detail

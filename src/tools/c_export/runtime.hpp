@@ -2,35 +2,17 @@
 
 #include <string_view>
 
-// The C that every exported model shares. '@' stands for the model's name, and '$' for the same in
-// capitals.
+// The C that both builds of every exported model have. block/c_code.hpp explains the placeholders.
+//
+// A build first defines wide`, tally` (which holds 16 bits), abs`, exp` and job`, whose series has
+// a `length`, and room in `work` and `tallies`. fetch`(job, channel, x) copies a channel, and
+// blur_of`(job, channel) is the deviation that rounding alone may have given its values.
+// A kind of block may use those, and load_channel`, add_feature`, WITHIN and nearest.
 namespace shapejit::c_export {
 
-inline constexpr std::string_view declarations = R"c(
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/* Scores one series: `length` finite values of each channel, one channel after the other.
- * `work` has room for $_WORK(length) doubles, and `scores` for $_OUTPUTS: one for each class, or
- * each target of a regressor. Returns the class with the greatest score, 0 for a regressor, or -1
- * for a length beyond $_MIN_LENGTH to $_MAX_LENGTH, or a value that is not finite or too large. */
-int @_predict(const double *series, size_t length, double *work, double *scores);
-
-/* Turns a classifier's scores into probabilities. */
-void @_probabilities(double *scores);
-
-/* The label of a class in UTF-8, or NULL if there is none. */
-const char *@_label(int index);
-
-#ifdef __cplusplus
-}
-#endif
-)c";
-
-inline constexpr std::string_view includes = R"c(
+inline constexpr std::string_view prelude = R"c(
+#include <float.h>
 #include <math.h>
-#include <stdint.h>
 
 /* A fused multiply-add rounds differently from the library. */
 #if defined(__clang__)
@@ -38,43 +20,102 @@ inline constexpr std::string_view includes = R"c(
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
 #endif
+
+/* An AVR would copy other constants to its RAM. */
+#if defined(__AVR__) && defined(__FLASH) && !defined(__STRICT_ANSI__) && !defined(__cplusplus)
+#define ROM const __flash
+/* Old versions of GCC take such a table for one without values. */
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#else
+#define ROM const
+#endif
+
+/* So that a window's values stay in registers. */
+#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__AVR__)
+#define UNROLLED _Pragma("GCC unroll 16")
+#define INLINED inline __attribute__((always_inline))
+#else
+#define UNROLLED
+#define INLINED inline
+#endif
+
+#define WITHIN(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
+
+typedef union {
+  float number;
+  int32_t bits;
+} float_bits;
+
+/* A magnitude below 2^22 is rounded to a whole number when 1.5 * 2^23 is added. Not every libm has
+ * rintf. */
+#define ROUNDER_BITS INT32_C(0x4b400000)
+#define nearest(x) (rounded_bits(x) - ROUNDER_BITS)
+
+static INLINED int32_t rounded_bits(float x) {
+  float_bits sum;
+  sum.number = x + 12582912.0f;
+  return sum.bits;
+}
 )c";
 
+/// As model/scorer.hpp and model/typicality.hpp.
 inline constexpr std::string_view head_code = R"c(
-static void add_feature(size_t column, double feature, double *scores) {
-  double input = feature - means[column];
+static void add_feature`(job` *job, size_t column, wide` feature) {
+  wide` input = feature - means`[column];
   size_t k;
 #if defined(INPUT_STEPS)
-  const float limit = (float)(BOUND * INPUT_STEPS);
-  float t = ((float)feature - (float)means[column]) * (float)(factors[column] * INPUT_STEPS);
-  t = t < -limit ? -limit : t > limit ? limit : t;
-  input = rintf(t - (float)(1 / (3.0 * limit * limit)) * t * t * t) / INPUT_STEPS;
-#elif defined(BOUND)
-  input *= factors[column];
-  input = input < -BOUND ? -BOUND : input > BOUND ? BOUND : input;
-  input -= 1 / (3 * BOUND * BOUND) * input * input * input;
+  const float limit = (float)(BOUND` * INPUT_STEPS);
+  float t = ((float)feature - (float)means`[column]) * (float)(factors`[column] * INPUT_STEPS);
+  t = WITHIN(t, -limit, limit);
+  input = (wide`)nearest(t - (float)(1 / (3 * (wide`)limit * (wide`)limit)) * t * t * t) / INPUT_STEPS;
+#elif defined(BOUND`)
+  input = WITHIN(input * factors`[column], -BOUND`, BOUND`);
+  input -= 1 / (3 * BOUND` * BOUND`) * input * input * input;
 #endif
-  for (k = 0; k < ROWS; ++k) scores[k] += slopes[column * ROWS + k] * input;
+  for (k = 0; k < ROWS; ++k) job->scores[k] += slopes`[column * ROWS + k] * input;
+#ifdef LIMIT`
+  k = job->byte_count;
+  if (k < COMPARED && compared_columns[k] == column) {
+    const wide` steps = WITHIN((feature - byte_centers`[k]) * byte_factors`[k], -127, 127);
+    job->bytes[job->byte_count++] = (uint8_t)(steps + (wide`)257 / 2);
+  }
+#endif
 }
+
+static void softmax`(wide` *scores) {
+  wide` greatest = scores[0], sum = 0;
+  int k;
+  for (k = 1; k < $_CLASSES; ++k) greatest = scores[k] > greatest ? scores[k] : greatest;
+  for (k = 0; k < $_CLASSES; ++k) sum += scores[k] = exp`((scores[k] - greatest) / TEMPERATURE`);
+  for (k = 0; k < $_CLASSES; ++k) scores[k] /= sum;
+}
+)c";
+
+inline constexpr std::string_view untamed_code = R"c(
+#define load_channel` fetch`
 )c";
 
 /// As series/taming.cpp.
 inline constexpr std::string_view taming_code = R"c(
-/* Copies a channel to `x`, with its spikes and error codes bridged. */
-static void tame(const double *given, size_t length, double jump, double step, double *x) {
-  const size_t eighth = length / 8, longest = eighth < 1 ? 1 : eighth > 16 ? 16 : eighth;
+/* Copies a channel, with its spikes and error codes bridged. */
+static void load_channel`(const job` *job, size_t channel, wide` *x) {
+  const size_t length = job->length, eighth = length / 8;
+  const size_t longest = eighth < 1 ? 1 : eighth > 16 ? 16 : eighth;
+  const wide` jump = wild_limits`[2 * channel], step = wild_limits`[2 * channel + 1];
   size_t runs = 0, t, end, at;
-  for (t = 0; t < length; ++t) x[t] = given[t];
-  for (t = 1; t < length && length >= 3; ++t) {
-    const double entry = fabs(x[t] - x[t - 1]), sign = x[t] > x[t - 1] ? 1 : -1;
-    const int is_lone = t + 1 < length && fmin(entry, sign * (x[t] - x[t + 1])) >
-                                              fmax(jump, fabs(x[t + 1] - x[t - 1]));
+  fetch`(job, channel, x);
+  if (length < 3 || !may_be_wild`(job, channel)) return;
+  for (t = 1; t < length; ++t) {
+    const wide` entry = abs`(x[t] - x[t - 1]), next = t + 1 < length ? x[t + 1] : x[t];
+    const wide` back = x[t] > x[t - 1] ? x[t] - next : next - x[t];
+    const wide` height = back < entry ? back : entry;
+    const int is_lone = height > jump && height > abs`(next - x[t - 1]);
     if (!is_lone && entry <= step) continue;
     for (end = t + 1; !is_lone && end < length && end <= t + longest; ++end) {
-      if (fabs(x[end] - x[end - 1]) > step && 2 * fabs(x[end] - x[t - 1]) < entry) break;
+      if (abs`(x[end] - x[end - 1]) > step && 2 * abs`(x[end] - x[t - 1]) < entry) break;
     }
     if (end < length && end <= t + longest) {
-      const double slope = (x[end] - x[t - 1]) / (double)(end - t + 1);
+      const wide` slope = (x[end] - x[t - 1]) / (wide`)(end - t + 1);
       for (at = t; at < end; ++at) x[at] = x[at - 1] + slope;
     } else if (t <= longest) {
       for (at = 0; at < t; ++at) x[at] = x[t];
@@ -85,135 +126,92 @@ static void tame(const double *given, size_t length, double jump, double step, d
     }
     ++runs;
   }
-  for (t = 0; runs > 2 && runs > eighth && t < length; ++t) x[t] = given[t];
+  if (runs > 2 && runs > eighth) fetch`(job, channel, x);
 }
 )c";
 
 /// As series/ranges.cpp.
-inline constexpr std::string_view trust_code = R"c(
-static double squared_distance(double value, const double *range) {
-  const double distance = fmax(fmax(range[0] - value, value - range[1]), 0) / range[2];
-  return distance * distance;
-}
-
-/* 1, or less for a series whose level or spread is outside those of the training series. */
-static double trust_in(const double *series, size_t length) {
-  double sum = 0;
-  size_t i, t;
-  for (i = 0; i < RANGES; ++i) {
-    const double *x = series + ranged_channels[i] * length;
-    double level = 0, spread = 0;
-    for (t = 0; t < length; ++t) level += x[t] - x[0];
-    level = x[0] + level / (double)length;
-    for (t = 0; t < length; ++t) spread += fabs(x[t] - level);
-    sum += squared_distance(level, ranges + 6 * i) +
-           squared_distance(spread / (double)length, ranges + 6 * i + 3);
-  }
-  return 1 / (1 + fmin(sum / RANGES, 1e6));
+inline constexpr std::string_view measuring_code = R"c(
+/* The mean of a channel, and its mean absolute deviation. */
+static void measure`(const job` *job, size_t channel, wide` *level_and_spread) {
+  const wide` *x = job->work;
+  wide` level = 0, spread = 0;
+  size_t t;
+  load_channel`(job, channel, job->work);
+  for (t = 0; t < job->length; ++t) level += x[t] - x[0];
+  level = x[0] + level / (wide`)job->length;
+  for (t = 0; t < job->length; ++t) spread += abs`(x[t] - level);
+  level_and_spread[0] = level;
+  level_and_spread[1] = spread / (wide`)job->length;
 }
 )c";
 
-inline constexpr std::string_view entries = R"c(
-int @_predict(const double *series, size_t length, double *work, double *scores) {
-  size_t i;
-  int k, best = 0;
-  if (length < $_MIN_LENGTH || length > $_MAX_LENGTH) return -1;
-  for (i = 0; i < length * $_CHANNELS; ++i) {
-    if (!(fabs(series[i]) <= GREATEST)) return -1;
+inline constexpr std::string_view trust_code = R"c(
+/* 1, or less for a series whose level or spread is outside those of the training series. */
+static wide` trust_in`(const job` *job) {
+  ROM wide` *range = ranges`;
+  wide` sum = 0, own[2];
+  size_t i, j;
+  for (i = 0; i < RANGES; ++i) {
+    measure`(job, ranged_channels[i], own);
+    for (j = 0; j < 2; ++j, range += 3) {
+      const wide` distance = (own[j] - WITHIN(own[j], range[0], range[1])) / range[2];
+      sum += distance * distance;
+    }
   }
-  for (k = 0; k < ROWS; ++k) scores[k] = intercepts[k];
-#ifdef TAMES
-  for (i = 0; i < $_CHANNELS; ++i)
-    tame(series + i * length, length, wild_limits[2 * i], wild_limits[2 * i + 1], work + i * length);
-  series = work;
-  work += $_CHANNELS * length;
+  return 1 / (1 + WITHIN(sum / RANGES, 0, (wide`)1e6));
+}
+)c";
+
+/// As Typicality::distance.
+inline constexpr std::string_view rejection_code = R"c(
+/* Whether the series is out of bounds, or its features are far from those of all prototypes. */
+static int is_unknown`(const job` *job) {
+  ROM uint8_t *prototype = prototypes;
+  size_t i, j;
+#if BOUNDED > 0
+  for (i = 0; i < BOUNDED; ++i) {
+    wide` own[2];
+    measure`(job, bounded_channels[i], own);
+    for (j = 0; j < 2; ++j) {
+      if (own[j] < bounds`[4 * i + 2 * j] || own[j] > bounds`[4 * i + 2 * j + 1]) return 1;
+    }
+  }
 #endif
-  add_features(series, length, work, scores);
+  for (i = 0; i < PROTOTYPES; ++i) {
+    int32_t distance = 0;
+    for (j = 0; j < COMPARED; ++j) {
+      const int difference = job->bytes[j] - *prototype++;
+      distance += difference < 0 ? -difference : difference;
+    }
+    if (distance <= LIMIT`) return 0;
+  }
+  return 1;
+}
+)c";
+
+/// As Parts::scores.
+inline constexpr std::string_view scoring_code = R"c(
+/* Fills the scores, and returns whether the series is rejected. */
+static int score`(job` *job) {
+  int k;
+  for (k = 0; k < ROWS; ++k) job->scores[k] = intercepts`[k];
+  add_features`(job);
 #ifdef RANGES
   {
-    const double trust = trust_in(series, length);
-    for (k = 0; k < ROWS; ++k) scores[k] *= trust;
+    const wide` trust = trust_in`(job);
+    for (k = 0; k < ROWS; ++k) job->scores[k] *= trust;
   }
 #endif
 #if $_CLASSES == 2
-  scores[1] = scores[0];
-  scores[0] = -scores[1];
+  job->scores[1] = job->scores[0];
+  job->scores[0] = -job->scores[1];
 #endif
-  for (k = 1; k < $_CLASSES; ++k) {
-    if (scores[k] > scores[best]) best = k;
-  }
-  return best;
-}
-
-void @_probabilities(double *scores) {
-  double greatest = scores[0], sum = 0;
-  int k;
-  for (k = 1; k < $_CLASSES; ++k) greatest = fmax(greatest, scores[k]);
-  for (k = 0; k < $_CLASSES; ++k) sum += scores[k] = exp((scores[k] - greatest) / TEMPERATURE);
-  for (k = 0; k < $_CLASSES; ++k) scores[k] /= sum;
-}
-)c";
-
-inline constexpr std::string_view main_function = R"c(
-#include <stdio.h>
-#include <stdlib.h>
-
-/* The most values on a line. They are held on the stack. */
-#ifndef $_MAX_VALUES
-#define $_MAX_VALUES 65536
+#ifdef LIMIT`
+  return is_unknown`(job);
+#else
+  return 0;
 #endif
-
-static int refuse(unsigned long line, const char *cause) {
-  fprintf(stderr, "line %lu: %s\n", line, cause);
-  return 2;
-}
-
-static void print_answer(int best, const double *scores) {
-  const unsigned char *label = (const unsigned char *)@_label(best);
-  int k;
-  for (k = 0; !label && k < $_OUTPUTS; ++k) printf(k > 0 ? ",%.17g" : "%.17g", scores[k]);
-  for (; label && *label; ++label) printf(*label < 32 || *label == 127 ? "\\x%02x" : "%c", *label);
-  putchar('\n');
-}
-
-/* Reads a series from each line, with commas between values and colons between channels. */
-int main(void) {
-  double series[$_MAX_VALUES], work[$_WORK($_MAX_VALUES / $_CHANNELS)], scores[$_OUTPUTS];
-  size_t count = 0, length = 0, ended = 0, size = 0;
-  unsigned long line = 1;
-  char text[400], *end;
-  int c, best;
-  do {
-    c = getchar();
-    if (c != ',' && c != ':' && c != '\n' && c != EOF) {
-      if (size + 1 == sizeof text) return refuse(line, "a value is too long");
-      if (size > 0 || (c != ' ' && c != '\t' && c != '\r')) text[size++] = (char)c;
-      continue;
-    }
-    if (count > 0 || size > 0 || c == ',' || c == ':') {
-      while (size > 0 && (unsigned char)text[size - 1] <= ' ') --size;
-      text[size] = 0;
-      if (ended == $_CHANNELS) return refuse(line, "there are more channels than the model has");
-      if (count == $_MAX_VALUES) return refuse(line, "there are more values than $_MAX_VALUES");
-      series[count++] = strtod(text, &end);
-      if (size == 0 || end != text + size) return refuse(line, "a value is no number");
-      size = 0;
-      if (c == ',') continue;
-      if (++ended == 1) length = count;
-      if (count != ended * length) return refuse(line, "the channels differ in length");
-      if (c == ':') continue;
-      if (ended != $_CHANNELS) return refuse(line, "there are fewer channels than the model has");
-      if (length < $_MIN_LENGTH || length > $_MAX_LENGTH)
-        return refuse(line, "the length is far from that of the training series");
-      best = @_predict(series, length, work, scores);
-      if (best < 0) return refuse(line, "a value is not finite, or too large");
-      print_answer(best, scores);
-      if (fflush(stdout) != 0) return 1;
-    }
-    count = ended = 0;
-    ++line;
-  } while (c != EOF);
-  return ferror(stdin) != 0;
 }
 )c";
 

@@ -71,8 +71,12 @@ Answers related_as(const Dataset& data, Answers answers) {
 }  // namespace evaluating
 
 AnyModel AnyModel::fit(const Engine& engine, const Dataset& train, const FitSettings& settings) {
-  if (settings.updatable && settings.keep)
-    reject("a pruned model cannot be updated, so {} excludes {}", option_named("keep"),
+  const bool prunes = settings.keep || settings.flash || settings.ram;
+  if (settings.updatable && prunes)
+    reject("a pruned model cannot be updated, so {} excludes {}",
+           option_named(settings.keep    ? "keep"
+                        : settings.flash ? "flash"
+                                         : "ram"),
            option_named("updatable"));
   evaluating::require_labels(train);
   Answers answers{Task::classify};
@@ -97,7 +101,9 @@ AnyModel AnyModel::fit(const Engine& engine, const Dataset& train, const FitSett
   std::optional<AnyModel> model;
   train.use(engine, [&](const Engine& own, SeriesBatch series) {
     model = fit(own, series, answers, settings.recipe);
-    if (settings.keep) model = model->prune(own, series, answers, *settings.keep);
+    if (prunes)
+      model =
+          model->prune(own, series, answers, Budget{settings.keep, settings.flash, settings.ram});
   });
   return *model;
 }

@@ -94,6 +94,8 @@ void make_writable_folder(const std::filesystem::path& folder) {
 std::string options_line(const FitSettings& settings) {
   Json members = Json::parse(settings.recipe.options());
   if (settings.keep) members["keep"] = *settings.keep;
+  if (settings.flash) members["flash"] = *settings.flash;
+  if (settings.ram) members["ram"] = *settings.ram;
   if (settings.balanced) members["class_weight"] = "balanced";
   if (!settings.class_weights.empty()) members["class_weight"] = settings.class_weights;
   std::string line = "method=" + settings.recipe.method();

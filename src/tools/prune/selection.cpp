@@ -16,26 +16,28 @@ using namespace linalg;
 
 constexpr std::size_t most_nominees = 384;
 constexpr std::size_t rounds = 20;
-/// Of a column's square, so that what little is left of one does not count as a new direction.
-constexpr float damping = 0.03F;
 
+/// The penalty is the error in one more row for each column that is taken, where only that column
+/// is not zero. Vectors have the features' rows first, and then those.
 class Selector {
  public:
-  Selector(const Mat<float>& features, std::size_t width, const Mat<float>& targets)
+  Selector(const Mat<float>& features, const std::vector<bool>& barred, const Mat<float>& targets,
+           std::size_t count, float penalty)
       : features_(features),
         targets_(targets),
-        width_(static_cast<Index>(width)),
+        width_(features.cols() / std::ssize(barred)),
         rows_(features.rows()),
-        is_taken_(features.cols() / width),
-        basis_(rows_ / 2 + 2 * width_, rows_),
+        most_rank_(std::min(rows_ / 2, static_cast<Index>(count) * width_) + 2 * width_),
+        own_square_(penalty * static_cast<float>(rows_)),
+        is_taken_(barred),
+        basis_(Mat<float>::Zero(most_rank_, rows_ + most_rank_)),
         squares_(Eigen::RowVectorXf::Zero(features.cols())) {
     Eigen::RowVectorXf sums = squares_;
     for (const auto row : features.rowwise()) {
       sums += row;
       squares_ += row.cwiseAbs2();
     }
-    squares_ =
-        (squares_ - sums.cwiseAbs2() / rows_).array().max(0) + damping * static_cast<float>(rows_);
+    squares_ = (squares_ - sums.cwiseAbs2() / rows_).array().max(0) + own_square_;
     restart();
   }
 
@@ -52,13 +54,14 @@ class Selector {
  private:
   void restart() {
     rank_ = 1;
-    basis_.row(0).setConstant(1 / std::sqrt(static_cast<float>(rows_)));
-    residuals_ = targets_.colwise() - targets_.rowwise().mean();
+    basis_.row(0).head(rows_).setConstant(1 / std::sqrt(static_cast<float>(rows_)));
+    residuals_.setZero(targets_.rows(), basis_.cols());
+    residuals_.leftCols(rows_) = targets_.colwise() - targets_.rowwise().mean();
   }
 
   void nominate(const Stage& stage) {
     Mat<float> products(residuals_.rows(), features_.cols());
-    tiled_multiply(stage.part(0, 0.5), residuals_, features_, products);
+    tiled_multiply(stage.part(0, 0.5), residuals_.leftCols(rows_), features_, products);
     const Eigen::RowVectorXf gains = products.colwise().squaredNorm().cwiseQuotient(squares_);
     const Pieces stretches(is_taken_.size(), divide_up(is_taken_.size(), most_nominees));
     nominees_.clear();
@@ -76,11 +79,11 @@ class Selector {
         columns_(row, j) = features_(row, nominees_[j / width_] * width_ + j % width_);
     }
     products_.resize(residuals_.rows(), columns);
-    multiply(residuals_, columns_, products_);
+    multiply(residuals_.leftCols(rows_), columns_, products_);
     grams_.setZero(width_, columns);
     add_to_grams(columns_, 1);
     Mat<float> along(rank_, columns);
-    tiled_multiply(stage.part(0.5, 1), basis_.topRows(rank_), columns_, along);
+    tiled_multiply(stage.part(0.5, 1), basis_.topLeftCorner(rank_, rows_), columns_, along);
     add_to_grams(along, -1);
   }
 
@@ -102,8 +105,7 @@ class Selector {
     sides = products_.middleCols(first, width_);
     float gain = 0;
     for (Index a = 0; a < width_; ++a) {
-      const float pivot =
-          std::max(gram[a][a], 0.0F) + damping * squares_[nominees_[nominee] * width_ + a];
+      const float pivot = std::max(gram[a][a], 0.0F) + own_square_;
       gain += sides.col(a).squaredNorm() / pivot;
       for (Index b = a + 1; b < width_; ++b) {
         sides.col(b) -= gram[a][b] / pivot * sides.col(a);
@@ -123,18 +125,17 @@ class Selector {
     is_taken_[taken.back()] = true;
     const Index before = rank_;
     for (Index a = 0; a < width_; ++a) {
-      Eigen::RowVectorXf direction = columns_.col(best.second * width_ + a).transpose();
+      Eigen::RowVectorXf direction = Eigen::RowVectorXf::Zero(basis_.cols());
+      direction.head(rows_) = columns_.col(best.second * width_ + a).transpose();
+      direction[rows_ + rank_] = std::sqrt(own_square_);
       for (const auto known : basis_.topRows(rank_).rowwise())
         direction -= known.dot(direction) * known;
-      if (direction.squaredNorm() >
-          damping / 10 * squares_[static_cast<Index>(taken.back()) * width_ + a])
-        basis_.row(rank_++) = direction.normalized();
+      basis_.row(rank_++) = direction.normalized();
     }
-    if (rank_ == before) return;
     const auto added = basis_.middleRows(before, rank_ - before);
     Mat<float> along(added.rows(), columns_.cols());
     Mat<float> explained(residuals_.rows(), added.rows());
-    multiply(added, columns_, along);
+    multiply(added.leftCols(rows_), columns_, along);
     multiply(residuals_, added.transpose(), explained);
     multiply(explained, added, residuals_, -1, 1);
     multiply(explained, along, products_, -1, 1);
@@ -145,7 +146,9 @@ class Selector {
   const Mat<float>& targets_;
   Index width_;
   Index rows_;
-  std::vector<bool> is_taken_;
+  Index most_rank_;
+  float own_square_;            ///< Of a column in its own row.
+  std::vector<bool> is_taken_;  ///< Or barred.
   Mat<float> basis_;  ///< Orthonormal rows, which span a constant and the columns that are taken.
   Index rank_ = 0;
   Eigen::RowVectorXf squares_;
@@ -161,15 +164,14 @@ class Selector {
 }  // namespace
 
 std::vector<std::size_t> select_groups(const Stage& stage, const Mat<float>& features,
-                                       std::size_t width, const Mat<float>& targets,
-                                       std::size_t count) {
-  Selector selector(features, width, targets);
+                                       const std::vector<bool>& barred, const Mat<float>& targets,
+                                       std::size_t count, float penalty) {
+  Selector selector(features, barred, targets, count, penalty);
   std::vector<std::size_t>& taken = selector.taken;
   while (taken.size() < count) {
     const std::size_t steps = std::min(divide_up(count, rounds), count - taken.size());
     selector.take_some(stage.step(taken.size(), count), steps);
   }
-  std::ranges::sort(taken);
   return taken;
 }
 

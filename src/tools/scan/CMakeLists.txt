@@ -1,3 +1,3 @@
 shapejit_add_layer(scan
-  SOURCES scan.cpp smoother.cpp
+  SOURCES scan.cpp settings.cpp smoother.cpp
   USES base series views block model read)
