@@ -203,3 +203,12 @@ def test_aeons_adapter_updates_and_scores_as_its_namesake(cbf):
     assert_array_equal(adapter.classes_, namesake.classes_)
     assert_array_equal(adapter.predict_proba(X_test), namesake.predict_proba(X_test))
     assert_array_equal(adapter.score_samples(X_test), namesake.score_samples(X_test))
+
+
+def test_an_update_takes_series_whose_features_are_all_alike():
+    random = np.random.default_rng(0)
+    y = np.arange(50) % 3
+    X = 5 * y[:, None] + random.normal(size=(50, 2))
+    for seed in range(20):
+        model = shapejit.PooledShapeletRegressor(200, random_state=seed).partial_fit(X, y)
+        assert model.partial_fit(X[:, :1], y).score(X[:, :1], y) > 0.8

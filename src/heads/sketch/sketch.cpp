@@ -9,6 +9,7 @@
 #include "base/round_up.hpp"
 #include "base/rounding.hpp"
 #include "base/vectorized.hpp"
+#include "linalg/factorizations.hpp"
 #include "linalg/products.hpp"
 #include "ridge/scaling.hpp"
 #include "sketch/block_system.hpp"
@@ -88,6 +89,18 @@ Mat<double> leading_directions(const Mat<double>& gram, Index count) {
     }
   }
   return rows;
+}
+
+/// The Gram matrix was summed in float32, and a penalty must outweigh its errors. Those of series
+/// that are alike add up.
+double above_rounding(const Stage& stage, const Mat<double>& gram, double penalty) {
+  penalty = std::max(penalty, 1e-6 * gram.diagonal().maxCoeff());
+  for (; penalty < 1e-4 * gram.trace(); penalty *= 4) {
+    Mat<double> shifted = gram;
+    shifted.diagonal().array() += penalty / 4;
+    if (invert_factor(stage, shifted)) break;
+  }
+  return penalty;
 }
 
 /// Takes in series a block at a time. With `learns`, the weights follow.
@@ -209,10 +222,8 @@ class Sketcher {
   /// score at the old mean.
   Mat<double> solve(const Stage& stage, std::span<const std::size_t> rows, const Mat<double>& gram,
                     const Eigen::VectorXd& roots, bool is_first) {
-    // The Gram matrix was summed in float32, and the penalty must outweigh its errors.
-    const double penalty =
-        std::max(alpha_ + lost_ / static_cast<double>(std::max<Index>(columns_ - held_, 1)),
-                 1e-6 * gram.diagonal().maxCoeff());
+    const double penalty = above_rounding(
+        stage, gram, alpha_ + lost_ / static_cast<double>(std::max<Index>(columns_ - held_, 1)));
     ridge::RidgeProblem own{Matrix(rows.size(), outputs_)};
     own.doubts_targets = problem_.doubts_targets;
     for (std::size_t at = 0; at < rows.size(); ++at) {
