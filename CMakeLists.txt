@@ -34,8 +34,9 @@ set_target_properties(shapejit PROPERTIES
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 foreach(folder src/base src/options src/series kernels cache src/jit src/linalg src/heads/ridge
-               src/heads/sketch src/heads/forest
-               src/features/views src/features/block src/features/rdst src/features/pooled
+               src/heads/sketch src/heads/forest src/features/views src/features/block
+               src/features/rdst src/features/pooled src/features/quantiles
+               src/features/convolutions src/features/stacked
                src/features/registry src/model src/model_file src/api src/read src/tools/prune
                src/tools/c_export src/tools/scan src/tools/evaluate src/tools/experiment src/cli)
   add_subdirectory(${folder})

@@ -25,16 +25,18 @@ namespace model {
 struct Parts;
 }
 
-/// Some of a model's features, and the head that scores them. Only an ensemble has several.
+/// Some of a model's features, and the head that scores them. An ensemble and a stack have several.
 struct MemberInfo {
   std::size_t shapelets = 0;
   std::size_t features = 0;
   std::size_t min_length = 1;           ///< It extends shorter series by their last value.
-  double weight = 1;                    ///< Of its vote,
+  double weight = 1;                    ///< Of its vote or its scores,
   double share = 1;                     ///< and as a share of all.
-  const LinearModel* linear = nullptr;  ///< Null in a transform. The model owns it.
+  const LinearModel* linear = nullptr;  ///< Null for a transform or trees. The model owns it.
   double temperature = 1;
   double held_out_accuracy = 0;
+  std::string name = {};  ///< In a stack; and otherwise that of its first view.
+  std::size_t trees = 0;
 };
 
 /// A fitted model of any method and kind: immutable, cheap to copy and safe to share between
@@ -76,6 +78,9 @@ class AnyModel {
   /// The number of scores: one for each class, or for each target.
   std::size_t output_count() const;
   std::vector<MemberInfo> members() const;
+  /// On the training series, each scored by a fit without it, its group and its copies. An ensemble
+  /// has none.
+  double held_out_accuracy() const;
   std::size_t feature_count() const;
   /// With `by_view`, an ensemble's have the view in front, and each view's shapelets count from 0.
   std::vector<std::string> feature_names(bool by_view = false) const;
@@ -135,17 +140,19 @@ class AnyModel {
   std::size_t shapelet_count() const;
   Shapelet shapelet(std::size_t index) const;
   View view_of(std::size_t shapelet) const;
+  /// How the points and channels of its view lie in a series.
+  ViewLayout layout_of(std::size_t shapelet) const;
   /// Those that give a shapelet's features, in their order.
   std::span<const Statistic* const> statistics(std::size_t shapelet) const;
-  /// A series of any length as a shapelet sees it, with a row for each channel: in the model's
-  /// schema, in the shapelet's view, and extended if it is short.
+  /// A series of any length as a shapelet sees it, with a row for each channel of its view: in the
+  /// model's schema, and extended if it is short.
   Matrix seen_by(const Engine& engine, std::size_t shapelet, SeriesView series) const;
   /// The distance from a shapelet to each window of that.
   std::vector<double> distance_profile(const Engine& engine, std::size_t shapelet,
                                        SeriesView series) const;
 
   /// A row for each class or target, and a column for each feature: its standardized ridge weight,
-  /// times its member's share.
+  /// times its member's share. The features of trees have 0.
   Matrix importance() const;
   /// For each shapelet, the sum of the magnitudes of its weights.
   std::vector<double> strengths() const;

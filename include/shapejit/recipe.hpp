@@ -40,7 +40,7 @@ class Recipe {
   /// `options` is a JSON object, by name. An empty method means the default one. These throw
   /// InputError for a method or an option that is wrong whatever the data.
   explicit Recipe(std::string_view method = "", std::string_view options = "{}");
-  Recipe(const PooledOptions& options);
+  Recipe(const PooledOptions& options, std::string_view method = "pooled");
   Recipe(const TransformOptions& options, std::string_view method = "rdst");
 
   const std::string& method() const { return method_; }

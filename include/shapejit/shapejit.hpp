@@ -16,6 +16,7 @@
 #include "shapejit/model_file.hpp"
 #include "shapejit/pooled.hpp"
 #include "shapejit/regressor.hpp"
+#include "shapejit/stacked.hpp"
 #include "shapejit/text.hpp"
 #include "shapejit/transform.hpp"
 #include "shapejit/warmup.hpp"

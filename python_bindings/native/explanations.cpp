@@ -7,11 +7,10 @@ namespace {
 
 py::list describe_members(const AnyModel& model) {
   py::list all;
-  for (std::size_t first = 0; const MemberInfo& member : model.members()) {
-    all.append(py::make_tuple(to_string(model.view_of(first)), member.share, member.features,
+  for (const MemberInfo& member : model.members()) {
+    all.append(py::make_tuple(member.name, member.share, member.features,
                               member.linear != nullptr ? member.linear->alpha : 0,
-                              member.held_out_accuracy));
-    first += member.shapelets;
+                              member.shapelets));
   }
   return all;
 }
@@ -26,7 +25,8 @@ py::tuple describe_shapelet(const AnyModel& model, std::size_t index) {
   return py::make_tuple(to_array(shapelet.values), shapelet.channels, shapelet.dilation,
                         shapelet.threshold, shapelet.normalized, origin,
                         to_string(model.view_of(index)), shapelet.padding, shapelet.stride,
-                        shapelet.smoothing);
+                        shapelet.smoothing, model.layout_of(index).bands,
+                        model.layout_of(index).step);
 }
 
 py::tuple explain(const AnyModel& model, const Run& run, SeriesView series,
@@ -68,6 +68,7 @@ py::dict statistics_of(const AnyModel& model, std::size_t shapelet,
 
 void bind_explanations(ModelClass& model) {
   model.def("members", &describe_members)
+      .def("held_out_accuracy", &AnyModel::held_out_accuracy)
       .def("shapelet", &describe_shapelet)
       .def("explain", &explain)
       .def("saliency", &saliency)

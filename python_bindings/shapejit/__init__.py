@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from shapejit._regressor import RDSTRegressor
     from shapejit._run import CacheWarning
     from shapejit._shapelets import Contribution, Explanation, Shapelet
+    from shapejit._stacked import StackedShapeletClassifier, StackedShapeletRegressor
     from shapejit._transform import RandomDilatedShapeletTransform
 
     __version__: str
@@ -42,6 +43,8 @@ __all__ = [
     "Recorded",
     "RecordingEvent",
     "Shapelet",
+    "StackedShapeletClassifier",
+    "StackedShapeletRegressor",
     "cache_info",
     "generate_cbf",
     "load",
@@ -60,6 +63,7 @@ _NAMES_BY_MODULE = {
     "_regressor": ("RDSTRegressor",),
     "_run": ("CacheWarning",),
     "_shapelets": ("Contribution", "Explanation", "Shapelet"),
+    "_stacked": ("StackedShapeletClassifier", "StackedShapeletRegressor"),
     "_transform": ("RandomDilatedShapeletTransform",),
 }
 _EXTRAS = ("aeon", "dask", "plot")

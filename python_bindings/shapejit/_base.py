@@ -112,7 +112,7 @@ class ShapeletEstimator(_parameters.RunParameters, BaseEstimator):
         model = read_model(path)
         if (model.kind, model.method) != (cls._kind, cls._method):
             kinds = (model.kind, cls._kind)
-            if "pooled" in (model.method, cls._method):
+            if {"pooled", "stacked"} & {model.method, cls._method}:
                 kinds = (f"{model.method} {model.kind}", f"{cls._method} {cls._kind}")
             raise ValueError(
                 f"{os.fsdecode(path)} holds a model of the kind {kinds[0]!r}, not {kinds[1]!r}: "

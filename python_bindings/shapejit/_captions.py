@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapejit._recorded import Schema, schema_of
+from shapejit._shapelets import Shapelet
 
 # Control characters, halves of surrogate pairs, and the marks that reverse the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -79,10 +80,21 @@ class Captions(NamedTuple):
             )
         return [places[channel] for channel in channels]
 
+    def in_view_of(self, shapelet: Shapelet) -> "Captions":
+        """A spectrogram has bands for channels, and frames for points."""
+        if shapelet.bands == 1:
+            return self
+        channels = [
+            f"{self.channel(c)} " if self.has_channels else "" for c in range(self.n_channels)
+        ]
+        names = [f"{channel}band {b}" for channel in channels for b in range(shapelet.bands)]
+        return Captions(len(names), names, self.time_step * shapelet.step)
+
     def span(self, points: int, view: str = "raw") -> str:
         if view == "periodogram":
             return f"{points:,} frequency bins"
-        return duration(points * self.time_step) if self.time_step else f"{points:,} points"
+        noun = "frames" if view == "spectrogram" else "points"
+        return duration(points * self.time_step) if self.time_step else f"{points:,} {noun}"
 
 
 def as_given(model: Any, series: NDArray[Any]) -> Captions:

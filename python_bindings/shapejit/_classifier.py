@@ -214,21 +214,28 @@ class _Classifier(ClassifierMixin, Predictor):
         return answers
 
 
-def _has_decision_function(model: "PlainClassifier") -> bool:
-    estimator = model.__dict__.get("estimator_", model.estimator)
-    return estimator is None or hasattr(estimator, "decision_function")
-
-
-class PlainClassifier(_Classifier, PlainPredictor):
+class ScoringClassifier(_Classifier):
     _kind = "classifier"
 
     @property
     def held_out_accuracy_(self) -> float:
         """On the training series, each scored by a fit without it, its group and its copies."""
-        if not self._uses_ridge():
+        if self._fitted().kind == "transform":
             raise AttributeError("only the built-in ridge has a held_out_accuracy_")
-        return self._model.members()[0][4]
+        return self._model.held_out_accuracy()
 
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The scores, of shape (n_series, n_classes_); for two classes, those of the second."""
+        scores = self._fitted().scores(self._run(), self._batch(X))
+        return scores[:, 1].copy() if self.n_classes_ == 2 else scores
+
+
+def _has_decision_function(model: "PlainClassifier") -> bool:
+    estimator = model.__dict__.get("estimator_", model.estimator)
+    return estimator is None or hasattr(estimator, "decision_function")
+
+
+class PlainClassifier(ScoringClassifier, PlainPredictor):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, of shape (n_series, n_classes_).
 
@@ -243,10 +250,9 @@ class PlainClassifier(_Classifier, PlainPredictor):
     @available_if(_has_decision_function)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The scores, of shape (n_series, n_classes_); for two classes, those of the second."""
-        if not self._uses_ridge():
-            return np.asarray(self.estimator_.decision_function(self._features(X)))
-        scores = self._model.scores(self._run(), self._batch(X))
-        return scores[:, 1].copy() if self.n_classes_ == 2 else scores
+        if self._uses_ridge():
+            return super().decision_function(X)
+        return np.asarray(self.estimator_.decision_function(self._features(X)))
 
     def _predict_indices(self, X: Any) -> NDArray[Any]:
         if self._uses_ridge():

@@ -32,7 +32,18 @@ _Settings: TypeAlias = list[tuple[str, bytes]]
 _Contribution: TypeAlias = tuple[int, float, float, int, int, dict[str, float], str]
 # Values, channels, dilation, threshold, normalized, origin, view, padding, stride and smoothing.
 _Shapelet: TypeAlias = tuple[
-    _Floats, list[int], int, float, bool, tuple[int, int, int | None] | None, str, int, int, int
+    _Floats,
+    list[int],
+    int,
+    float,
+    bool,
+    tuple[int, int, int | None] | None,
+    str,
+    int,
+    int,
+    int,
+    int,
+    int,
 ]
 # Start, end, class, its name, confidence, and the recording's id.
 _Event: TypeAlias = tuple[str | int, str | int, int | None, str, float, str]
@@ -92,7 +103,8 @@ class Model:
     def serialize(self) -> bytes: ...
     def save(self, path: _Path, /) -> None: ...
     # The view, share of the vote, number of features, alpha and held-out accuracy of each member.
-    def members(self) -> list[tuple[str, float, int, float, float]]: ...
+    def members(self) -> list[tuple[str, float, int, float, int]]: ...
+    def held_out_accuracy(self) -> float: ...
     def shapelet(self, index: int, /) -> _Shapelet: ...
     def importance(self) -> _Floats: ...
     def presence(self, class_index: int | None, /) -> _Floats: ...

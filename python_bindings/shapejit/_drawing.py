@@ -59,6 +59,8 @@ def _family_with(character: str) -> str:
 def time_label(captions: Captions, view: str = "raw") -> str:
     if view == "periodogram":
         return "frequency bin"
+    if view == "spectrogram" and not captions.time_step:
+        return "frame"
     return f"time, in steps of {duration(captions.time_step)}" if captions.time_step else "time"
 
 

@@ -59,7 +59,8 @@ def find_match(model: Any, shapelet: int, x: Any) -> Match:
     shapelets, series = model._shapelets(), model._single(x)
     profile = model.distance_profile(shapelet, series)
     seen = model._model.seen_by(model._run(), shapelets.locate(shapelet), series)
-    own, captions = shapelets[shapelet], as_seen(model, series)
+    own = shapelets[shapelet]
+    captions = as_seen(model, series).in_view_of(own)
     return Match(shapelet % len(shapelets), own, seen, profile, own.padding == 0, captions)
 
 

@@ -121,6 +121,17 @@ class PooledClassifierParameters(PooledRegressorParameters):
     costs: Costs = None
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
+class StackedRegressorParameters(PooledTransformParameters):
+    _method = "stacked"
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class StackedClassifierParameters(StackedRegressorParameters):
+    class_weight: ClassWeight = None
+    costs: Costs = None
+
+
 def common_help(cls: type[RunParameters]) -> str:
     """The parameters that all estimators of a method have, for a docstring."""
     options = (

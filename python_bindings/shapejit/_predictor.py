@@ -38,10 +38,14 @@ class Predictor(ShapeletEstimator):
         """The ridge weights of each shapelet's standardized features: 3 in RDST, 2 if pooled.
 
         The shape is (n_shapelets_, 2 or 3) for a regressor or for the class `label`, and otherwise
-        (n_classes_, n_shapelets_, 2 or 3). An ensemble's are scaled by their member's vote.
+        (n_classes_, n_shapelets_, 2 or 3). Those of an ensemble or a stack are scaled by their
+        member's share.
         """
         model, index = self._ridge(), self._class_index(label)
-        weights = model.importance().reshape(model.n_outputs, model.n_shapelets, -1)
+        members = model.members()
+        of_shapelets = np.repeat([own[4] > 0 for own in members], [own[2] for own in members])
+        shape = (model.n_outputs, model.n_shapelets, -1 if model.n_shapelets else 2)
+        weights = model.importance()[:, of_shapelets].reshape(shape)
         return weights if index is None and len(weights) > 1 else weights[index or 0]
 
     def top_shapelets(self, label: object = None, n: int = 5) -> NDArray[np.intp]:

@@ -11,14 +11,14 @@ from shapejit import _checks, _core, _frames
 from shapejit._base import public_estimator
 from shapejit._labels import Answers, as_targets
 from shapejit._parameters import RegressorParameters
-from shapejit._predictor import PlainPredictor, RDSTPredictor
+from shapejit._predictor import PlainPredictor, Predictor, RDSTPredictor
 from shapejit._updates import IfUpdatable, fit_or_update
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class PlainRegressor(RegressorMixin, PlainPredictor):
+class Regressor(RegressorMixin, Predictor):
     _kind = "regressor"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Self":
@@ -38,7 +38,7 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = self.estimator is None
+        tags.target_tags.multi_output = getattr(self, "estimator", None) is None
         return tags
 
     def _answers(self, y: Any, n_series: int) -> Answers:
@@ -49,9 +49,15 @@ class PlainRegressor(RegressorMixin, PlainPredictor):
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The predicted number for each series, or a row where `fit` was given rows."""
+        scores = self._fitted().scores(self._run(), self._batch(X))
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+class PlainRegressor(Regressor, PlainPredictor):
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The predicted number for each series, or a row where `fit` was given rows."""
         if self._uses_ridge():
-            scores = self._model.scores(self._run(), self._batch(X))
-            return scores[:, 0] if scores.shape[1] == 1 else scores
+            return super().predict(X)
         return np.asarray(self.estimator_.predict(self._features(X)))
 
 

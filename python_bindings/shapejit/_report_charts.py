@@ -69,7 +69,9 @@ class Chart(NamedTuple):
 
 def time_axis(points: Scale, time_step: float, view: str, most: int) -> tuple[list[Tick], str]:
     if view == "periodogram" or not time_step:
-        return points.ticks(most, finest=1), "bin" if view == "periodogram" else "point"
+        return points.ticks(most, finest=1), {"periodogram": "bin", "spectrogram": "frame"}.get(
+            view, "point"
+        )
     name, size = unit_for(points.high * time_step)
     times = Scale(points.low * time_step / size, points.high * time_step / size)
     return times.ticks(most, unit=f" {name}"), ""

@@ -62,7 +62,9 @@ def _best_and_unlike(merits: NDArray[np.float64], standardized: NDArray[np.float
 def _least_distances(evidence: Evidence, chosen: NDArray[np.intp]) -> NDArray[np.float64]:
     """A row for each of the series, and a column for each shapelet."""
     model, series = evidence.model._ridge(), [evidence.series[i] for i in chosen]
-    columns = [bool(re.fullmatch(r"shapelet\d+_distance", name)) for name in model.feature_names]
+    columns = [
+        bool(re.fullmatch(r"(\w+_)?shapelet\d+_distance", name)) for name in model.feature_names
+    ]
     features = (
         model.transform(evidence.model._run(), series[first : first + _SERIES_AT_ONCE])
         for first in range(0, len(series), _SERIES_AT_ONCE)

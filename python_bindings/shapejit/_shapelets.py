@@ -33,7 +33,7 @@ class Shapelet:
         The training series and the point in it that the shapelet was taken from.
     label : object
         The class of that series, or None where there are no classes.
-    view : {"raw", "difference", "periodogram", "hilbert"}
+    view : {"raw", "difference", "second difference", "periodogram", "hilbert", "spectrogram"}
         What it sees of a series.
     padding : int
         Its first window starts this many points before the series, which is continued by its mean.
@@ -41,6 +41,11 @@ class Shapelet:
         Only every so many windows are compared, and each stands for those up to the next.
     smoothing : int
         Each value of a window is the mean of so many points.
+    bands : int
+        Its view shows channel c of a series as so many, from `c * bands` on, which rise in
+        frequency. `channels` counts those of the view.
+    step : int
+        The points of a series from one point of its view to the next, or 0 in a periodogram.
     """
 
     values: NDArray[np.float64]
@@ -55,6 +60,8 @@ class Shapelet:
     padding: int = 0
     stride: int = 1
     smoothing: int = 1
+    bands: int = 1
+    step: int = 1
 
     @property
     def length(self) -> int:
@@ -111,7 +118,8 @@ class Explanation:
     score : float
         `baseline`, plus the scores of `contributions`, plus `remainder`.
     baseline : float
-        The score of a series with average features.
+        The score of a series with average features, and in a stack that of the members without
+        shapelets.
     contributions : tuple of Contribution
         The strongest first.
     remainder : float

@@ -11,6 +11,11 @@ class NotUpdatableError(ValueError, AttributeError):
     """Also an AttributeError, so that scikit-learn sees no `partial_fit` on such a model."""
 
 
+def require_no_trees(method: str) -> None:
+    if method == "stacked":
+        raise NotUpdatableError("a stacked model has no partial_fit: its trees need all series")
+
+
 class IfUpdatable:
     """Decorates a method that only a model has which is not fitted yet, or can be updated."""
 
@@ -22,6 +27,7 @@ class IfUpdatable:
             return self._method
         if getattr(model, "estimator", None) is not None:
             raise NotUpdatableError("partial_fit needs the built-in ridge (estimator=None)")
+        require_no_trees(model._method)
         if model.__sklearn_is_fitted__() and not model._model.is_updatable:
             raise NotUpdatableError(
                 "the model keeps nothing to update it with; it must be fitted with "

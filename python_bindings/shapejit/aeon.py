@@ -14,6 +14,7 @@ import shapejit
 from shapejit import _parameters
 from shapejit._recorded import Schema, described
 from shapejit._run import thread_count
+from shapejit._updates import require_no_trees
 
 try:
     from aeon.classification import BaseClassifier
@@ -32,6 +33,8 @@ __all__ = [
     "RDSTEnsembleClassifier",
     "RDSTRegressor",
     "RandomDilatedShapeletTransform",
+    "StackedShapeletClassifier",
+    "StackedShapeletRegressor",
 ]
 
 
@@ -97,6 +100,7 @@ class _Predictor(_Adapter):
 
     def partial_fit(self, X: Any, y: Any) -> "_Predictor":
         """Learn from more series. The first call is a `fit` with `updatable=True`."""
+        require_no_trees(self._namesake._method)
         if not self.is_fitted:
             self.updatable = True
             self.fit(X, y)
@@ -172,3 +176,17 @@ class PooledShapeletRegressor(_parameters.PooledRegressorParameters, _Regressor)
     """`shapejit.PooledShapeletRegressor` as a regressor of aeon."""
 
     _namesake = shapejit.PooledShapeletRegressor
+
+
+@dataclass(repr=False, eq=False)
+class StackedShapeletClassifier(_parameters.StackedClassifierParameters, _Classifier):
+    """`shapejit.StackedShapeletClassifier` as a classifier of aeon."""
+
+    _namesake = shapejit.StackedShapeletClassifier
+
+
+@dataclass(repr=False, eq=False)
+class StackedShapeletRegressor(_parameters.StackedRegressorParameters, _Regressor):
+    """`shapejit.StackedShapeletRegressor` as a regressor of aeon."""
+
+    _namesake = shapejit.StackedShapeletRegressor

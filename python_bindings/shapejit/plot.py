@@ -197,7 +197,7 @@ def saliency(
 def all_shapelets(model: Any) -> Figure:
     """Draw every shapelet of a small model, by what it speaks for, the strongest first."""
     model = unwrapped(model)
-    core, count, captions = model._ridge(), model.n_shapelets_, _captions.as_seen(model)
+    core, count = model._ridge(), model.n_shapelets_
     if not count:
         raise ValueError("the model has no shapelets")
     if count > _MOST_SHAPELETS:
@@ -226,6 +226,7 @@ def all_shapelets(model: Any) -> Figure:
                 color=color,
                 linewidth=0.8 + 2.2 * share,
             )
+        captions = _captions.as_seen(model).in_view_of(shapelet)
         notes = captions.span(shapelet.span, shapelet.view)
         if shapelet.view not in ("raw", "periodogram"):
             notes += f", {shapelet.view}"

@@ -62,10 +62,10 @@ Summary describe_member(const AnyModel& model, const MemberInfo& member, std::si
     summary.lines.push_back({title, fmt::format("{:.4g}", value)});
     summary.json[key] = value;
   };
-  if (member.shapelets < model.shapelet_count()) {
-    const std::string view(to_string(model.view_of(first)));
-    summary.lines.push_back({"View", view});
-    summary.json["view"] = view;
+  if (model.kind() == "ensemble" || model.method() == "stacked") {
+    const bool is_view = model.kind() == "ensemble";
+    summary.lines.push_back({is_view ? "View" : "Member", member.name});
+    summary.json[is_view ? "view" : "name"] = member.name;
     add("Weight", "weight", member.weight);
   }
   std::set<std::size_t> lengths;
@@ -79,9 +79,11 @@ Summary describe_member(const AnyModel& model, const MemberInfo& member, std::si
   }
   const std::size_t count = member.shapelets;
   const std::size_t min_length = member.min_length;
-  summary.lines.push_back(
-      {"Shapelets", fmt::format("{}, of which {} are normalized", count, normalized)});
-  if (count > 0) {
+  if (count == 0) {
+    summary.lines.push_back({"Features", std::to_string(member.features)});
+  } else {
+    summary.lines.push_back(
+        {"Shapelets", fmt::format("{}, of which {} are normalized", count, normalized)});
     summary.lines.push_back({"Lengths", range_text(*lengths.begin(), *lengths.rbegin())});
     summary.lines.push_back({"Dilations", range_text(*dilations.begin(), *dilations.rbegin())});
   }
@@ -91,6 +93,10 @@ Summary describe_member(const AnyModel& model, const MemberInfo& member, std::si
                        {"lengths", lengths},
                        {"dilations", dilations},
                        {"min_length", min_length}});
+  if (member.trees > 0) {
+    summary.lines.push_back({"Trees", std::to_string(member.trees)});
+    summary.json["n_trees"] = member.trees;
+  }
   if (member.linear != nullptr) add("Ridge alpha", "alpha", member.linear->alpha);
   if (model.task() == Task::classify)
     add("Held-out accuracy", "held_out_accuracy", member.held_out_accuracy);
@@ -130,6 +136,11 @@ void inspect_command(CommandLine& line) {
                                                   metric.empty() ? "" : ", tuned for ", metric)});
     summary.json["costs"] = model.costs();
   }
+  if (model.task() == Task::classify && model.method() == "stacked") {
+    summary.lines.push_back(
+        {"Held-out accuracy", fmt::format("{:.4g}", model.held_out_accuracy())});
+    summary.json["held_out_accuracy"] = model.held_out_accuracy();
+  }
   if (model.is_updatable()) summary.lines.push_back({"Updatable", "yes"});
   summary.json["updatable"] = model.is_updatable();
   const Schema& schema = model.schema();
@@ -151,7 +162,8 @@ void inspect_command(CommandLine& line) {
     Summary top = describe_top_shapelets(
         model, first, std::span(strengths).subspan(first, member.shapelets), count);
     first += member.shapelets;
-    text += "\n" + format_table(details.lines) + (count > 0 ? "\n" + format_table(top.lines) : "");
+    text += "\n" + format_table(details.lines) +
+            (top.lines.size() > 1 ? "\n" + format_table(top.lines) : "");
     details.json["top_shapelets"] = std::move(top.json);
     summary.json["parts"].push_back(std::move(details.json));
   }

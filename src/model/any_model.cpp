@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "forest/forest.hpp"
 #include "model/parts.hpp"
 #include "model/recollection.hpp"
 #include "model/typicality.hpp"
@@ -25,15 +26,19 @@ void check_schema(const Schema& schema) {
 
 void check_member(const Member& member, const Parts& parts) {
   for (const auto& [view, block] : member.features.blocks()) {
-    if (block->channels() != parts.schema.channels)
-      reject("the model has features of {} channels, but series of {}", block->channels(),
-             parts.schema.channels);
+    if (block->channels() != parts.schema.channels * view.bands())
+      reject("the model has features of {} channels, but series of {}",
+             block->channels() / view.bands(), parts.schema.channels);
   }
   if (std::isnan(member.weight) || member.weight < 0 || member.weight > 1e100)
     reject("a member of the ensemble has the weight {}; it must be from 0 to 1e100", member.weight);
   if (!member.head != !parts.members[0].head) reject("a member of the ensemble has no head");
   if (!member.head) return;
   const model::Head& head = *member.head;
+  if (head.forest &&
+      (member.features.shapelet_count() > 0 || !parts.stacks || &member == parts.members.data() ||
+       head.forest->class_weights.size() != parts.class_names.size()))
+    reject("the trees do not fit the model's classes and members");
   if (!std::ranges::is_sorted(head.atypicalities) ||
       !std::ranges::all_of(head.atypicalities, [](double x) { return x >= 0; }))
     reject("the atypicalities of the training series must be ascending numbers from 0 on");
@@ -71,7 +76,8 @@ void drop_unread_ranges(Parts& parts) {
   for (const Member& member : parts.members) {
     for (const auto& [view, block] : member.features.blocks()) {
       if (block->channels_read().empty()) return;
-      for (const std::uint32_t channel : block->channels_read()) is_read[channel] = true;
+      for (const std::uint32_t channel : view.sources_of(block->channels_read()))
+        is_read[channel] = true;
     }
   }
   std::erase_if(parts.ranges,
@@ -85,8 +91,11 @@ AnyModel::AnyModel(Parts parts) {
   if (!std::isfinite(parts.vote_temperature) || parts.vote_temperature <= 0)
     reject("the ensemble's temperature is {}; it must be positive and finite",
            parts.vote_temperature);
-  if (parts.members.empty() || (!parts.votes && parts.members.size() > 1))
+  if (parts.members.empty() || (!parts.votes && !parts.stacks && parts.members.size() > 1))
     reject("the model cannot have {} members", parts.members.size());
+  if (std::isnan(parts.held_out_accuracy) || parts.held_out_accuracy < 0 ||
+      parts.held_out_accuracy > 1)
+    reject("the held-out accuracy is {}; it must be from 0 to 1", parts.held_out_accuracy);
   const auto head = parts.members[0].head;
   if (!head) parts.class_names.clear();
   const std::size_t classes = parts.class_names.size();
@@ -110,6 +119,7 @@ AnyModel::AnyModel(Parts parts) {
   parts.costs.check(parts.class_names);
   if (parts.typicality)
     parts.typicality->check(parts.members[0].features.columns(), parts.schema.channels, classes);
+  if (parts.recollection && parts.stacks) reject("a stack cannot be updated");
   if (parts.recollection) parts.recollection->check(parts);
   if (classes == 0) parts.ranges.clear();
   drop_unread_ranges(parts);
@@ -142,9 +152,7 @@ std::string_view AnyModel::kind() const {
 
 std::string_view AnyModel::arithmetic() const {
   for (const Member& member : parts_->members) {
-    for (const auto& [view, block] : member.features.blocks()) {
-      if (block->arithmetic() == "float64") return "float64";
-    }
+    if (!member.features.fits_floats()) return "float64";
   }
   return parts_->members[0].features.blocks()[0].block->arithmetic();
 }
@@ -169,13 +177,22 @@ std::size_t AnyModel::output_count() const {
 
 std::vector<MemberInfo> AnyModel::members() const {
   std::vector<MemberInfo> all;
-  for (const auto& [features, head, weight, share, scorer] : parts_->members) {
-    all.push_back({features.shapelet_count(), features.columns(),
-                   features.blocks()[0].block->min_length(), weight, share,
-                   head ? &head->linear : nullptr, head ? head->temperature : 1,
-                   head ? head->held_out_accuracy : 0});
+  for (const auto& [features, head, weight, name, share, scorer] : parts_->members) {
+    const auto& [view, block] = features.blocks()[0];
+    const bool has_trees = head && head->forest;
+    all.push_back({features.shapelet_count(), features.columns(), block->min_length(), weight,
+                   share, head && !has_trees ? &head->linear : nullptr,
+                   head ? head->temperature : 1, head ? head->held_out_accuracy : 0,
+                   name.empty() ? std::string(to_string(view.kind)) : name,
+                   has_trees ? head->forest->trees.size() : 0});
   }
   return all;
+}
+
+double AnyModel::held_out_accuracy() const {
+  parts_->require_classes();
+  if (parts_->votes) reject("an ensemble has a held-out accuracy only for each of its members");
+  return parts_->stacks ? parts_->held_out_accuracy : parts_->members[0].head->held_out_accuracy;
 }
 
 std::size_t AnyModel::feature_count() const {
@@ -194,9 +211,10 @@ std::vector<std::string> AnyModel::feature_names(bool by_view) const {
   by_view = by_view && parts_->votes;
   std::vector<std::string> names;
   for (std::size_t before = 0; const Member& member : parts_->members) {
-    const std::string_view view = to_string(member.features.blocks()[0].view.kind);
+    const std::string_view prefix =
+        by_view ? to_string(member.features.blocks()[0].view.kind) : member.name;
     for (const std::string& name : member.features.column_names(by_view ? 0 : before))
-      names.push_back(by_view ? fmt::format("{}_{}", view, name) : name);
+      names.push_back(prefix.empty() ? name : fmt::format("{}_{}", prefix, name));
     before += member.features.shapelet_count();
   }
   return names;
@@ -229,7 +247,7 @@ AnyModel AnyModel::remembering(const Dataset& train) const {
 }
 
 AnyModel AnyModel::without_head() const {
-  return AnyModel({.method = parts_->method,
+  return AnyModel({.method = parts_->stacks ? "pooled" : parts_->method,
                    .options = parts_->options,
                    .schema = schema(),
                    .members = {{parts_->members[0].features}},

@@ -7,6 +7,7 @@
 #include "base/memory_budget.hpp"
 #include "base/random.hpp"
 #include "base/round_up.hpp"
+#include "forest/forest.hpp"
 #include "model/parts.hpp"
 
 namespace shapejit {
@@ -56,7 +57,7 @@ class ChannelReaders {
       auto& by_channel = shapelets_.emplace_back(block->channels());
       const detail::ShapeletBlock* all = block->shapelets();
       for (std::size_t i = 0; all != nullptr && i < all->size(); ++i) {
-        for (const std::uint32_t channel : all->shapelet(i).channels)
+        for (const std::uint32_t channel : view.sources_of(all->shapelet(i).channels))
           by_channel[channel].push_back(i);
       }
     }
@@ -72,7 +73,12 @@ class ChannelReaders {
     for (std::size_t b = 0, first = 0; const auto& [view, block] : set_.blocks()) {
       const detail::ShapeletBlock* all = block->shapelets();
       const std::vector<std::size_t>& own = shapelets_[b++][channel];
-      if (all == nullptr || own.size() == all->size()) {
+      if (all == nullptr) {
+        std::vector<std::size_t> moved;
+        const auto seen = view.channels_of(std::array{static_cast<std::uint32_t>(channel)});
+        if (auto part = block->moved_by(seen, moved)) blocks.push_back({view, std::move(part)});
+        for (const std::size_t j : moved) columns.push_back(first + j);
+      } else if (own.size() == all->size()) {
         blocks.push_back({view, block});
         add_columns(first, block->columns());
       } else if (!own.empty()) {
@@ -90,13 +96,51 @@ class ChannelReaders {
   std::vector<std::vector<std::vector<std::size_t>>> shapelets_;  ///< By block and channel.
 };
 
+/// How far one member's scores of some series move when some of their features change.
+class Sensitivity {
+ public:
+  Sensitivity(const Engine& engine, const Stage& stage, const model::Member& member,
+              SeriesBatch series)
+      : scorer_(*member.scorer), trees_(member.head->forest.get()) {
+    scores_ =
+        scorer_.score(engine, stage, member.features, series, [&](std::span<const double> own) {
+          before_.push_back(trees_ != nullptr ? std::vector(own.begin(), own.end())
+                                              : scorer_.inputs(own));
+        });
+  }
+
+  /// The sum of the squares, if series i had these values in these columns. It overwrites them.
+  double of(std::size_t i, std::span<const std::size_t> columns, std::span<double> values) const {
+    std::vector<double> changes(scorer_.outputs());
+    if (trees_ != nullptr) {
+      std::vector<float> features(before_[i].begin(), before_[i].end());
+      for (std::size_t at = 0; at < columns.size(); ++at)
+        features[columns[at]] = static_cast<float>(values[at]);
+      trees_->predict(features.data(), 1, changes.data());
+      std::ranges::transform(changes, scores_.row(i), changes.begin(), std::minus());
+    } else {
+      for (std::size_t at = 0; at < columns.size(); ++at)
+        values[at] = scorer_.input(columns[at], values[at]) - before_[i][columns[at]];
+      for (std::size_t k = 0; k < changes.size(); ++k) {
+        const std::span<const double> slopes = scorer_.slopes(k);
+        changes[k] =
+            std::transform_reduce(columns.begin(), columns.end(), values.begin(), 0.0, std::plus(),
+                                  [&](std::size_t j, double x) { return slopes[j] * x; });
+      }
+    }
+    return std::inner_product(changes.begin(), changes.end(), changes.begin(), 0.0);
+  }
+
+ private:
+  const model::Scorer& scorer_;
+  const forest::Forest* trees_;
+  std::vector<std::vector<double>> before_;
+  Matrix scores_;
+};
+
 void add_changes(const Engine& engine, const Stage& stage, const model::Member& member,
                  SeriesBatch series, std::span<double> changes) {
-  const model::Scorer& scorer = *member.scorer;
-  const std::size_t outputs = member.head->linear.intercepts.size();
-  std::vector<std::vector<double>> before;
-  scorer.score(engine, stage.part(0, 0.2), member.features, series,
-               [&](std::span<const double> own) { before.push_back(scorer.inputs(own)); });
+  const Sensitivity sensitivity(engine, stage.part(0, 0.2), member, series);
   const ChannelReaders readers(member.features);
   Mixture mixture(series);
   const Pieces runs(series.size(), 32);
@@ -113,18 +157,9 @@ void add_changes(const Engine& engine, const Stage& stage, const model::Member& 
       set.compute(engine, step.step(run, runs.count()), mixed, runs.first(run), runs.size(run),
                   {features.data(), columns.size()});
       for (std::size_t i = 0; i < runs.size(run); ++i) {
-        const std::span shifts(&features[i * columns.size()], columns.size());
-        for (std::size_t at = 0; const std::size_t j : columns) {
-          shifts[at] = scorer.input(j, shifts[at]) - before[runs.first(run) + i][j];
-          ++at;
-        }
-        for (std::size_t k = 0; k < outputs; ++k) {
-          const std::span<const double> slopes = scorer.slopes(k);
-          const double change = std::transform_reduce(
-              columns.begin(), columns.end(), shifts.begin(), 0.0, std::plus(),
-              [&](std::size_t j, double x) { return slopes[j] * x; });
-          changes[channel] += member.share * change * change;
-        }
+        changes[channel] +=
+            member.share * sensitivity.of(runs.first(run) + i, columns,
+                                          {&features[i * columns.size()], columns.size()});
       }
     }
   }

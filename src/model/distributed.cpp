@@ -96,7 +96,7 @@ AnyModel DistributedFit::run(const Engine& engine, SeriesBatch given, std::strin
     solution.typicality = kept.learn(options, sample);
     return solution;
   };
-  return steps.finish(engine, std::move(parts), solve);
+  return steps.finish(engine, std::move(parts), solve, {sample, sampled_});
 }
 
 std::string DistributedFit::trace(SeriesBatch series, std::size_t points) {

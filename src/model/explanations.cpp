@@ -46,15 +46,15 @@ model::Scored::Scored(const AnyModel& model, const Engine& engine, SeriesView se
     scores.push_back(parts.scores(m, engine, {&series, 1}, [&](std::span<const double> own) {
       features.emplace_back(own.begin(), own.end());
     }));
-    if (parts.votes) parts.add_vote(m, scores[m], votes);
+    parts.add_vote(m, scores[m], votes);
   }
   if (model.task() == Task::classify)
-    class_index = output = output.value_or(best_classes(parts.votes ? votes : scores[0])[0]);
+    class_index = output = output.value_or(best_classes(votes)[0]);
   const SignedOutput head(model, output.value_or(0));
   row = head.row;
   factor = head.sign * series::trust_in(series, parts.ranges);
   for (std::size_t m = 0; m < scores.size(); ++m)
-    score += parts.members[m].share * scores[m](0, output.value_or(0));
+    score += parts.members[m].share * member_scores.emplace_back(scores[m](0, output.value_or(0)));
 }
 
 Explanation AnyModel::explain(const Engine& engine, SeriesView series,
@@ -62,7 +62,12 @@ Explanation AnyModel::explain(const Engine& engine, SeriesView series,
   const series::Conformed conformed = parts_->conform(engine, {&series, 1});
   const model::Scored found(*this, engine, conformed.series()[0], output);
   Explanation whole{found.class_index, found.score};
-  for (std::size_t m = 0; const model::Member& member : parts_->members) {
+  for (std::size_t m = 0; m < parts_->members.size(); ++m) {
+    const model::Member& member = parts_->members[m];
+    if (member.features.shapelet_count() == 0) {
+      whole.baseline += member.share * found.member_scores[m];
+      continue;
+    }
     std::ranges::copy(member.features.matches(engine, conformed.series()[0]),
                       std::back_inserter(whole.contributions));
     double baseline = member.head->linear.intercepts[found.row];
@@ -73,7 +78,6 @@ Explanation AnyModel::explain(const Engine& engine, SeriesView series,
       }
     }
     whole.baseline += member.share * found.factor * baseline;
-    ++m;
   }
   for_each_shapelet(*parts_, [&](std::size_t i, std::size_t m, std::size_t j, auto statistics) {
     const model::Member& member = parts_->members[m];
@@ -108,7 +112,9 @@ Matrix AnyModel::importance() const {
     auto next = all.row(k).begin();
     for (const model::Member& member : parts_->members) {
       for (std::size_t j = 0; j < member.features.columns(); ++j)
-        *next++ = member.share * output.sign * member.head->weight(output.row, j);
+        *next++ = member.head->forest
+                      ? 0
+                      : member.share * output.sign * member.head->weight(output.row, j);
     }
   }
   return all;

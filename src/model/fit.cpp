@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/labels.hpp"
 #include "base/report.hpp"
+#include "forest/fit_forest.hpp"
 #include "model/fit_steps.hpp"
 #include "model/learning.hpp"
 #include "model/probabilities.hpp"
@@ -18,9 +19,16 @@ FitSteps::FitSteps(Answers answers, Recipe recipe, std::size_t series_count)
     : answers_(std::move(answers)), recipe_(std::move(recipe)) {
   check_relations(answers_, series_count);
   check_service(answers_);
+  const detail::Method& method = registry::method_named(recipe_.method());
+  if (method.stacks && answers_.task == Task::transform)
+    reject("{} weighs its members by labels, so it has no transform; take {}",
+           option_named("method", recipe_.method()), option_named("method", "pooled"));
+  if (method.stacks && answers_.updatable)
+    reject("{} has trees, which cannot learn without the old series, so it excludes {}",
+           option_named("method", recipe_.method()), option_named("updatable"));
   Labels& labels = answers_.labels;
   if (answers_.task == Task::regress) {
-    if (registry::method_named(recipe_.method()).votes)
+    if (method.votes)
       reject("{} needs classes, but the labels are numeric targets ({} treats them as classes)",
              option_named("method", recipe_.method()), option_named("classification"));
     if (answers_.targets.size() != series_count * answers_.targets_each)
@@ -65,7 +73,9 @@ double FitSteps::weight_of(const ridge::RidgeFit& fit, std::size_t at) const {
 Head FitSteps::head_of(Solution& solution) const {
   ridge::RidgeFit& fit = solution.fit;
   if (answers_.task == Task::regress)
-    return {.linear = std::move(fit.linear), .deviations = std::move(fit.deviations)};
+    return {.linear = std::move(fit.linear),
+            .deviations = std::move(fit.deviations),
+            .forest = solution.forest};
   const Matrix scores = class_scores(fit.held_out_scores);
   const std::vector<std::uint32_t> predicted = best_classes(scores);
   std::vector<std::uint32_t> truth;
@@ -84,7 +94,9 @@ Head FitSteps::head_of(Solution& solution) const {
           fit_temperature(scores, truth, weights, problem_.hold_outs.distinct_share),
           truth.empty() ? 0 : right / all,
           {},
-          std::move(fit.deviations)};
+          std::move(fit.deviations),
+          {},
+          solution.forest};
 }
 
 double FitSteps::vote_temperature(std::span<const Member> members,
@@ -132,7 +144,7 @@ Solver FitSteps::solver() const {
 }
 
 Parts FitSteps::draft(const Engine& engine, const Schema& schema, series::Conformed& conformed,
-                      std::span<const std::size_t> rows) const {
+                      std::span<const std::size_t> rows) {
   const auto of_these = [&](std::vector<std::uint32_t> all) {
     if (rows.empty() || all.empty()) return all;
     std::vector<std::uint32_t> some(rows.size());
@@ -144,6 +156,7 @@ Parts FitSteps::draft(const Engine& engine, const Schema& schema, series::Confor
   Parts parts{recipe_.method(), recipe_.options(),
               series::with_lengths(schema, conformed.series())};
   parts.votes = method.votes;
+  parts.stacks = method.stacks;
   if (method.tames || answers_.task != Task::transform) {
     parts.wild_limits = series::learn_wild_limits(
         conformed.series(),
@@ -151,40 +164,73 @@ Parts FitSteps::draft(const Engine& engine, const Schema& schema, series::Confor
                         : classes);
   }
   if (method.tames) conformed.tame(engine.run_options(), parts.wild_limits);
-  for (FeatureSet& set :
-       method.sample(engine, conformed.series(), classes, Json::parse(recipe_.options())))
-    parts.members.push_back({std::move(set)});
+  for (auto& [features, name, prior, learner] :
+       method.sample(engine, conformed.series(), classes, Json::parse(recipe_.options()))) {
+    parts.members.push_back({std::move(features), {}, prior, std::move(name)});
+    learners_.push_back(learner);
+  }
   if (!method.tames) conformed.tame(engine.run_options(), parts.wild_limits);
   if (answers_.task == Task::classify) parts.ranges = series::learn_ranges(conformed.series());
   return parts;
 }
 
-AnyModel FitSteps::finish(const Engine& engine, Parts parts, const Solve& solve) {
+std::uint64_t FitSteps::bytes_beside(const Parts& parts, std::size_t member) const {
+  const std::size_t outputs = problem_.targets.columns();
+  std::uint64_t bytes = 0;
+  for (std::size_t m = 0; m < parts.members.size(); ++m) {
+    const FeatureSet& set = parts.members[m].features;
+    bytes += set.bytes();
+    if (m == member) continue;
+    bytes += learners_[m] == detail::Learner::ridge
+                 ? (2 * outputs + 5) * set.columns() * sizeof(double)
+                 : forest::most_bytes(problem_.targets.rows(),
+                                      answers_.task == Task::regress ? outputs : 0);
+  }
+  return bytes;
+}
+
+std::shared_ptr<const Head> FitSteps::final_head(Head head) const {
+  if (head.forest) {
+    if (!order_.empty()) head.forest->renumber(order_);
+    return std::make_shared<Head>(std::move(head));
+  }
+  if (!order_.empty()) unsort(head.linear);
+  if (answers_.task == Task::classify && registry::method_named(recipe_.method()).rounds) {
+    head.rounded = std::make_shared<RoundedWeights>(std::exchange(head.linear.weights, {}));
+    head.linear.weights = head.rounded->expanded();
+  }
+  return std::make_shared<Head>(std::move(head));
+}
+
+AnyModel FitSteps::finish(const Engine& engine, Parts parts, const Solve& solve, AtHand at_hand) {
   problem_.solver = solver();
   std::vector<ridge::RidgeFit> fits;
-  for (Member& member : parts.members) {
-    if (answers_.task != Task::transform) {
-      const View view = member.features.blocks()[0].view.kind;
-      Solution solution = solve(parts.votes ? detail::engine_for_view(engine, view) : engine,
-                                fits.size(), problem_);
-      Head head = head_of(solution);
-      if (fits.empty()) parts.typicality = in_given_order(std::move(solution.typicality));
-      fits.push_back(std::move(solution.fit));
-      if (!order_.empty()) unsort(head.linear);
-      if (answers_.task == Task::classify && registry::method_named(recipe_.method()).rounds) {
-        head.rounded = std::make_shared<RoundedWeights>(std::exchange(head.linear.weights, {}));
-        head.linear.weights = head.rounded->expanded();
-      }
-      const double square = head.held_out_accuracy * head.held_out_accuracy;
-      if (parts.votes) member.weight = square * square;
-      member.head = std::make_shared<Head>(std::move(head));
-    }
+  std::vector<Head> heads;
+  for (std::size_t m = 0; answers_.task != Task::transform && m < parts.members.size(); ++m) {
+    Member& member = parts.members[m];
+    const std::string_view name =
+        parts.votes ? to_string(member.features.blocks()[0].view.kind) : member.name;
+    const Engine own = name.empty() ? engine : detail::engine_for(engine, name);
+    at_hand.other_bytes = bytes_beside(parts, m);
+    Solution solution = learners_[m] == detail::Learner::ridge
+                            ? solve(own, m, problem_)
+                            : grow(own, member.features, at_hand, fits[0]);
+    const double accuracy = heads.emplace_back(head_of(solution)).held_out_accuracy;
+    if (parts.votes) member.weight = accuracy * accuracy * (accuracy * accuracy);
+    if (m == 0) parts.typicality = in_given_order(std::move(solution.typicality));
+    fits.push_back(std::move(solution.fit));
+  }
+  if (parts.stacks) stack(parts, heads, fits);
+  for (std::size_t m = 0; m < parts.members.size(); ++m) {
+    Member& member = parts.members[m];
+    if (!heads.empty()) member.head = final_head(std::move(heads[m]));
     if (!order_.empty())
       member.features = member.features.with_origins(
           [&](ShapeletOrigin& origin) { origin.class_index = order_[origin.class_index.value()]; });
   }
   if (answers_.task == Task::classify) parts.class_names = answers_.labels.names;
-  if (fits.size() > 1) parts.vote_temperature = vote_temperature(parts.members, fits);
+  if (parts.votes && fits.size() > 1)
+    parts.vote_temperature = vote_temperature(parts.members, fits);
   return with_costs(AnyModel(std::move(parts)), fits);
 }
 
@@ -206,11 +252,10 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
     // much as any, and a refusal comes at the start.
     MemoryBudget budget(own.run_options(), series);
     const model::FeatureSet& set = draft.members[member].features;
-    const std::size_t members = draft.members.size();
-    const std::uint64_t for_head =
-        (2 * problem.targets.columns() + 5) * set.columns() * sizeof(double);
-    budget.set_aside(members * set.bytes() + (members - 1) * for_head);
-    const bool has_views = draft.members.back().features.blocks().back().view.kind != View::raw;
+    budget.set_aside(steps.bytes_beside(draft, member));
+    const bool has_views = std::ranges::any_of(draft.members, [](const model::Member& one) {
+      return one.features.blocks().back().view.kind != View::raw;
+    });
     for (std::size_t i = 0; has_views && i < series.size(); ++i)
       budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
     problem.noise_levels = set.noise_levels(own.run_options(), series);
@@ -226,7 +271,7 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
     return model::FitSteps::Solution{
         std::move(fit), member == 0 ? sample.learn(own.run_options(), series) : std::nullopt};
   };
-  AnyModel model = steps.finish(engine, draft, solve);
+  AnyModel model = steps.finish(engine, draft, solve, {series});
   if (!answers.updatable) return model;
   return model::made_updatable(engine, model, series, answers, steps.problem(), steps.held_out());
 }

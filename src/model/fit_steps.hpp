@@ -1,5 +1,6 @@
 #pragma once
 
+#include "block/method.hpp"
 #include "model/feature_sample.hpp"
 #include "model/held_out_scores.hpp"
 #include "model/parts.hpp"
@@ -12,7 +13,14 @@ class FitSteps {
  public:
   struct Solution {
     ridge::RidgeFit fit;
-    std::optional<Typicality> typicality = {};  ///< Only the first member's is used.
+    std::optional<Typicality> typicality = {};    ///< Only the first member's is used.
+    std::shared_ptr<forest::Forest> forest = {};  ///< In place of the fit's linear model.
+  };
+  /// The training series that this process has: those with the indices `rows`, or else all.
+  struct AtHand {
+    SeriesBatch series;
+    std::span<const std::size_t> rows = {};
+    std::uint64_t other_bytes = 0;  ///< That the other members take.
   };
   using Solve = std::function<Solution(const Engine&, std::size_t member, ridge::RidgeProblem&)>;
 
@@ -27,9 +35,11 @@ class FitSteps {
   /// A model without heads, whose blocks come from these series. It tames them as the model will.
   /// They are those with the indices `rows`, or else all.
   Parts draft(const Engine& engine, const Schema& schema, series::Conformed& conformed,
-              std::span<const std::size_t> rows = {}) const;
+              std::span<const std::size_t> rows = {});
   /// Gives each member of a draft a head, unless the task is to transform.
-  AnyModel finish(const Engine& engine, Parts parts, const Solve& solve);
+  AnyModel finish(const Engine& engine, Parts parts, const Solve& solve, AtHand at_hand);
+  /// A bound on the memory of the members of a draft, but for the head of this one.
+  std::uint64_t bytes_beside(const Parts& parts, std::size_t member) const;
   const ridge::RidgeProblem& problem() const { return problem_; }
   /// Of a finished classifier that tunes costs or is updatable, in the caller's order of classes.
   const HeldOutScores& held_out() const { return held_out_; }
@@ -41,6 +51,13 @@ class FitSteps {
   /// Those that were given, or else those that are tuned on the fits' held-out scores.
   AnyModel with_costs(const AnyModel& model, std::span<const ridge::RidgeFit> fits);
 
+  // These two are in fit_stack.cpp.
+  /// Trees, which hold out what the first member's fit did.
+  Solution grow(const Engine& engine, const FeatureSet& set, const AtHand& at_hand,
+                const ridge::RidgeFit& first) const;
+  /// Gives the members their weights and corrects their heads. It drops those that get no weight.
+  void stack(Parts& parts, std::vector<Head>& heads, std::vector<ridge::RidgeFit>& fits) const;
+
   Head head_of(Solution& solution) const;
   /// How much a held-out series counts for the temperature.
   double weight_of(const ridge::RidgeFit& fit, std::size_t at) const;
@@ -49,10 +66,13 @@ class FitSteps {
                           std::span<const ridge::RidgeFit> fits) const;
   /// Back to the caller's order of the classes.
   void unsort(LinearModel& linear) const;
+  /// As the model keeps it: in that order, and perhaps rounded.
+  std::shared_ptr<const Head> final_head(Head head) const;
 
   Answers answers_;  ///< Its classes and weights are sorted, but not its names.
   Recipe recipe_;
-  std::vector<std::uint32_t> order_;  ///< The caller's index of each class, if any differs.
+  std::vector<std::uint32_t> order_;       ///< The caller's index of each class, if any differs.
+  std::vector<detail::Learner> learners_;  ///< Of the members of the draft.
   ridge::RidgeProblem problem_;
   HeldOutScores held_out_;
 };

@@ -106,9 +106,7 @@ Matrix HeldOutScores::votes(const Parts& parts) const {
 }
 
 Costs HeldOutScores::tuned_costs(const Parts& parts, const std::string& metric) const {
-  Matrix probabilities = logarithms_of(votes(parts));
-  apply_softmax(probabilities, parts.vote_temperature);
-  return tune_costs(metric, probabilities, classes, weights);
+  return tune_costs(metric, parts.probabilities_of(votes(parts)), classes, weights);
 }
 
 }  // namespace shapejit::model

@@ -20,7 +20,8 @@ struct Typicality;
 struct Member {
   FeatureSet features;
   std::shared_ptr<const Head> head = {};  ///< A transform has none.
-  double weight = 1;                      ///< Of its vote.
+  double weight = 1;                      ///< Of its vote, or of its scores in a stack.
+  std::string name = {};                  ///< In a stack.
   // AnyModel works these out.
   double share = 1;
   std::shared_ptr<const Scorer> scorer = {};
@@ -43,7 +44,8 @@ struct Parts {
   std::vector<Member> members = {};
   std::vector<std::string> class_names = {};  ///< With heads and without these, it regresses.
   /// The decision rule. Probabilities are the softmax of the one member's scores; or else the
-  /// members vote with theirs, and the votes are raised to the power of the inverse temperature.
+  /// members vote with theirs, and the votes are raised to the power of the inverse temperature; or
+  /// else, in a stack, they are the softmax of the members' mean scores at that temperature.
   bool votes = false;
   double vote_temperature = 1;
   bool takes_any_length = false;  ///< As it did when it was saved.
@@ -54,6 +56,8 @@ struct Parts {
   Costs costs = {};
   std::shared_ptr<const Typicality> typicality = {};      ///< Of the first member. May be null.
   std::shared_ptr<const Recollection> recollection = {};  ///< Null unless it can be updated.
+  bool stacks = false;
+  double held_out_accuracy = 0;  ///< Of a stack.
 
   /// The narrowest of its blocks'.
   Precision precision() const;
@@ -70,7 +74,10 @@ struct Parts {
                 const Scorer::Visitor& visit = {}, const Scorer::Tap& tap = {}) const;
   /// Adds a member's vote, given its scores.
   void add_vote(std::size_t member, Matrix scores, Matrix& all) const;
-  /// `tap` is shown the first member's features.
+  /// The votes of all members, which are the model's scores unless it is an ensemble. `tap` is
+  /// shown the first member's features.
+  Matrix all_votes(const Engine& engine, SeriesBatch series, const Scorer::Tap& tap = {}) const;
+  Matrix probabilities_of(Matrix all) const;
   Matrix probabilities(const Engine& engine, SeriesBatch series, const Scorer::Tap& tap = {}) const;
 
   /// These throw InputError for a model of another kind.
@@ -89,6 +96,7 @@ struct Scored {
   std::size_t row = 0;  ///< Of the heads.
   /// Of that row: the trust in the series, negated for the first of two classes.
   double factor = 1;
+  std::vector<double> member_scores;
   double score = 0;
 };
 

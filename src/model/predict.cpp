@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "model/parts.hpp"
 #include "model/probabilities.hpp"
+#include "model/stacking.hpp"
 #include "registry/registry.hpp"
 
 namespace shapejit {
@@ -62,19 +63,35 @@ Matrix Parts::scores(std::size_t member, const Engine& engine, SeriesBatch serie
 }
 
 void Parts::add_vote(std::size_t member, Matrix scores, Matrix& all) const {
-  apply_softmax(scores, votes ? 1 : members[member].head->temperature);
-  for (std::size_t i = 0; i < all.values().size(); ++i)
-    all.values()[i] += members[member].share * scores.values()[i];
+  if (votes) apply_softmax(scores, 1);
+  add_weighted(scores, members[member].share, all);
+}
+
+Matrix Parts::all_votes(const Engine& engine, SeriesBatch series, const Scorer::Tap& tap) const {
+  if (!votes && !stacks) return scores(0, engine, series, {}, tap);
+  require_head();
+  Matrix all(series.size(),
+             class_names.empty() ? members[0].scorer->outputs() : class_names.size());
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    const Scorer::Tap own = m == 0 ? tap : nullptr;
+    if (members[m].share > 0 || own) add_vote(m, scores(m, engine, series, {}, own), all);
+  }
+  return all;
+}
+
+Matrix Parts::probabilities_of(Matrix all) const {
+  if (!votes) {
+    apply_softmax(all, stacks ? vote_temperature : members[0].head->temperature);
+  } else if (vote_temperature != 1) {
+    apply_softmax(all = logarithms_of(std::move(all)), vote_temperature);
+  }
+  return all;
 }
 
 Matrix Parts::probabilities(const Engine& engine, SeriesBatch series,
                             const Scorer::Tap& tap) const {
   require_classes();
-  Matrix all(series.size(), class_names.size());
-  for (std::size_t m = 0; m < members.size(); ++m)
-    add_vote(m, scores(m, engine, series, {}, m == 0 ? tap : nullptr), all);
-  if (vote_temperature != 1) apply_softmax(all = logarithms_of(std::move(all)), vote_temperature);
-  return all;
+  return probabilities_of(all_votes(engine, series, tap));
 }
 
 namespace {
@@ -122,7 +139,7 @@ void AnyModel::transform(const Engine& engine, SeriesBatch series,
 
 Matrix AnyModel::decision_function(const Engine& engine, SeriesBatch series) const {
   if (parts_->votes) reject("an ensemble has probabilities, but no scores");
-  return parts_->scores(0, engine, parts_->conform(engine, series).series());
+  return parts_->all_votes(engine, parts_->conform(engine, series).series());
 }
 
 Matrix AnyModel::predict_proba(const Engine& engine, SeriesBatch series) const {

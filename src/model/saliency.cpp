@@ -15,6 +15,7 @@ namespace {
 /// way that is.
 struct Onsets {
   explicit Onsets(const model::Member& member) {
+    if (member.head->forest) return;
     for (const auto& [view, block] : member.features.blocks())
       std::ranges::copy(block->onsets(), std::back_inserter(directions));
     const LinearModel& linear = member.head->linear;
@@ -43,6 +44,17 @@ SHAPEJIT_VECTORIZED std::vector<double> evidence_of(const Onsets& onsets,
   return amounts;
 }
 
+/// Blocks place evidence in floats, and targets may be of any size. A power of two changes no
+/// digit.
+double unit_of_scores(const model::Parts& parts) {
+  double largest = 0;
+  for (std::size_t m = 0; parts.class_names.empty() && m < parts.members.size(); ++m) {
+    for (const double weight : parts.members[m].head->linear.weights.values())
+      largest = std::max(largest, std::abs(weight));
+  }
+  return std::isnormal(largest) ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+}
+
 }  // namespace
 
 std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch given,
@@ -59,6 +71,7 @@ std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch given
   const Engine first_engine = engine.with({.threads = 1, .on_warning = run.on_warning});
   const Engine quiet = engine.with({.threads = 1, .on_warning = [](const Warning&) {}});
   const std::vector<Onsets> onsets(members.begin(), members.end());
+  const double unit = unit_of_scores(*parts_);
   std::vector<Saliency> all(series.size());
   const auto explain_one = [&](const Engine& own, std::size_t i) {
     const model::Scored found =
@@ -66,12 +79,14 @@ std::vector<Saliency> AnyModel::saliency(const Engine& engine, SeriesBatch given
                            [&] { return model::Scored(*this, own, series[i], output); });
     Matrix points(series[i].channels(), series[i].length());
     for (std::size_t m = 0; m < members.size(); ++m) {
+      if (members[m].head->forest || members[m].share == 0) continue;
       members[m].features.locate(own, series[i], found.features[m],
                                  evidence_of(onsets[m], members[m].scorer->slopes(found.row),
-                                             members[m].share * found.factor,
+                                             members[m].share * found.factor / unit,
                                              members[m].scorer->inputs(found.features[m])),
                                  points);
     }
+    for (double& amount : points.values()) amount *= unit;
     const double placed = std::accumulate(points.values().begin(), points.values().end(), 0.0);
     all[i] = {found.class_index, conformed.trace_back(i, std::move(points)), found.score,
               found.score - placed};

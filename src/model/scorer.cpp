@@ -8,6 +8,7 @@
 #include "base/memory_budget.hpp"
 #include "base/round_up.hpp"
 #include "base/vectorized.hpp"
+#include "forest/forest.hpp"
 
 namespace shapejit::model {
 namespace {
@@ -112,9 +113,17 @@ std::size_t rows_per_block(const RunOptions& run, SeriesBatch series, std::size_
 
 Scorer::Scorer(std::shared_ptr<const Head> head, std::size_t outputs, std::size_t features)
     : head_(std::move(head)),
+      outputs_(outputs),
       factors_(features, 1),
       bound_(head_->linear.bound),
       narrow_bound_(head_->linear.bound * RoundedWeights::input_steps) {
+  if (const auto& trees = head_->forest) {
+    if (trees->score_count() != outputs || trees->columns() != features) {
+      reject("the trees give {} scores from {} features, but must give {} from {}",
+             trees->score_count(), trees->columns(), outputs, features);
+    }
+    return;
+  }
   const auto& [weights, intercepts, means, scales, alpha, bound] = head_->linear;
   if (weights.rows() != outputs || weights.columns() != features) {
     reject("the linear model has {} x {} weights, but needs {} x {}", weights.rows(),
@@ -178,6 +187,10 @@ void Scorer::add_scores(double* features, std::size_t rows, double* scores) cons
 }
 
 void Scorer::add_scores(const float* features, std::size_t rows, double* scores) const {
+  if (head_->forest) {
+    head_->forest->predict(features, rows, scores);
+    return;
+  }
   const std::size_t columns = factors_.size();
   // What is left over in a last, short run meets weights of 0.
   alignas(64) std::array<std::int16_t, RoundedWeights::run> levels{};
@@ -197,7 +210,7 @@ template <class Feature>
 Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
                         SeriesBatch series, const Visitor& visit, const Tap& tap) const {
   const std::vector<double>& intercepts = head_->linear.intercepts;
-  if (series.empty()) return {0, intercepts.size()};
+  if (series.empty()) return {0, outputs_};
   const std::size_t columns = factors_.size();
   const Pieces blocks(
       series.size(),
@@ -207,9 +220,9 @@ Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::
             engine.run_options().memory_limit == 0
                 ? 0
                 : set.bytes() + (2 * intercepts.size() + 5) * columns * sizeof(double);
-        return model + 2 * series.size() * intercepts.size() * sizeof(double);
+        return model + 2 * series.size() * outputs_ * sizeof(double);
       }));
-  Matrix scores(series.size(), intercepts.size());
+  Matrix scores(series.size(), outputs_);
   for (std::size_t i = 0; i < scores.rows(); ++i) std::ranges::copy(intercepts, &scores(i, 0));
   Buffer<Feature> buffer;
   Feature* features = buffer.reserve(blocks.largest() * columns);
@@ -239,8 +252,8 @@ Matrix Scorer::score_as(const Engine& engine, const Stage& stage, const detail::
 
 Matrix Scorer::score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
                      SeriesBatch series, const Visitor& visit, const Tap& tap) const {
-  return head_->rounded ? score_as<float>(engine, stage, set, series, visit, tap)
-                        : score_as<double>(engine, stage, set, series, visit, tap);
+  return head_->rounded || head_->forest ? score_as<float>(engine, stage, set, series, visit, tap)
+                                         : score_as<double>(engine, stage, set, series, visit, tap);
 }
 
 }  // namespace shapejit::model

@@ -11,7 +11,7 @@
 
 namespace shapejit::model {
 
-/// A linear model, ready to score features. It sums in a fixed order, so a series
+/// A head, ready to score features. It sums in a fixed order, so a series
 /// gets the same bits in any batch, at any thread count and on every CPU.
 class Scorer {
  public:
@@ -27,6 +27,10 @@ class Scorer {
   /// Transforms and scores some series at a time. They must have passed the checks.
   Matrix score(const Engine& engine, const Stage& stage, const detail::FeatureSet& set,
                SeriesBatch series, const Visitor& visit = {}, const Tap& tap = {}) const;
+
+  std::size_t outputs() const { return outputs_; }
+
+  // The rest is for a linear head.
 
   /// What the slopes are multiplied with. It is 0 at a feature's mean, and never falls as that
   /// grows.
@@ -56,7 +60,7 @@ class Scorer {
 
  private:
   /// Each adds to a row of scores for each row of features, which it may overwrite. Floats are for
-  /// rounded weights.
+  /// rounded weights and for trees.
   void add_scores(double* features, std::size_t rows, double* scores) const;
   void add_scores(const float* features, std::size_t rows, double* scores) const;
   template <class Feature>
@@ -64,6 +68,7 @@ class Scorer {
                   SeriesBatch series, const Visitor& visit, const Tap& tap) const;
 
   std::shared_ptr<const Head> head_;
+  std::size_t outputs_;
   // Without a bound the scales go into the weights, and the factors are 1.
   Matrix scaled_weights_;
   std::vector<double> factors_;

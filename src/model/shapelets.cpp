@@ -40,6 +40,10 @@ View AnyModel::view_of(std::size_t shapelet) const {
   return parts_->run_of(shapelet).view.kind;
 }
 
+ViewLayout AnyModel::layout_of(std::size_t shapelet) const {
+  return parts_->run_of(shapelet).view.layout();
+}
+
 std::span<const Statistic* const> AnyModel::statistics(std::size_t shapelet) const {
   return parts_->run_of(shapelet).block.statistics();
 }

@@ -342,6 +342,7 @@ bool AnyModel::is_updatable() const {
 }
 
 void AnyModel::require_updatable() const {
+  if (parts_->stacks) reject("a stacked model cannot be updated: its trees need all series");
   parts_->require_head();
   if (!is_updatable()) {
     reject("the model keeps nothing to update it with; it must be fitted with {}, and not pruned",

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/memory_budget.hpp"
+#include "forest/forest.hpp"
 #include "model_file/service_chunks.hpp"
 #include "registry/registry.hpp"
 
@@ -13,6 +14,10 @@ void encode_head(ChunkWriter& out, const model::Head& head) {
   out.number(head.temperature);
   out.number(head.held_out_accuracy);
   out.counted_numbers(head.atypicalities);
+  if (head.forest) {
+    out.chunk("TREE", [&] { head.forest->save(out); });
+    return;
+  }
   out.chunk("LINR", [&] {
     out.number(head.linear.alpha);
     out.counted_numbers(head.linear.intercepts);
@@ -38,6 +43,11 @@ std::shared_ptr<model::Head> decode_head(ChunkReader in, std::uint64_t memory_li
   head->temperature = in.number();
   head->held_out_accuracy = in.number();
   head->atypicalities = in.counted_numbers();
+  if (auto trees = in.take("TREE")) {
+    head->forest = std::make_shared<forest::Forest>(forest::Forest::load(std::move(*trees)));
+    in.finish();
+    return head;
+  }
   auto rounded = in.take("RNDW");
   LinearModel& linear = head->linear = decode_linear(in.require("LINR"), !rounded);
   if (rounded) {
@@ -92,6 +102,7 @@ void encode_member(ChunkWriter& out, const model::Member& member) {
       one.block->save(out);
     });
   }
+  if (!member.name.empty()) out.chunk("NAME", [&] { out.text(member.name); });
   if (member.head) out.chunk("HEAD", [&] { encode_head(out, *member.head); });
 }
 
@@ -100,10 +111,12 @@ model::Member decode_member(ChunkReader in, std::uint64_t memory_limit) {
   std::vector<detail::ViewedBlock> blocks;
   while (auto block = in.take("BLCK"))
     blocks.push_back({decode_view(*block), registry::kind_named(block->text()).load(*block)});
+  auto name = in.take("NAME");
   auto head = in.take("HEAD");
   in.finish();
   return {detail::FeatureSet(std::move(blocks)),
-          head ? decode_head(std::move(*head), memory_limit) : nullptr, weight};
+          head ? decode_head(std::move(*head), memory_limit) : nullptr, weight,
+          name ? name->text() : ""};
 }
 
 }  // namespace
@@ -149,6 +162,7 @@ void encode_model(ChunkWriter& out, const model::Parts& parts) {
   });
   if (!parts.wild_limits.empty() || !parts.ranges.empty())
     out.chunk("LIMS", [&] { encode_limits(out, parts); });
+  if (parts.stacks) out.chunk("STCK", [&] { out.number(parts.held_out_accuracy); });
   encode_service(out, parts);
   for (const model::Member& member : parts.members)
     out.chunk("MEMB", [&] { encode_member(out, member); });
@@ -175,6 +189,8 @@ model::Parts decode_model(ChunkReader in, std::uint64_t memory_limit) {
   parts.takes_any_length = schema.flag();
   schema.finish();
   if (auto limits = in.take("LIMS")) decode_limits(std::move(*limits), parts);
+  parts.stacks = method.stacks;
+  if (parts.stacks) parts.held_out_accuracy = in.require("STCK").number();
   decode_service(in, parts);
   while (auto member = in.take("MEMB"))
     parts.members.push_back(decode_member(std::move(*member), memory_limit));

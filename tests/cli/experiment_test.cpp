@@ -205,6 +205,9 @@ TEST_F(Program, NamedRunsAreCompared) {
   EXPECT_NEAR(number_at(json, "accuracy_difference"), number_at(json, "mean_accuracy") - weak,
               1e-12);
   EXPECT_EQ(number_at(json, "wins"), 1);
+  EXPECT_EQ(number_at(output_of(flags + "--method stacked --max-shapelets 100 --compare shapejit"),
+                      "wins"),
+            1);
 }
 
 TEST_F(Program, GridEngineTasksTakeTheirShares) {

@@ -123,8 +123,9 @@ TEST_F(Predict, ReleasedModelsAnswerAsTheyDid) {
   output_of("cp '" SAVED_MODELS
             "'/* . && shapejit generate -o test.ts -n 4 --length 32 --channels 2 --seed 2 && "
             "shapejit generate --log -o new.csv --length 32 --channels 2 --count 20 --seed 2");
-  for (const std::string name : {"d31be37_pooled", "d31be37_pruned", "d31be37_int16",
-                                 "d31be37_ensemble", "19f6d27_pooled", "19f6d27_rdst"}) {
+  for (const std::string name :
+       {"d31be37_pooled", "d31be37_pruned", "d31be37_int16", "d31be37_ensemble", "19f6d27_pooled",
+        "19f6d27_rdst", "0.3.0_stacked"}) {
     const std::vector<double> expected = numbers_after_the_header(read(name + ".csv"));
     ASSERT_EQ(expected.size(), 12U);
     EXPECT_THAT(numbers_after_the_header(

@@ -34,6 +34,16 @@ TEST_F(Scan, EventsCoverTheRecordingAndFollowItsStates) {
   EXPECT_EQ(output_of("shapejit scan model new.csv --min-duration 1h | wc -l"), "2\n");
 }
 
+TEST_F(Scan, TakesAStack) {
+  output_of(
+      "shapejit fit train.csv -o stack --layout long --window 64 --step 16 --method stacked "
+      "--max-shapelets 300");
+  EXPECT_EQ(output_of("shapejit scan stack new.csv --min-duration 64 | tail -n +2 | cut -d, -f3"),
+            output_of("tail -n +2 new.csv | cut -d, -f4 | uniq"));
+  EXPECT_THAT(output_of("shapejit inspect stack"),
+              testing::ContainsRegex("Member +shapelets\nWeight +0\\.[0-9]"));
+}
+
 TEST_F(Scan, ColumnsAreMatchedByNameAndRowsByTime) {
   const std::string events = output_of("shapejit scan model new.csv");
   EXPECT_EQ(output_of(R"(awk -F, '{print $3 "," $1 "," $2}' new.csv | shapejit scan model -)"),

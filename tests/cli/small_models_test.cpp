@@ -26,7 +26,7 @@ TEST_P(SmallModels, ArePrunedExplainedAndExported) {
   expect_error("shapejit export model -o small.txt", "such as model.c");
 }
 
-INSTANTIATE_TEST_SUITE_P(, SmallModels, testing::Values("rdst", "pooled"));
+INSTANTIATE_TEST_SUITE_P(, SmallModels, testing::Values("rdst", "pooled", "stacked"));
 
 TEST_F(Program, ExportReplacesOnlyWhatItWrote) {
   fit_small_model();

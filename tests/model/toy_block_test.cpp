@@ -48,13 +48,12 @@ std::shared_ptr<const detail::Block> load_means(ChunkReader& in) {
 }
 
 /// The means stand first, so that no column of a shapelet is where it would be without them.
-std::vector<detail::FeatureSet> sample(const Engine& engine, SeriesBatch series,
-                                       std::span<const std::uint32_t> classes,
-                                       const Json& options) {
+std::vector<detail::Candidate> sample(const Engine& engine, SeriesBatch series,
+                                      std::span<const std::uint32_t> classes, const Json& options) {
   // On the difference alone, the pooled shapelets cannot see a level.
   const auto pooled = registry::method_named("pooled").sample(engine, series, classes, options);
-  return {detail::FeatureSet(
-      {{{}, std::make_shared<Means>(series[0].channels())}, pooled[0].blocks()[1]})};
+  return {{detail::FeatureSet(
+      {{{}, std::make_shared<Means>(series[0].channels())}, pooled[0].features.blocks()[1]})}};
 }
 
 Recipe toy_recipe() {

@@ -37,7 +37,7 @@ def test_an_adapter_gives_the_results_of_its_namesake(adapter, cbf_channels):
     if adapter.__name__.endswith("Regressor"):
         y = cbf_channels[0].mean(axis=(1, 2))
     settings = {"max_shapelets": 30, "random_state": 0}
-    settings |= {} if adapter.__name__.startswith("Pooled") else {"max_channels": 2}
+    settings |= {} if adapter.__name__.startswith(("Pooled", "Stacked")) else {"max_channels": 2}
     namesake = getattr(shapejit, adapter.__name__)(**settings).fit(X, y)
     model = adapter(**settings).fit(X, y)
     assert model.get_params() == model.model_.get_params() == namesake.get_params()

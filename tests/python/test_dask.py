@@ -291,6 +291,18 @@ def test_a_pooled_fit_is_as_good_as_a_local_one(client, noisy):
     assert model.score(X_test, y_test) == pytest.approx(local.score(X_test, y_test), abs=0.005)
 
 
+def test_a_stack_is_fitted_with_its_facts(client):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(900, 2, 16))
+    X[:, 1] = X[:, 1, :1]
+    y = np.abs(X[:, 1, 0]) > 0.7
+    model = shapejit.StackedShapeletClassifier(64, random_state=0)
+    shapejit.dask.fit(model, da.from_array(X[:600], 200), y[:600])
+    assert_same(shapejit.dask.predict(model, X[600:]), model.predict(X[600:]))
+    assert model.score(X[600:], y[600:]) > 0.97
+    assert_features_are_freed(client)
+
+
 def test_groups_copies_and_wild_targets_are_handled_as_locally(client):
     X, y, groups = people(10)
     local = shapejit.PooledShapeletClassifier(256, random_state=0, solver="iterative")

@@ -16,6 +16,8 @@ from shapejit import (
     RDSTClassifier,
     RDSTEnsembleClassifier,
     RDSTRegressor,
+    StackedShapeletClassifier,
+    StackedShapeletRegressor,
 )
 
 ESTIMATORS = [
@@ -26,6 +28,8 @@ ESTIMATORS = [
     PooledShapeletTransform(50),
     PooledShapeletClassifier(200),
     PooledShapeletRegressor(200),
+    StackedShapeletClassifier(200),
+    StackedShapeletRegressor(200),
 ]
 EXCEPTIONS = dict.fromkeys(
     [
@@ -43,7 +47,14 @@ SAMPLED = {
 }
 
 
-@parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXCEPTIONS | SAMPLED)
+def expected_failures(estimator):
+    updates = hasattr(estimator, "partial_fit")
+    return SAMPLED | {
+        name: why for name, why in EXCEPTIONS.items() if updates or "partial" not in name
+    }
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

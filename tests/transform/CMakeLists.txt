@@ -1,7 +1,7 @@
 shapejit_add_test(transform
   SOURCES exactness_test.cpp guard_pages.cpp percentiles_test.cpp pooled_test.cpp sampling_test.cpp
-          transform_test.cpp
-  USES series kernels jit views block rdst pooled model)
+          stack_blocks_test.cpp transform_test.cpp
+  USES series kernels jit views block rdst pooled quantiles convolutions model)
 # The reference is slow without optimization.
 target_compile_options(transform_test PRIVATE -O1)
 

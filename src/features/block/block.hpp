@@ -57,6 +57,14 @@ class Block {
 
   /// The channels that it reads of a series, in ascending order, or none if it reads all.
   virtual std::span<const std::uint32_t> channels_read() const { return {}; }
+  /// A block of the features that some channels move, or null if there are none. Appends their
+  /// columns here. Shapelets are told apart by their own channels instead.
+  virtual std::shared_ptr<const Block> moved_by(std::span<const std::uint32_t> /*channels*/,
+                                                std::vector<std::size_t>& /*columns*/) const {
+    return nullptr;
+  }
+  /// Whether its features are facts about a case, and not measures of a signal.
+  virtual bool states_facts() const { return false; }
   /// It extends a shorter series by its last value.
   virtual std::size_t min_length() const { return 1; }
   /// It bounds the values that a series may have.

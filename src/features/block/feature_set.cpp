@@ -40,8 +40,14 @@ bool FeatureSet::fits_floats() const {
 std::vector<std::string> FeatureSet::column_names(std::size_t shapelets_before) const {
   std::vector<std::string> names;
   for (const auto& [view, block] : blocks_) {
+    const std::size_t first = names.size();
     block->name_columns(shapelets_before, names);
-    if (const ShapeletBlock* own = block->shapelets()) shapelets_before += own->size();
+    if (const ShapeletBlock* own = block->shapelets()) {
+      shapelets_before += own->size();
+    } else if (view.kind != View::raw) {
+      for (std::string& name : std::span(names).subspan(first))
+        name = fmt::format("{}_{}", to_string(view.kind), name);
+    }
   }
   return names;
 }

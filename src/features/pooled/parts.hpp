@@ -68,9 +68,11 @@ struct Kind {
   std::size_t shapelets;
 };
 
-/// `classes` may be empty. The series must have passed the checks.
+/// `classes` may be empty. The series must have passed the checks. It reads only the channels
+/// that are named, if any.
 Parts sample(const Engine& engine, SeriesBatch series, std::span<const std::uint32_t> classes,
-             std::span<const Kind> kinds, std::size_t panel_size, std::uint64_t seed);
+             std::span<const Kind> kinds, std::size_t panel_size, std::uint64_t seed,
+             std::span<const std::uint32_t> only = {});
 
 /// The kernels that shapelets of this length may need.
 std::vector<unsigned> kernel_ids_for(std::size_t length);

@@ -202,12 +202,18 @@ class PanelSampler {
 }  // namespace
 
 Parts sample(const Engine& engine, SeriesBatch series, std::span<const std::uint32_t> classes,
-             std::span<const Kind> kinds, std::size_t panel_size, std::uint64_t seed) {
-  Parts parts;
-  for (std::size_t c = 0; c < series[0].channels(); ++c)
-    parts.scales.push_back(measure_channel(ordinary_series(series, c), c));
-  parts.panels =
-      lay_out_panels(kinds, panel_size, parts.scales.size(), median_length(series), Random(seed));
+             std::span<const Kind> kinds, std::size_t panel_size, std::uint64_t seed,
+             std::span<const std::uint32_t> only) {
+  Parts parts{std::vector<ChannelScale>(series[0].channels())};
+  const std::size_t channels = only.empty() ? parts.scales.size() : only.size();
+  const auto channel_at = [&](std::uint32_t rank) { return only.empty() ? rank : only[rank]; };
+  for (std::uint32_t rank = 0; rank < channels; ++rank) {
+    const std::uint32_t c = channel_at(rank);
+    parts.scales[c] = measure_channel(ordinary_series(series, c), c);
+  }
+  parts.panels = lay_out_panels(kinds, panel_size, channels, median_length(series), Random(seed));
+  for (Panel& panel : parts.panels)
+    std::ranges::transform(panel.channels, panel.channels.begin(), channel_at);
 
   const auto kernels = kernels_for(engine, parts.panels);
   const PanelSampler sampler(series, classes, parts.scales);

@@ -109,10 +109,10 @@ std::vector<unsigned> kernel_ids_of_fit(const Json& given) {
   return ids_of(wanted);
 }
 
-std::vector<FeatureSet> sample_rdst(const Engine& engine, SeriesBatch series,
-                                    std::span<const std::uint32_t> classes, const Json& given) {
+std::vector<Candidate> sample_rdst(const Engine& engine, SeriesBatch series,
+                                   std::span<const std::uint32_t> classes, const Json& given) {
   const TransformOptions options = option_table().from_json(given);
-  return {FeatureSet({{{}, rdst_block(sample_plan(engine, series, classes, options))}})};
+  return {{FeatureSet({{{}, rdst_block(sample_plan(engine, series, classes, options))}})}};
 }
 
 /// The options of the raw member, cut to a view whose series are shorter.
@@ -144,13 +144,13 @@ FeatureSet sample_in_view(const Engine& engine, View kind, const Block& raw, Ser
       {{view, rdst_block(sample_plan(engine.with(run), seen.series(), classes, options))}});
 }
 
-std::vector<FeatureSet> sample_ensemble(const Engine& engine, SeriesBatch series,
-                                        std::span<const std::uint32_t> classes, const Json& given) {
-  std::vector sets = sample_rdst(engine_for_view(engine, View::raw), series, classes, given);
-  const auto raw = sets[0].blocks()[0].block;
+std::vector<Candidate> sample_ensemble(const Engine& engine, SeriesBatch series,
+                                       std::span<const std::uint32_t> classes, const Json& given) {
+  std::vector sets = sample_rdst(engine_for(engine, to_string(View::raw)), series, classes, given);
+  const auto raw = sets[0].features.blocks()[0].block;
   for (const View view : {View::difference, View::periodogram}) {
-    sets.push_back(sample_in_view(engine_for_view(engine, view), view, *raw, series, classes,
-                                  option_table().from_json(given)));
+    sets.push_back({sample_in_view(engine_for(engine, to_string(view)), view, *raw, series, classes,
+                                   option_table().from_json(given))});
   }
   return sets;
 }

@@ -4,19 +4,24 @@
 
 #include <algorithm>
 
+#include "convolutions/convolution_block.hpp"
 #include "pooled/method.hpp"
+#include "quantiles/quantile_block.hpp"
 #include "rdst/methods.hpp"
+#include "stacked/method.hpp"
 
 namespace shapejit {
 namespace {
 
 std::vector<const detail::BlockKind*>& all_kinds() {
-  static std::vector all{&pooled::block_kind, &detail::rdst_kind};
+  static std::vector all{&pooled::block_kind, &detail::rdst_kind, &quantiles::block_kind,
+                         &convolutions::block_kind};
   return all;
 }
 
 std::vector<const detail::Method*>& all_methods() {
-  static std::vector all{&pooled::method(), &detail::rdst_method(), &detail::ensemble_method()};
+  static std::vector all{&pooled::method(), &stacked::method(), &detail::rdst_method(),
+                         &detail::ensemble_method()};
   return all;
 }
 

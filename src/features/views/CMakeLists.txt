@@ -1,5 +1,5 @@
 shapejit_add_layer(views
-  SOURCES fourier.cpp views.cpp
+  SOURCES fourier.cpp spectra.cpp views.cpp
   USES base
   LIBRARIES Eigen3::Eigen shapejit_vectorized)
 # The values are finite, so complex products need no check for NaN.

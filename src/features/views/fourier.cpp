@@ -32,14 +32,6 @@ Complex root_of_unity(std::uint64_t k, std::uint64_t n) {
   return root;
 }
 
-/// Eigen's FFT is quadratic in any other prime factor.
-bool has_only_small_factors(std::size_t length) {
-  for (const std::size_t prime : {2, 3, 5}) {
-    while (length % prime == 0) length /= prime;
-  }
-  return length == 1;
-}
-
 /// The length of the transforms that the first step of radix 4 combines.
 std::size_t first_length(std::size_t size) {
   return std::countr_zero(size) % 2 == 0 ? 1 : 2;
@@ -112,8 +104,16 @@ struct FourierPlan {
   }
 };
 
+/// Eigen's FFT is quadratic in any other prime factor.
+bool PowerSpectrum::is_quick(std::size_t length) {
+  for (const std::size_t prime : {2, 3, 5}) {
+    while (length % prime == 0) length /= prime;
+  }
+  return length == 1;
+}
+
 PowerSpectrum::PowerSpectrum(std::size_t length) {
-  const bool direct = length > 1 && has_only_small_factors(length);
+  const bool direct = length > 1 && is_quick(length);
   const std::size_t size = direct ? length : std::bit_ceil(2 * length);
   plan_ = std::make_unique<FourierPlan>(size);
   if (direct) return;

@@ -19,6 +19,9 @@ class PowerSpectrum {
   PowerSpectrum& operator=(const PowerSpectrum&) = delete;
   ~PowerSpectrum();
 
+  /// Other lengths take about four times as long.
+  static bool is_quick(std::size_t length);
+
   /// Adds |X_k|² to power[k]. `values` is padded with zeros to the length.
   void add(std::span<const double> values, std::span<double> power) const;
 

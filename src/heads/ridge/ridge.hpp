@@ -45,6 +45,7 @@ struct RidgeFit {
   /// How many series each stands for: 1, unless they are a sample.
   std::vector<double> held_out_counts;
   std::vector<double> deviations;  ///< Of each bounded feature.
+  Matrix tamed_targets;            ///< What it was fitted to, if it doubted its targets.
 };
 
 /// The weighted mean of each column.

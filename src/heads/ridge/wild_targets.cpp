@@ -92,6 +92,7 @@ RidgeFit fit_despite_wild_targets(const Stage& stage, const RidgeProblem& proble
   }
   stage.report(1);
   latest.fit.linear.alpha *= rows.given_unit;
+  latest.fit.tamed_targets = std::move(tamed);
   return std::move(latest.fit);
 }
 

@@ -27,6 +27,8 @@ detail::CCode features_of(const AnyModel& model, std::size_t window) {
     reject(
         "the model cannot be exported: an ensemble needs the periodogram, which the C code lacks; "
         "use the method pooled or rdst");
+  if (model.internals().stacks)
+    reject("the model cannot be exported: the C code lacks a stack's members; prune it first");
   const auto blocks = model.internals().members[0].features.blocks();
   const detail::BlockKind& kind = blocks[0].block->kind();
   for (const auto& [view, block] : blocks) {

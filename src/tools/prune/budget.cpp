@@ -52,7 +52,8 @@ model::Parts parts_with(const model::Parts& full, model::Member member) {
     small.options = Recipe(kind).with_seed(Recipe(full.method, full.options).seed()).options();
   }
   small.members = {std::move(member)};
-  small.votes = false;
+  small.votes = small.stacks = false;
+  small.held_out_accuracy = 0;
   small.vote_temperature = 1;
   small.typicality = nullptr;
   small.recollection = nullptr;

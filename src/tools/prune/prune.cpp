@@ -22,7 +22,7 @@ AnyModel AnyModel::prune(const Engine& engine, SeriesBatch given, const Answers&
                   : model::regression_problem(answers.targets, each))
           .targets;
   const bool is_all_candidates =
-      parts_->members.size() == 1 && candidates.set.columns() == feature_count();
+      parts_->members.size() == 1 && !parts_->stacks && candidates.set.columns() == feature_count();
   if (is_all_candidates && budget.shapelets.value_or(SIZE_MAX) >= shapelet_count() &&
       ((!budget.flash && !budget.ram) || prune::fits(footprint(), budget)))
     return *this;
