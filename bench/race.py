@@ -28,7 +28,11 @@ SPEED_SET = (
     "BasicMotions"
 )
 TRANSFORMS = {"rdst": "RandomDilatedShapeletTransform", "pooled": "PooledShapeletTransform"}
-CLASSIFIERS = {"rdst": "RDSTClassifier", "pooled": "PooledShapeletClassifier"}
+CLASSIFIERS = {
+    "stacked": "StackedShapeletClassifier",
+    "rdst": "RDSTClassifier",
+    "pooled": "PooledShapeletClassifier",
+}
 
 
 def work_for(method: str, measure: str, path: str, options: dict[str, Any]) -> Callable[[], Any]:
