@@ -224,6 +224,33 @@ TEST(ModelFile, ForgedCostsPrototypesAndSketchesAreRefusedOrWork) {
   EXPECT_GT(updated, 50);
 }
 
+TEST(ModelFile, ForgedBlocksAndTreesOfAStackAreRefusedOrWork) {
+  const test::Waves waves({.count = 1, .channels = 2, .shortest = 32});
+  const Engine engine = test::engine_with({.threads = 1});
+  const std::string good = serialize_model(AnyModel::load(SAVED_MODELS "/0.3.0_stacked.sjm"));
+  int refused = 0;
+  int worked = 0;
+  Random random(0);
+  for (const std::size_t first :
+       {good.find("quantiles"), good.rfind("quantiles"), good.find("TREE"),
+        good.find("convolutions"), good.rfind("HEAD", good.find("convolutions")) + 14'000}) {
+    for (std::size_t i = first - 24; i < first + 160; ++i) {
+      const std::uint64_t value =
+          std::array<std::uint64_t, 5>{0, 2, 63, 1ULL << 40, UINT64_MAX}.at(random.below(5));
+      try {
+        AnyModel::deserialize(resealed(good, [&](std::string& bytes) {
+          put_integer(bytes, i, value);
+        })).saliency(engine, waves.series());
+        ++worked;
+      } catch (const InputError&) {
+        ++refused;
+      }
+    }
+  }
+  EXPECT_GT(refused, 200);
+  EXPECT_GT(worked, 50);
+}
+
 TEST(ModelFile, AnOptionThatIsNoNumberIsLoadedAsItWillBeSaved) {
   const std::string forged = resealed(version_1_file("ensemble"), [](std::string& bytes) {
     const double proba_normalization = 0.8;
