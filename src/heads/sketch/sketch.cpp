@@ -95,10 +95,11 @@ Mat<double> leading_directions(const Mat<double>& gram, Index count) {
 /// that are alike add up.
 double above_rounding(const Stage& stage, const Mat<double>& gram, double penalty) {
   penalty = std::max(penalty, 1e-6 * gram.diagonal().maxCoeff());
-  for (; penalty < 1e-4 * gram.trace(); penalty *= 4) {
+  while (penalty < 1e-4 * gram.trace()) {
     Mat<double> shifted = gram;
     shifted.diagonal().array() += penalty / 4;
     if (invert_factor(stage, shifted)) break;
+    penalty *= 4;
   }
   return penalty;
 }
