@@ -38,8 +38,6 @@ void for_each_shapelet(const model::Parts& parts, const auto& visit) {
 model::Scored::Scored(const AnyModel& model, const Engine& engine, SeriesView series,
                       std::optional<std::size_t> output) {
   const Parts& parts = model.internals();
-  if (!output && !parts.costs.values.empty())
-    output = best_classes(parts.costs.weighed(parts.probabilities(engine, {&series, 1})))[0];
   std::vector<Matrix> scores;
   Matrix votes(1, parts.class_names.size());
   for (std::size_t m = 0; m < parts.members.size(); ++m) {
@@ -48,6 +46,7 @@ model::Scored::Scored(const AnyModel& model, const Engine& engine, SeriesView se
     }));
     parts.add_vote(m, scores[m], votes);
   }
+  if (!parts.costs.values.empty()) votes = parts.costs.weighed(parts.probabilities_of(votes));
   if (model.task() == Task::classify)
     class_index = output = output.value_or(best_classes(votes)[0]);
   const SignedOutput head(model, output.value_or(0));
