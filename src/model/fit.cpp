@@ -259,17 +259,13 @@ AnyModel AnyModel::fit(const Engine& engine, SeriesBatch given, const Answers& a
     for (std::size_t i = 0; has_views && i < series.size(); ++i)
       budget.set_aside(series[i].channels() * series[i].length() * sizeof(double));
     problem.noise_levels = set.noise_levels(own.run_options(), series);
-    model::FeatureSample sample(set, problem, steps.classes());
-    ridge::RidgeFit fit = ridge::fit_ridge(
-        own.run_options(), budget, set.columns(), problem,
-        model::producer_of(
-            set, [&](const Stage& stage, std::span<const std::size_t> rows, auto* features) {
-              set.compute(own, stage, series, rows, {features, set.columns()});
-              for (std::size_t i = 0; i < rows.size(); ++i)
-                sample.add(rows[i], features + i * set.columns());
-            }));
-    return model::FitSteps::Solution{
-        std::move(fit), member == 0 ? sample.learn(own.run_options(), series) : std::nullopt};
+    std::optional<model::FeatureSample> sample;
+    if (member == 0) sample.emplace(set, problem, steps.classes());
+    model::FitSteps::Solution solution{
+        ridge::fit_ridge(own.run_options(), budget, set.columns(), problem,
+                         model::producer_for(own, set, series, sample ? &*sample : nullptr))};
+    if (sample) solution.typicality = sample->learn(own.run_options(), series);
+    return solution;
   };
   AnyModel model = steps.finish(engine, draft, solve, {series});
   if (!answers.updatable) return model;

@@ -16,15 +16,6 @@ std::size_t place_among(std::span<const std::size_t> rows, std::size_t row) {
   return std::ranges::lower_bound(rows, row) - rows.begin();
 }
 
-/// The held-out scores of these series, all of which the fit has.
-Matrix scores_at(const ridge::RidgeFit& fit, std::span<const std::size_t> rows) {
-  Matrix some(rows.size(), fit.held_out_scores.columns());
-  for (std::size_t at = 0; at < rows.size(); ++at)
-    std::ranges::copy(fit.held_out_scores.row(place_among(fit.held_out_rows, rows[at])),
-                      some.row(at).begin());
-  return some;
-}
-
 /// A target is wild only as far as every member found it so.
 Matrix least_tamed(const Matrix& given, std::span<const ridge::RidgeFit> fits,
                    std::span<const std::size_t> rows) {
@@ -92,7 +83,7 @@ FitSteps::Solution FitSteps::grow(const Engine& engine, const FeatureSet& set,
                             .at_hand = at_hand.rows,
                             .wanted = first.held_out_rows,
                             .facts = facts,
-                            .seed = Json::parse(recipe_.options()).at("seed")},
+                            .seed = recipe_.seed()},
                            write);
     solution.forest = std::make_shared<forest::Forest>(std::move(grown.forest));
     ridge::Attempt own{{{}, std::move(grown.held_out_rows), std::move(grown.held_out_scores)}};
@@ -124,11 +115,7 @@ void FitSteps::stack(Parts& parts, std::vector<Head>& heads,
   Solution whole;
   std::vector<std::size_t>& rows = whole.fit.held_out_rows;
   Trials trials;
-  for (std::size_t at = 0; at < fits[0].held_out_rows.size(); ++at) {
-    const auto has_it = [row = fits[0].held_out_rows[at]](const ridge::RidgeFit& fit) {
-      return std::ranges::binary_search(fit.held_out_rows, row);
-    };
-    if (!std::ranges::all_of(fits, has_it)) continue;
+  for (const std::size_t at : held_out_by_all(fits)) {
     rows.push_back(fits[0].held_out_rows[at]);
     whole.fit.held_out_counts.push_back(fits[0].held_out_counts[at]);
     trials.weights.push_back(weight_of(fits[0], at));

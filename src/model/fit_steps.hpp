@@ -82,4 +82,15 @@ ridge::Producer producer_of(const FeatureSet& set, const auto& write) {
   return set.fits_floats() ? ridge::Producer{write, write} : ridge::Producer{write};
 }
 
+/// It also shows the features to `sample`, unless that is null.
+inline ridge::Producer producer_for(const Engine& engine, const FeatureSet& set, SeriesBatch series,
+                                    FeatureSample* sample) {
+  return producer_of(set, [&engine, &set, series, sample](
+                              const Stage& stage, std::span<const std::size_t> rows, auto* out) {
+    set.compute(engine, stage, series, rows, {out, set.columns()});
+    for (std::size_t i = 0; sample != nullptr && i < rows.size(); ++i)
+      sample->add(rows[i], out + i * set.columns());
+  });
+}
+
 }  // namespace shapejit::model

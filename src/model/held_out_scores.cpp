@@ -23,6 +23,25 @@ Matrix rows_among(const Matrix& first, const Matrix& second, std::span<const std
 
 }  // namespace
 
+std::vector<std::size_t> held_out_by_all(std::span<const ridge::RidgeFit> fits) {
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < fits[0].held_out_rows.size(); ++at) {
+    const auto has_it = [row = fits[0].held_out_rows[at]](const ridge::RidgeFit& fit) {
+      return std::ranges::binary_search(fit.held_out_rows, row);
+    };
+    if (std::ranges::all_of(fits, has_it)) places.push_back(at);
+  }
+  return places;
+}
+
+Matrix scores_at(const ridge::RidgeFit& fit, std::span<const std::size_t> rows) {
+  std::vector<std::size_t> places(rows.size());
+  std::ranges::transform(rows, places.begin(), [&](std::size_t row) {
+    return std::ranges::lower_bound(fit.held_out_rows, row) - fit.held_out_rows.begin();
+  });
+  return rows_among({}, fit.held_out_scores, places);
+}
+
 Matrix with_columns_at(const Matrix& matrix, std::span<const std::uint32_t> places,
                        std::size_t count, double fill) {
   Matrix result(matrix.rows(), count);
@@ -37,23 +56,14 @@ HeldOutScores HeldOutScores::of(std::span<const ridge::RidgeFit> fits,
                                 std::span<const std::uint32_t> classes,
                                 std::span<const double> sample_weights) {
   HeldOutScores all;
-  std::vector<std::vector<std::size_t>> places(fits.size());
-  for (std::size_t at = 0; at < fits[0].held_out_rows.size(); ++at) {
-    const std::size_t row = fits[0].held_out_rows[at];
-    const auto has_it = [=](const ridge::RidgeFit& fit) {
-      return std::ranges::binary_search(fit.held_out_rows, row);
-    };
-    if (!std::ranges::all_of(fits, has_it)) continue;
-    for (std::size_t m = 0; m < fits.size(); ++m) {
-      const std::vector<std::size_t>& own = fits[m].held_out_rows;
-      places[m].push_back(std::ranges::lower_bound(own, row) - own.begin());
-    }
+  std::vector<std::size_t> rows;
+  for (const std::size_t at : held_out_by_all(fits)) {
+    const std::size_t row = rows.emplace_back(fits[0].held_out_rows[at]);
     all.classes.push_back(classes[row]);
     all.weights.push_back(fits[0].held_out_counts[at] *
                           (sample_weights.empty() ? 1 : sample_weights[row]));
   }
-  for (std::size_t m = 0; m < fits.size(); ++m)
-    all.scores.push_back(class_scores(rows_among({}, fits[m].held_out_scores, places[m])));
+  for (const ridge::RidgeFit& fit : fits) all.scores.push_back(class_scores(scores_at(fit, rows)));
   return all;
 }
 

@@ -29,6 +29,11 @@ struct HeldOutScores {
   Costs tuned_costs(const Parts& parts, const std::string& metric) const;
 };
 
+/// The series that all fits held out, as places among those of the first.
+std::vector<std::size_t> held_out_by_all(std::span<const ridge::RidgeFit> fits);
+/// The held-out scores of these series, all of which the fit has.
+Matrix scores_at(const ridge::RidgeFit& fit, std::span<const std::size_t> rows);
+
 /// Column k becomes places[k] of `count`. The others are `fill`.
 Matrix with_columns_at(const Matrix& matrix, std::span<const std::uint32_t> places,
                        std::size_t count, double fill);

@@ -29,17 +29,6 @@ MemoryBudget budget_beside(const RunOptions& run, const Parts& parts, SeriesBatc
   return budget;
 }
 
-/// It also shows the features to `sample`, unless that is null.
-ridge::Producer producer_for(const Engine& engine, const FeatureSet& set, SeriesBatch series,
-                             FeatureSample* sample) {
-  return producer_of(set, [&engine, &set, series, sample](
-                              const Stage& stage, std::span<const std::size_t> rows, auto* out) {
-    set.compute(engine, stage, series, rows, {out, set.columns()});
-    for (std::size_t i = 0; sample != nullptr && i < rows.size(); ++i)
-      sample->add(rows[i], out + i * set.columns());
-  });
-}
-
 /// The model's classes and those of the labels. Labels that have all of the model's give the order,
 /// and otherwise new ones are sorted in.
 std::vector<std::string> joined_classes(std::vector<std::string> known,
