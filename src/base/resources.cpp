@@ -71,12 +71,18 @@ std::optional<double> cpu_share(std::optional<std::uint64_t> quota,
   return static_cast<double>(*quota) / static_cast<double>(*period);
 }
 
-void tighten_by_cgroup(CgroupLimits& limits, const std::filesystem::path& folder) {
-  tighten(limits.cpus,
-          cpu_share(number_in_file(folder / "cpu.max"), number_in_file(folder / "cpu.max", 1)));
-  tighten(limits.cpus, cpu_share(number_in_file(folder / "cpu.cfs_quota_us"),
-                                 number_in_file(folder / "cpu.cfs_period_us")));
+void tighten_by_cpu(CgroupLimits& limits, const std::filesystem::path& folder) {
+  if (const auto quota = number_in_file(folder / "cpu.max"))
+    tighten(limits.cpus, cpu_share(quota, number_in_file(folder / "cpu.max", 1)));
+  if (const auto quota = number_in_file(folder / "cpu.cfs_quota_us"))
+    tighten(limits.cpus, cpu_share(quota, number_in_file(folder / "cpu.cfs_period_us")));
+}
+
+void tighten_by_pids(CgroupLimits& limits, const std::filesystem::path& folder) {
   tighten(limits.threads, number_in_file(folder / "pids.max"));
+}
+
+void tighten_by_memory(CgroupLimits& limits, const std::filesystem::path& folder) {
   for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
     const auto limit = number_in_file(folder / name);
     // Version 1 spells no limit as a huge number.
@@ -139,10 +145,10 @@ std::uint64_t held_with(const std::vector<std::filesystem::path>& fellows) {
   return std::max(kibibytes * kibibyte, resident_memory());
 }
 
-}  // namespace
-
-CgroupLimits read_cgroup_limits(const std::filesystem::path& root) {
-  CgroupLimits limits;
+/// Each controller costs some files at each level of its hierarchy, and every fit asks for one.
+void tighten_by_controller(CgroupLimits& limits, std::string_view controller,
+                           void (*tighten_by)(CgroupLimits&, const std::filesystem::path&),
+                           const std::filesystem::path& root = "/") {
   std::ifstream memberships(root / "proc/self/cgroup");
   // A line is "id:controllers:path". Version 2 names no controllers.
   for (std::string line; std::getline(memberships, line);) {
@@ -150,18 +156,24 @@ CgroupLimits read_cgroup_limits(const std::filesystem::path& root) {
     const std::size_t second = line.find(':', first + 1);
     if (second == std::string::npos) continue;
     const std::string controllers = line.substr(first + 1, second - first - 1);
-    const std::string listed = "," + controllers + ",";
-    if (!controllers.empty() && listed.find(",cpu,") == std::string::npos &&
-        listed.find(",memory,") == std::string::npos &&
-        listed.find(",pids,") == std::string::npos) {
+    if (!controllers.empty() &&
+        ("," + controllers + ",").find("," + std::string(controller) + ",") == std::string::npos) {
       continue;
     }
     std::filesystem::path folder = root / "sys/fs/cgroup" / controllers;
-    tighten_by_cgroup(limits, folder);
-    for (const auto& part : std::filesystem::path(line.substr(second + 1)).relative_path()) {
-      tighten_by_cgroup(limits, folder /= part);
-    }
+    tighten_by(limits, folder);
+    for (const auto& part : std::filesystem::path(line.substr(second + 1)).relative_path())
+      tighten_by(limits, folder /= part);
   }
+}
+
+}  // namespace
+
+CgroupLimits read_cgroup_limits(const std::filesystem::path& root) {
+  CgroupLimits limits;
+  tighten_by_controller(limits, "cpu", tighten_by_cpu, root);
+  tighten_by_controller(limits, "pids", tighten_by_pids, root);
+  tighten_by_controller(limits, "memory", tighten_by_memory, root);
   return limits;
 }
 
@@ -204,7 +216,8 @@ std::uint64_t resident_memory() {
 }
 
 MemoryRoom memory_room() {
-  const CgroupLimits cgroup = read_cgroup_limits();
+  CgroupLimits cgroup;
+  tighten_by_controller(cgroup, "memory", tighten_by_memory);
   const auto granted = step_memory(cgroup);
   const std::uint64_t free = free_memory();
   std::optional<std::uint64_t> unused = cgroup.unused_memory;

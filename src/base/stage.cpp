@@ -51,4 +51,8 @@ void Stage::for_each(std::size_t count, const ParallelTask& task) const {
   parallel_for(options(), name_, count, task);
 }
 
+void Stage::side_by_side(std::initializer_list<std::function<void()>> steps) const {
+  for_each(steps.size(), [&](std::size_t i, unsigned) { std::data(steps)[i](); });
+}
+
 }  // namespace shapejit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string_view>
 
 #include "base/parallel.hpp"
@@ -29,6 +30,8 @@ class Stage {
   /// Also gives the caller a chance to cancel.
   void report(double fraction) const;
   void for_each(std::size_t count, const ParallelTask& task) const;
+  /// For steps that each keep to one thread, and report no progress.
+  void side_by_side(std::initializer_list<std::function<void()>> steps) const;
 
  private:
   double at(double fraction) const;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "base/round_up.hpp"
 #include "base/rounding.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 /// Each row has a step of its own in each slab of this many columns.
 constexpr Index slab_columns = 2048;
+/// Up to so many, a slab is too little work to share, and each thread takes whole ones.
+constexpr Index most_rows_of_whole_slabs = 192;
 constexpr Index tile_columns = 2 * integer_rows;
 
 /// Returns the step. It brings the row's norm just below 2^15.5, so no inner product leaves 32
@@ -71,26 +74,27 @@ SHAPEJIT_VECTORIZED void add_scaled(const std::int32_t* products, const double* 
   }
 }
 
-}  // namespace
+/// Adds the Gram matrices of slabs of up to `most_columns`.
+class SlabAdder {
+ public:
+  SlabAdder(Index rows, Index most_columns)
+      : storage_(large_matrix<std::int32_t>(round_up(rows, tile_columns),
+                                            round_up(most_columns, 32) / 2)),
+        steps_(storage_.rows()) {}
 
-void add_integer_gram(const Stage& whole, const RowReader& read, Index columns, Out<double> gram) {
-  const Index rows = gram.rows();
-  const Index padded_rows = round_up(rows, tile_columns);
-  const Pieces slabs(columns, slab_columns);
-  Mat<std::int32_t> storage =
-      large_matrix<std::int32_t>(padded_rows, round_up(slabs.largest(), 32) / 2);
-  std::vector<double> steps(padded_rows);
-  for (std::size_t slab = 0; slab < slabs.count(); ++slab) {
-    const Index pairs = round_up(slabs.size(slab), 32) / 2;
-    const auto panel = [&](Index row) { return storage.data() + row * pairs; };
-    const Stage stage =
-        whole.step(slab, slabs.count()).sized_for(static_cast<double>(rows * (rows + 200) * pairs));
+  void add(const Stage& whole, const RowReader& read, Index first, std::size_t width,
+           Out<double> gram) {
+    const Index rows = gram.rows();
+    const Index padded_rows = storage_.rows();
+    const Index pairs = round_up(width, 32) / 2;
+    const auto panel = [&](Index row) { return storage_.data() + row * pairs; };
+    const Stage stage = whole.sized_for(static_cast<double>(rows * (rows + 200) * pairs));
     stage.part(0, 0).for_each(padded_rows / integer_rows, [&](Index task, unsigned) {
       std::array<float, slab_columns> values{};
       Mat<std::int16_t> levels(integer_rows, 2 * pairs);
       for (Index i = 0, row = task * integer_rows; i < integer_rows; ++i, ++row) {
-        if (row < rows) read(row, slabs.first(slab), {values.data(), slabs.size(slab)});
-        steps[row] = round_row(values.data(), 2 * pairs, &levels(i, 0));
+        if (row < rows) read(row, first, {values.data(), width});
+        steps_[row] = round_row(values.data(), 2 * pairs, &levels(i, 0));
       }
       interleave(levels.data(), pairs, panel(task * integer_rows));
     });
@@ -106,10 +110,41 @@ void add_integer_gram(const Stage& whole, const RowReader& read, Index columns, 
         for (Index left = start; left < stop; left += tile_columns) {
           if (left + tile_columns <= top) continue;
           chosen_loops().multiply_panels(panel(top), panel(left), pairs, products.data());
-          add_scaled(products.data(), steps.data(), top, left, gram);
+          add_scaled(products.data(), steps_.data(), top, left, gram);
         }
       }
     });
+  }
+
+ private:
+  Mat<std::int32_t> storage_;
+  std::vector<double> steps_;
+};
+
+}  // namespace
+
+void add_integer_gram(const Stage& stage, const RowReader& read, Index columns, Out<double> gram) {
+  const Index rows = gram.rows();
+  const Pieces slabs(columns, slab_columns);
+  if (rows > most_rows_of_whole_slabs || stage.threads() == 1) {
+    SlabAdder adder(rows, slabs.largest());
+    for (std::size_t slab = 0; slab < slabs.count(); ++slab)
+      adder.add(stage.step(slab, slabs.count()), read, slabs.first(slab), slabs.size(slab), gram);
+    return;
+  }
+  // The terms are added in the order of the slabs, as above.
+  const Pieces waves(slabs.count(), 3 * stage.threads());
+  std::vector<std::optional<SlabAdder>> adders(stage.threads());
+  Mat<double> terms(waves.largest() * rows, rows);
+  for (std::size_t wave = 0; wave < waves.count(); ++wave) {
+    stage.step(wave, waves.count()).for_each(waves.size(wave), [&](Index i, unsigned worker) {
+      const RunOptions alone{.threads = 1};
+      const std::size_t slab = waves.first(wave) + i;
+      if (!adders[worker]) adders[worker].emplace(rows, slabs.largest());
+      adders[worker]->add({alone, ""}, read, slabs.first(slab), slabs.size(slab),
+                          terms.middleRows(i * rows, rows).setZero());
+    });
+    for (std::size_t i = 0; i < waves.size(wave); ++i) gram += terms.middleRows(i * rows, rows);
   }
 }
 

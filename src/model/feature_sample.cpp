@@ -224,9 +224,9 @@ std::vector<double> FeatureSample::held_out_distances(const RunOptions& run,
   }
 
   std::vector<double> distances(probes_.size());
-  const Pieces tasks(probes_.size(), 32);
+  const Pieces tasks(probes_.size(), 8);
   const Stage stage = Stage(run, "ridge").part(1, 1);
-  stage.sized_for(static_cast<double>(probes_.size() * typicality.prototypes.size()) / 4)
+  stage.sized_for(static_cast<double>(probes_.size() * typicality.prototypes.size()))
       .for_each(tasks.count(), [&](std::size_t task, unsigned) {
         std::vector<std::uint8_t> bytes(columns_.size());
         for (std::size_t i = tasks.first(task); i < tasks.first(task + 1); ++i) {
@@ -252,12 +252,17 @@ std::optional<Typicality> FeatureSample::learn(const RunOptions& run, SeriesBatc
   if (probes_.empty()) return {};
   Typicality typicality;
   typicality.columns = columns_;
-  learn_scales(typicality);
-  append_prototypes(prototypes_, typicality);
-  typicality.held_out =
-      held_out_distances(run, typicality, prototypes_, sources_of(set_, columns_));
+  PlacesByRow sources;
+  Stage(run, "ridge")
+      .part(1, 1)
+      .side_by_side({[&] {
+                       learn_scales(typicality);
+                       append_prototypes(prototypes_, typicality);
+                     },
+                     [&] { typicality.bounds = bounds_of(set_, series); },
+                     [&] { sources = sources_of(set_, columns_); }});
+  typicality.held_out = held_out_distances(run, typicality, prototypes_, sources);
   if (typicality.held_out.empty()) return {};
-  typicality.bounds = bounds_of(set_, series);
   return typicality;
 }
 

@@ -28,7 +28,8 @@ class FeatureSample {
 
   /// The series that it wants, ascending.
   std::span<const std::size_t> rows() const { return rows_; }
-  /// Takes all features of one series, and passes over one that it does not want.
+  /// Takes all features of one series, and passes over one that it does not want. Threads may
+  /// add different series at once.
   template <class Feature>
   void add(std::size_t row, const Feature* features);
 

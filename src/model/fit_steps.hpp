@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/round_up.hpp"
 #include "block/method.hpp"
 #include "model/feature_sample.hpp"
 #include "model/held_out_scores.hpp"
@@ -88,8 +89,12 @@ inline ridge::Producer producer_for(const Engine& engine, const FeatureSet& set,
   return producer_of(set, [&engine, &set, series, sample](
                               const Stage& stage, std::span<const std::size_t> rows, auto* out) {
     set.compute(engine, stage, series, rows, {out, set.columns()});
-    for (std::size_t i = 0; sample != nullptr && i < rows.size(); ++i)
-      sample->add(rows[i], out + i * set.columns());
+    if (sample == nullptr) return;
+    const Pieces runs(rows.size(), 8);
+    stage.part(1, 1).for_each(runs.count(), [&](std::size_t run, unsigned) {
+      for (std::size_t i = runs.first(run); i < runs.first(run + 1); ++i)
+        sample->add(rows[i], out + i * set.columns());
+    });
   });
 }
 

@@ -140,15 +140,17 @@ Scorer::Scorer(std::shared_ptr<const Head> head, std::size_t outputs, std::size_
   if (bound != 0 && (std::isnan(bound) || bound < 1e-3 || bound > 1e9))
     reject("the linear model has the bound {}; it must be 0, or from 1e-3 to 1e9", bound);
   if (bound == 0) scaled_weights_ = weights;
-  for (std::size_t j = 0; bound > 0 && j < features; ++j) factors_[j] /= scales[j];
+  if (bound > 0) std::ranges::transform(scales, factors_.begin(), [](double x) { return 1 / x; });
   for (std::size_t k = 0; k < scaled_weights_.rows(); ++k) {
     for (std::size_t j = 0; j < features; ++j) scaled_weights_(k, j) /= scales[j];
   }
   if (head_->rounded) {
     if (bound == 0 || bound > 3) reject("rounded weights cannot have the bound {}", bound);
     narrow_means_.assign(means.begin(), means.end());
-    for (const double factor : factors_)
-      narrow_factors_.push_back(static_cast<float>(factor * RoundedWeights::input_steps));
+    narrow_factors_.resize(features);
+    std::ranges::transform(factors_, narrow_factors_.begin(), [](double factor) {
+      return static_cast<float>(factor * RoundedWeights::input_steps);
+    });
   }
   if (!all_finite((bound > 0 ? weights : scaled_weights_).values()) || !all_finite(means) ||
       !all_finite(factors_) || !all_finite(scales) || !all_finite(intercepts) ||

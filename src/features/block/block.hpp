@@ -75,10 +75,10 @@ class Block {
   virtual std::uint64_t bytes() const { return 0; }
   /// The ids of the signatures that it runs.
   virtual std::vector<unsigned> kernel_ids() const { return {}; }
-  /// For each column, the deviation that rounding alone could give it on these training series.
-  virtual std::vector<double> noise_levels(SeriesBatch /*series*/) const {
-    return std::vector<double>(columns());
-  }
+  /// Whether rounding alone could make a feature vary.
+  virtual bool has_noise() const { return false; }
+  /// If so, for each column the deviation that this could give it on these training series.
+  virtual std::vector<double> noise_levels(SeriesBatch /*series*/) const { return {}; }
 
   /// For each column, how many deviations the mean lies above the value from which on its pattern
   /// shows; negative if it shrinks as that shows. 0 if its evidence has no place in a series.

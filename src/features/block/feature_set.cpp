@@ -95,10 +95,12 @@ std::vector<Contribution> FeatureSet::matches(const Engine& engine, SeriesView s
 }
 
 std::vector<double> FeatureSet::noise_levels(const RunOptions& run, SeriesBatch series) const {
-  std::vector<double> all;
+  std::vector<double> all(columns_);
+  if (std::ranges::none_of(blocks_, [](const ViewedBlock& one) { return one.block->has_noise(); }))
+    return all;
   for_each_block({run, "view"}, series,
-                 [&](const ViewedBlock& one, std::size_t, SeriesBatch seen, const Stage&) {
-                   std::ranges::copy(one.block->noise_levels(seen), std::back_inserter(all));
+                 [&](const ViewedBlock& one, std::size_t column, SeriesBatch seen, const Stage&) {
+                   std::ranges::copy(one.block->noise_levels(seen), all.data() + column);
                  });
   return all;
 }

@@ -69,17 +69,20 @@ detail::FeatureSet sample_shares(const Engine& engine, SeriesBatch series,
   }
   const Stage stage(engine.run_options(), "sampling");
   std::vector<detail::ViewedBlock> blocks;
+  std::vector<Parts> parts;
   for (const auto& [view, own] : kinds) {
     const Stage step = stage.step(blocks.size(), kinds.size());
     const auto fitted = views::FittedView::fit(view, series);
     const std::vector<std::uint32_t> used = fitted.channels_of(only);
     const views::ViewedSeries seen(step.part(0, 0), fitted, series, used);
     detail::check_view(view, seen.series(), Precision::float64, used);
-    blocks.push_back(
-        {fitted,
-         make_block(sample(engine.with(step.options()), seen.series(), classes, own, panel_size,
-                           Random(seed, {static_cast<std::uint64_t>(view)}).bits(), used))});
+    blocks.push_back({fitted, nullptr});
+    parts.push_back(sample(engine.with(step.options()), seen.series(), classes, own, panel_size,
+                           Random(seed, {static_cast<std::uint64_t>(view)}).bits(), used));
   }
+  stage.part(1, 1).for_each(blocks.size(), [&](std::size_t i, unsigned) {
+    blocks[i].block = make_block(std::move(parts[i]));
+  });
   return detail::FeatureSet(std::move(blocks));
 }
 

@@ -207,18 +207,22 @@ Parts sample(const Engine& engine, SeriesBatch series, std::span<const std::uint
   Parts parts{std::vector<ChannelScale>(series[0].channels())};
   const std::size_t channels = only.empty() ? parts.scales.size() : only.size();
   const auto channel_at = [&](std::uint32_t rank) { return only.empty() ? rank : only[rank]; };
-  for (std::uint32_t rank = 0; rank < channels; ++rank) {
-    const std::uint32_t c = channel_at(rank);
-    parts.scales[c] = measure_channel(ordinary_series(series, c), c);
-  }
-  parts.panels = lay_out_panels(kinds, panel_size, channels, median_length(series), Random(seed));
+  const Stage stage(engine.run_options(), "sampling");
+  stage.part(0, 0).for_each(channels + 1, [&](std::uint32_t rank, unsigned) {
+    if (rank == channels) {
+      parts.panels =
+          lay_out_panels(kinds, panel_size, channels, median_length(series), Random(seed));
+    } else {
+      const std::uint32_t c = channel_at(rank);
+      parts.scales[c] = measure_channel(ordinary_series(series, c), c);
+    }
+  });
   for (Panel& panel : parts.panels)
     std::ranges::transform(panel.channels, panel.channels.begin(), channel_at);
 
   const auto kernels = kernels_for(engine, parts.panels);
   const PanelSampler sampler(series, classes, parts.scales);
-  Stage(engine.run_options(), "sampling")
-      .sized_for(2e5 * static_cast<double>(kernels.size()))
+  stage.sized_for(2e5 * static_cast<double>(kernels.size()))
       .for_each(kernels.size(), [&](std::size_t i, unsigned) {
         sampler.fill(parts.panels[i], *kernels[i], Random(seed, {i}));
       });

@@ -101,6 +101,7 @@ struct RdstBlock : ShapeletBlock {
 
   // Positions and counts are exact. A distance is small where a window is like the shapelet, so its
   // rounding is in proportion to the shapelet's values.
+  bool has_noise() const override { return true; }
   std::vector<double> noise_levels(SeriesBatch series) const override {
     const bool narrow = parts.precision != Precision::float64 ||
                         std::ranges::any_of(series, &SeriesView::is_float32);
