@@ -110,6 +110,23 @@ def test_pickles_and_files_of_19f6d27_open(tmp_path):
         kept["models"]["regressor"].score_samples(X)
 
 
+def test_pickles_and_files_of_0_3_0_open(tmp_path):
+    """Never make this file again."""
+    kept = pickle.loads((DATA / "0.3.0.pickle").read_bytes())
+    assert len(kept["models"]) == 3
+    X = np.array(kept["series"])
+    for name, model in kept["models"].items():
+        (tmp_path / "model").write_bytes(kept["files"][name])
+        for opened in (shapejit.load(tmp_path / "model"), pickle.loads(pickle.dumps(model)), model):
+            assert_allclose(outputs(opened, X), kept["outputs"][name], 1e-9)
+            assert opened.predict(X).tolist() == pytest.approx(kept["predictions"][name])
+            assert_allclose(opened.score_samples(X), kept["typicalities"][name], 1e-9)
+            if name == "updatable":
+                assert opened.get_params()["costs"]["bell"] == 9
+                opened.partial_fit(X, kept["labels"])
+                assert_allclose(outputs(opened, X), kept["updated"], atol=1e-3)
+
+
 def test_a_pickle_opens_once_parameters_are_added(models):
     @dataclass(repr=False, eq=False, kw_only=True)
     class Later(RDSTClassifier):
