@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # C is enabled because LLVM's package probes for its dependencies with the C compiler.
-project(shapejit VERSION 0.3.0 LANGUAGES C CXX
+project(shapejit VERSION 0.4.0 LANGUAGES C CXX
         DESCRIPTION "Time series classification by shapelets, on JIT-compiled vector kernels")
 
 option(SHAPEJIT_BUILD_TESTS "Build the tests" OFF)

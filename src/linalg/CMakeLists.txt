@@ -11,8 +11,8 @@ set_source_files_properties(${loops} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-ffp-contract=fast;-O2")
 
 shapejit_add_layer(linalg
-  SOURCES band_form.cpp factorizations.cpp integer_gram.cpp multiply.cpp products.cpp
-          rounded_rows.cpp ${loops}
+  SOURCES band_form.cpp factorizations.cpp integer_gram.cpp levels.cpp multiply.cpp
+          products.cpp rounded_rows.cpp ${loops}
   USES base kernels
   LIBRARIES shapejit_vectorized
   HEADER_LIBRARIES Eigen3::Eigen)

@@ -68,6 +68,9 @@ struct RoundedProduct {
   std::ptrdiff_t result_stride;
 };
 
+/// What a byte of paired rows counts in: see levels.hpp.
+inline constexpr int paired_step = 128;
+
 inline constexpr std::ptrdiff_t combined_run = 32;
 /// It has four sums, which take turns at its pairs of columns.
 inline constexpr std::ptrdiff_t projected_run = 1024;
@@ -87,6 +90,8 @@ struct Loops {
   void (*project16)(const ThinProduct<std::int16_t>&);
   void (*combine_rounded)(const RoundedProduct&);
   void (*project_rounded)(const RoundedProduct&);
+  void (*combine_paired)(const RoundedProduct&);
+  void (*project_paired)(const RoundedProduct&);
 };
 
 extern const Loops baseline_loops, avx2_loops, avx512_loops, vnni_loops;

@@ -14,6 +14,10 @@ using Sums = Lanes<std::int32_t>::Vector;
 constexpr Size short_lanes = 2 * float_lanes;
 constexpr int most_rounded_rows = 4;
 
+/// Below, `packed` rows of the large matrix share a row of its memory.
+template <int packed>
+constexpr float unit_of = packed == 2 ? paired_step : 1;
+
 inline Shorts shorts_at(const std::int16_t* levels) {
   return *reinterpret_cast<const Shorts*>(levels);
 }
@@ -23,6 +27,12 @@ inline Shorts last_shorts_at(const std::int16_t* levels, Size count) {
   Shorts result{};
   for (Size lane = 0; lane < count; ++lane) result[lane] = levels[lane];
   return result;
+}
+
+/// Of paired rows: the bytes of the even or of the odd one.
+inline Shorts bytes_of_row(Shorts both, Size row) {
+  using Unsigned [[gnu::vector_size(vector_bytes)]] = std::uint16_t;
+  return (row % 2 == 0 ? Shorts(Unsigned(both) << 8) : both) >> 8;
 }
 
 /// Keeps a vector in a register. The compiler would load it for each use, or regroup the sums.
@@ -52,7 +62,7 @@ Floats unpaired(Words low, Words high, std::index_sequence<i...> /*lanes*/) {
 }
 
 /// One run of rows, for a vector of columns from `j` on, or for those that are left.
-template <int count, bool is_whole>
+template <int packed, int count, bool is_whole>
 [[gnu::always_inline]] inline void combine_rounded_tile(const RoundedProduct& p, Size j,
                                                         Size ahead) {
   const Size rest = p.large_columns - j;
@@ -73,6 +83,12 @@ template <int count, bool is_whole>
   };
   const std::int16_t* row = p.large + j;
   Size i = 0;
+  // A last row that is alone has a partner, whose coefficient is 0.
+  for (; packed == 2 && i < p.large_rows; i += 2, row += p.large_stride) {
+    __builtin_prefetch(row + ahead);
+    const Shorts both = load(row);
+    add(i, bytes_of_row(both, 0), bytes_of_row(both, 1));
+  }
   for (; i + 2 <= p.large_rows; i += 2, row += 2 * p.large_stride) {
     __builtin_prefetch(row + ahead);
     add(i, load(row), load(row + p.large_stride));
@@ -84,12 +100,13 @@ template <int count, bool is_whole>
         unpaired<0>(sums[k][0], sums[k][1], std::make_index_sequence<float_lanes>()),
         unpaired<1>(sums[k][0], sums[k][1], std::make_index_sequence<float_lanes>())};
     float* const result = p.result + k * p.result_stride + j;
+    const float step = p.steps[k] * unit_of<packed>;
     if constexpr (is_whole) {
-      reinterpret_cast<Floats*>(result)[0] += halves[0] * p.steps[k];
-      reinterpret_cast<Floats*>(result)[1] += halves[1] * p.steps[k];
+      reinterpret_cast<Floats*>(result)[0] += halves[0] * step;
+      reinterpret_cast<Floats*>(result)[1] += halves[1] * step;
     } else {
       for (Size lane = 0; lane < rest; ++lane)
-        result[lane] += halves[lane / float_lanes][lane % float_lanes] * p.steps[k];
+        result[lane] += halves[lane / float_lanes][lane % float_lanes] * step;
     }
   }
 }
@@ -101,42 +118,48 @@ inline void skip_rows(RoundedProduct& p, Size count) {
   p.result += count * p.result_stride;
 }
 
-template <int count = most_rounded_rows>
+template <int packed, int count = most_rounded_rows>
 void combine_rounded_rows(RoundedProduct p) {
   for (; p.few_rows >= count; skip_rows(p, count)) {
     Size j = 0;
     // A vector is at most a cache line, so the two rows of a pair take turns at being fetched.
     for (; j + short_lanes <= p.large_columns; j += short_lanes)
-      combine_rounded_tile<count, true>(p, j, 64 + j / short_lanes % 2 * p.large_stride);
-    if (j < p.large_columns) combine_rounded_tile<count, false>(p, j, 0);
+      combine_rounded_tile<packed, count, true>(
+          p, j, packed == 2 ? 128 : 64 + j / short_lanes % 2 * p.large_stride);
+    if (j < p.large_columns) combine_rounded_tile<packed, count, false>(p, j, 0);
   }
   if constexpr (count > 1) {
-    if (p.few_rows > 0) combine_rounded_rows<count - 1>(p);
+    if (p.few_rows > 0) combine_rounded_rows<packed, count - 1>(p);
   }
 }
 
-inline void combine_rounded(const RoundedProduct& p) {
+template <int packed>
+void combine_rounded(const RoundedProduct& p) {
   constexpr Size width = 2048;
   for (Size j = 0; j < p.large_columns; j += width) {
     for (Size i = 0; i < p.large_rows; i += combined_run) {
-      combine_rounded_rows(
+      combine_rounded_rows<packed>(
           {p.few + i, p.few_stride, p.few_rows, p.steps + i / combined_run * p.few_rows,
-           p.large + i * p.large_stride + j, p.large_stride, lesser(combined_run, p.large_rows - i),
-           lesser(width, p.large_columns - j), p.result + j, p.result_stride});
+           p.large + i / packed * p.large_stride + j, p.large_stride,
+           lesser(combined_run, p.large_rows - i), lesser(width, p.large_columns - j), p.result + j,
+           p.result_stride});
     }
   }
 }
 
 /// One run of columns, for some rows from `first` on.
-template <int count, int height>
+template <int packed, int count, int height>
 [[gnu::always_inline]] inline void project_rounded_tile(const RoundedProduct& p, Size first,
                                                         Size ahead) {
-  const std::int16_t* const large = p.large + first * p.large_stride;
+  const std::int16_t* const large = p.large + first / packed * p.large_stride;
   Words sums[count][height] = {};
   const auto add = [&](Size j, const auto& load) __attribute__((always_inline)) {
     Words rows[height];
 #pragma GCC unroll 4
-    for (int i = 0; i < height; ++i) rows[i] = held(Words(load(large + i * p.large_stride + j)));
+    for (int i = 0; i < height; ++i) {
+      const Shorts stored = load(large + i / packed * p.large_stride + j);
+      rows[i] = held(Words(packed == 2 ? bytes_of_row(stored, height == 1 ? first : i) : stored));
+    }
 #pragma GCC unroll 4
     for (int k = 0; k < count; ++k) {
       const Words factor = held(Words(shorts_at(p.few + k * p.few_stride + j)));
@@ -149,7 +172,8 @@ template <int count, int height>
     add(j, shorts_at);
     add(j + short_lanes, shorts_at);
 #pragma GCC unroll 4
-    for (int i = 0; i < height; ++i) fetch_ahead(large + i * p.large_stride + j, ahead);
+    for (int i = 0; i < height; i += packed)
+      fetch_ahead(large + i / packed * p.large_stride + j, ahead);
   }
   for (; j < p.large_columns; j += short_lanes) {
     add(j, [&](const std::int16_t* row) {
@@ -168,32 +192,33 @@ template <int count, int height>
       for (int v = 1; v < vector_bytes / 16; ++v) quad += quads[v];
       const FloatQuad sum = __builtin_convertvector(quad, FloatQuad);
       p.result[k * p.result_stride + first + i] +=
-          ((sum[0] + sum[2]) + (sum[1] + sum[3])) * p.steps[k];
+          ((sum[0] + sum[2]) + (sum[1] + sum[3])) * (p.steps[k] * unit_of<packed>);
     }
   }
 }
 
 /// Only the first rows of the small factor fetch ahead.
-template <int count = most_rounded_rows>
+template <int packed, int count = most_rounded_rows>
 void project_rounded_rows(RoundedProduct p, Size ahead) {
   for (; p.few_rows >= count; skip_rows(p, count), ahead = 0) {
     Size i = 0;
     for (; i + project_height <= p.large_rows; i += project_height)
-      project_rounded_tile<count, project_height>(p, i, ahead);
-    for (; i < p.large_rows; ++i) project_rounded_tile<count, 1>(p, i, 0);
+      project_rounded_tile<packed, count, project_height>(p, i, ahead);
+    for (; i < p.large_rows; ++i) project_rounded_tile<packed, count, 1>(p, i, 0);
   }
   if constexpr (count > 1) {
-    if (p.few_rows > 0) project_rounded_rows<count - 1>(p, ahead);
+    if (p.few_rows > 0) project_rounded_rows<packed, count - 1>(p, ahead);
   }
 }
 
-inline void project_rounded(const RoundedProduct& p) {
+template <int packed>
+void project_rounded(const RoundedProduct& p) {
   // Memory is fastest for a few rows at a time, and many small rows are fastest for many.
-  const Size height = lesser((p.few_rows + 3) / 4 * 4, 32);
+  const Size height = lesser((p.few_rows + 3) / 4 * 4 * packed, 32);
   for (Size i = 0; i < p.large_rows && height > 0; i += height) {
     for (Size j = 0; j < p.large_columns; j += projected_run) {
-      project_rounded_rows(
-          {p.few + j, p.few_stride, p.few_rows, p.steps, p.large + i * p.large_stride + j,
+      project_rounded_rows<packed>(
+          {p.few + j, p.few_stride, p.few_rows, p.steps, p.large + i / packed * p.large_stride + j,
            p.large_stride, lesser(height, p.large_rows - i),
            lesser(projected_run, p.large_columns - j), p.result + i, p.result_stride},
           projected_run);
@@ -203,7 +228,8 @@ inline void project_rounded(const RoundedProduct& p) {
 
 constexpr Loops own_loops{multiply_blocks<double>, multiply_blocks<float>, multiply_panels,
                           combine<float>,          combine<std::int16_t>,  project<float>,
-                          project<std::int16_t>,   combine_rounded,        project_rounded};
+                          project<std::int16_t>,   combine_rounded<1>,     project_rounded<1>,
+                          combine_rounded<2>,      project_rounded<2>};
 
 }  // namespace
 }  // namespace shapejit::linalg

@@ -59,10 +59,10 @@ SHAPEJIT_VECTORIZED Magnitudes magnitudes_of(const float* values, Index count) {
   return result;
 }
 
-RoundedProduct product_of(const In<std::int16_t>& few, const float* steps,
-                          const In<std::int16_t>& large, Out<float>& result) {
-  return {few.data(),        few.rowStride(), few.rows(),   steps,         large.data(),
-          large.rowStride(), large.rows(),    large.cols(), result.data(), result.rowStride()};
+RoundedProduct product_of(const In<std::int16_t>& few, const float* steps, const Levels& large,
+                          Out<float>& result) {
+  return {few.data(),     few.rowStride(), few.rows(),   steps,         large.data(),
+          large.stride(), large.rows(),    large.cols(), result.data(), result.rowStride()};
 }
 
 }  // namespace
@@ -79,8 +79,10 @@ RoundedRows RoundedRows::of(Out<float> rows) {
   return rounded;
 }
 
-void RoundedRows::add_projections(const In<std::int16_t>& large, Out<float> result) const {
-  chosen_loops().project_rounded(product_of(levels.all(), steps.data(), large, result));
+void RoundedRows::add_projections(const Levels& large, Out<float> result) const {
+  const Loops& loops = chosen_loops();
+  (large.packing() == Packing::paired ? loops.project_paired : loops.project_rounded)(
+      product_of(levels.all(), steps.data(), large, result));
 }
 
 RoundedCoefficients::RoundedCoefficients(Out<float> coefficients)
@@ -102,8 +104,10 @@ RoundedCoefficients::RoundedCoefficients(Out<float> coefficients)
   }
 }
 
-void RoundedCoefficients::add_combinations(const In<std::int16_t>& large, Out<float> result) const {
-  chosen_loops().combine_rounded(product_of(levels_, steps_.data(), large, result));
+void RoundedCoefficients::add_combinations(const Levels& large, Out<float> result) const {
+  const Loops& loops = chosen_loops();
+  (large.packing() == Packing::paired ? loops.combine_paired : loops.combine_rounded)(
+      product_of(levels_, steps_.data(), large, result));
 }
 
 }  // namespace shapejit::linalg

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "linalg/padded_rows.hpp"
+#include "linalg/levels.hpp"
 
 // Products of a few rows with a large matrix of levels, in 16-bit integers. The rows are rounded as
 // finely as sums of 32 bits allow. Each call runs on the calling thread alone.
@@ -17,7 +17,7 @@ struct RoundedRows {
   static RoundedRows of(Out<float> rows);
 
   /// result += these · largeᵀ
-  void add_projections(const In<std::int16_t>& large, Out<float> result) const;
+  void add_projections(const Levels& large, Out<float> result) const;
 
   PaddedRows<std::int16_t> levels;  ///< The padding is 0.
   Eigen::VectorXf steps;
@@ -32,7 +32,7 @@ class RoundedCoefficients {
   explicit RoundedCoefficients(Out<float> coefficients);
 
   /// result += these · large
-  void add_combinations(const In<std::int16_t>& large, Out<float> result) const;
+  void add_combinations(const Levels& large, Out<float> result) const;
 
  private:
   Mat<std::int16_t> levels_;

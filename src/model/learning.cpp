@@ -80,6 +80,7 @@ ridge::RidgeProblem regression_problem(std::span<const double> targets, std::siz
     problem.targets.values()[i] = targets[i];
   }
   problem.doubts_targets = true;
+  problem.bound = ridge::bound_for_numbers;
   return problem;
 }
 

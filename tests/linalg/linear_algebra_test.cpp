@@ -173,6 +173,10 @@ TEST(Products, IntegerGramIsNearTheTrueOneWhateverARowsSize) {
     for (Index j = i; j < 70; ++j)
       ASSERT_NEAR(gram(i, j), expected(i, j), 5e-4 * std::sqrt(expected(i, i) * expected(j, j)));
   }
+  const RunOptions alone{.threads = 1};
+  Mat<double> again = Mat<double>::Zero(70, 70);
+  add_integer_gram({alone, "test"}, read, 4'500, again);
+  EXPECT_TRUE(again == gram);
 }
 
 /// The first rows are at the limits, where sums come closest to leaving 32 bits.
@@ -204,10 +208,10 @@ TEST(RoundedProducts, AreThoseOfTheRoundedRowsOnEveryInstructionSet) {
       EXPECT_LT(rest.norm(), 1e-6 * found.norm());
     };
     Mat<float> projected = Mat<float>::Zero(count, rows);
-    directions.add_projections(large, projected);
+    directions.add_projections(Levels(large), projected);
     expect_product(projected, after.leftCols(columns), wide.transpose());
     Mat<float> combined = Mat<float>::Zero(count, columns);
-    coefficients.add_combinations(large, combined);
+    coefficients.add_combinations(Levels(large), combined);
     expect_product(combined, after.rightCols(rows), wide);
 
     // Steps that are powers of two leave nothing to fusing, so all sets give the same bits.
@@ -223,6 +227,39 @@ TEST(RoundedProducts, AreThoseOfTheRoundedRowsOnEveryInstructionSet) {
                               columns, rows, columns, &result(0, rows), result.cols()});
       if (first.size() == 0) first = result;
       EXPECT_TRUE(result == first);
+    }
+  }
+}
+
+TEST(RoundedProducts, OfPairedRowsAreThoseOfTheirLevelsOnEveryInstructionSet) {
+  for (const auto [count, rows, columns] :
+       {std::array<Index, 3>{1, 1, 1}, {3, 67, 45}, {4, 6, 1024}, {7, 35, 2101}}) {
+    const Mat<std::int16_t> given = extreme_levels(rows, columns)
+                                        .cwiseMin(greatest_paired_level)
+                                        .cwiseMax(-greatest_paired_level);
+    Mat<std::int16_t> memory((rows + 1) / 2, columns);
+    for (Index i = 0; i < rows; i += 2)
+      pair_rows(&given(i, 0), &given(std::min(i + 1, rows - 1), 0), columns, &memory(i / 2, 0));
+    Mat<std::int16_t> room;
+    const Mat<std::int16_t> plain =
+        Levels(memory, rows, Packing::paired).plain(0, 0, rows, columns, room);
+    EXPECT_LE((plain - given).cwiseAbs().maxCoeff(), paired_step / 2);
+
+    Mat<std::int16_t> few = Mat<std::int16_t>::Zero(count, 2200 + 96);
+    few.leftCols(columns) = extreme_levels(count, columns) / 64;
+    few.middleCols(2200, rows) = extreme_levels(count, rows) / 8;
+    const std::vector<float> steps(count * 3, 0.25F);
+    for (const Loops* loops : runnable_loops()) {
+      const auto products = [&](const Mat<std::int16_t>& large, auto project, auto combine) {
+        Mat<float> result = Mat<float>::Ones(count, rows + columns);
+        project({few.data(), few.cols(), count, steps.data(), large.data(), columns, rows, columns,
+                 result.data(), result.cols()});
+        combine({&few(0, 2200), few.cols(), count, steps.data(), large.data(), columns, rows,
+                 columns, &result(0, rows), result.cols()});
+        return result;
+      };
+      EXPECT_TRUE(products(memory, loops->project_paired, loops->combine_paired) ==
+                  products(plain, loops->project_rounded, loops->combine_rounded));
     }
   }
 }

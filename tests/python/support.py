@@ -31,14 +31,15 @@ def outputs(model, X):
     raise TypeError(model)
 
 
-def bounded(standardized):
-    cut = np.clip(standardized, -3, 3)
-    return cut - cut**3 / 27
+def bounded(standardized, bound):
+    cut = np.clip(standardized, -bound, bound)
+    return cut - cut**3 / (3 * bound**2)
 
 
-def ridge_inputs():
+def ridge_inputs(bound=3):
     """What the built-in ridge makes of the features."""
-    return make_pipeline(StandardScaler(), FunctionTransformer(bounded), StandardScaler())
+    bounding = FunctionTransformer(bounded, kw_args={"bound": bound})
+    return make_pipeline(StandardScaler(), bounding, StandardScaler())
 
 
 def plain_profile(shapelet, series, wrap=False):

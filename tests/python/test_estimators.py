@@ -44,8 +44,8 @@ def alphas_near(model):
     return model.alpha_ * 8 ** np.array([0, 0.5, 1, 1.5])
 
 
-def oracle_for(model, ridge, y):
-    return make_pipeline(ridge_inputs(), ridge).fit(model.transformed_data_, y)
+def oracle_for(model, ridge, y, bound=3):
+    return make_pipeline(ridge_inputs(bound), ridge).fit(model.transformed_data_, y)
 
 
 @pytest.mark.parametrize(("n_series", "n_shapelets"), SIZES)
@@ -81,7 +81,7 @@ def test_the_regressors_ridge_is_scikit_learns(cbf, n_series, n_shapelets):
     model = RDSTRegressor(
         n_shapelets, save_transformed_data=True, random_state=0, solver="exact"
     ).fit(X, y)
-    oracle = oracle_for(model, RidgeCV(alphas_near(model)), y)
+    oracle = oracle_for(model, RidgeCV(alphas_near(model)), y, bound=12)
     assert model.alpha_ == pytest.approx(oracle[-1].alpha_)
     assert_allclose(model.importance().ravel(), oracle[-1].coef_, atol=1e-8)
     assert_allclose(model.predict(cbf[2]), oracle.predict(model.transformer_.transform(cbf[2])))

@@ -6,11 +6,13 @@ import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold, cross_val_score, cross_validate
+from sklearn.pipeline import make_pipeline
 
 import shapejit
 from shapejit import PooledShapeletClassifier, PooledShapeletRegressor, RDSTClassifier
-from support import people, planted
+from support import people, planted, ridge_inputs
 
 METHODS = pytest.mark.parametrize("kind", [PooledShapeletClassifier, RDSTClassifier])
 TEST = planted(1500, 2)
@@ -207,6 +209,23 @@ def test_regression_withstands_heavy_tails(solver):
     noisy = height + 0.3 * random.standard_t(1.2, 1500)
     model = small(PooledShapeletRegressor, solver=solver).fit(X[:500], noisy[:500])
     assert np.sqrt(np.mean((model.predict(X[500:]) - height[500:]) ** 2)) < 0.4
+
+
+@pytest.mark.parametrize("solver", ["auto", "exact", "iterative"])
+def test_regression_follows_far_series_further_than_a_classifiers_bound_would(solver):
+    random = np.random.default_rng(0)
+    size = np.hstack([random.uniform(1, 2, 500), random.uniform(3.5, 4, 100)])
+    X = size[:, None] * random.normal(size=(600, 48))
+    model = small(PooledShapeletRegressor, solver=solver).fit(X[:500], size[:500])
+    features = model.transformer_.transform(X).astype(float)
+    wide, narrow = (
+        make_pipeline(ridge_inputs(bound), Ridge(model.alpha_))
+        .fit(features[:500], size[:500])
+        .predict(features[500:])
+        for bound in (12, 3)
+    )
+    assert_allclose(model.predict(X[500:]), wide, atol=0.05)
+    assert wide.mean() > narrow.mean() + 0.15
 
 
 def test_rare_heavy_classes_are_fitted_alike_by_both_solvers():

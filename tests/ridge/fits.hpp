@@ -39,7 +39,8 @@ inline Matrix scores_of(const LinearModel& linear, const Matrix& features) {
 class PlainRidge {
  public:
   /// The features' scales are those of the `measured` series, or of all.
-  explicit PlainRidge(const Matrix& features, std::vector<std::size_t> measured = {})
+  explicit PlainRidge(const Matrix& features, std::vector<std::size_t> measured = {},
+                      double bound = bound_for_classes)
       : design_(features.rows(), features.columns() + 1) {
     for (std::size_t i = 0, count = measured.empty() ? features.rows() : 0; i < count; ++i)
       measured.push_back(i);
@@ -56,7 +57,7 @@ class PlainRidge {
     for (std::size_t j = 0; j < features.columns(); ++j) {
       for (std::size_t i = 0; i < column.size(); ++i) column[i] = features(i, j);
       standardize(column);
-      for (double& value : column) value = test::bounded(value, feature_bound);
+      for (double& value : column) value = test::bounded(value, bound);
       standardize(column);
       for (std::size_t i = 0; i < column.size(); ++i) design_(i, j) = column[i];
     }
@@ -86,5 +87,13 @@ class PlainRidge {
  private:
   Matrix design_;
 };
+
+inline double squared_error(const Matrix& scores, const RidgeProblem& problem) {
+  double sum = 0;
+  for (std::size_t i = 0; i < scores.values().size(); ++i)
+    sum += problem.row_weights[i / scores.columns()] *
+           std::pow(scores.values()[i] - problem.targets.values()[i], 2);
+  return sum;
+}
 
 }  // namespace shapejit::ridge

@@ -14,11 +14,12 @@
 namespace shapejit::ridge {
 namespace {
 
-class CountedFeatures : public StoredFeatures {
+/// The producer is a base, so that it is made first and outlives the features.
+class CountedFeatures : private Producer, public StoredFeatures {
  public:
   CountedFeatures(const RunOptions& run, const Matrix& features, const StoragePlan& plan)
-      : StoredFeatures({run, "transform"}, features.rows(), features.columns(), plan,
-                       rows_of(features)) {}
+      : Producer(rows_of(features)),
+        StoredFeatures({run, "transform"}, features.rows(), features.columns(), plan, *this) {}
 
   void normal_product(const Stage& stage, const PassRows& series, const PassDirections& directions,
                       Out<float> result) override {
@@ -39,7 +40,7 @@ SolverSizes ample_sizes(const Matrix& features, const RidgeProblem& problem) {
 void expect_solution(const Matrix& features, const RidgeProblem& problem,
                      const LinearModel& linear) {
   const Matrix found = scores_of(linear, features);
-  const Matrix exact = PlainRidge(features).scores(problem, linear.alpha);
+  const Matrix exact = PlainRidge(features, {}, problem.bound).scores(problem, linear.alpha);
   double distance = 0;
   double error = 0;
   for (std::size_t i = 0; i < found.values().size(); ++i) {
@@ -130,6 +131,35 @@ TEST(IterativeRidge, PredictsTheMeanFromConstantFeatures) {
   EXPECT_NEAR(linear.intercepts[0], -1.0 / 3, 1e-12);
 }
 
+TEST(IterativeRidge, ReachesTheSolutionFromPairedRowsOfClassesThatTakeTurns) {
+  const RunOptions run{.threads = 2};
+  const Matrix features = test::feature_table(4101, 60, 2);
+  const RidgeProblem problem = classification_problem(test::labels_in_turn(4101, 2), {});
+  CountedFeatures source(run, features, {.packing = Packing::paired});
+  const LinearModel linear =
+      fit_iterative_ridge({run, "ridge"}, source, problem, ample_sizes(features, problem)).linear;
+  const LinearModel exact = exact_fit(features, problem).linear;
+  for (std::size_t j = 0; j < features.columns(); ++j)
+    EXPECT_NEAR(linear.means[j], exact.means[j], 0.05 * exact.scales[j]);
+  EXPECT_NEAR(squared_error(scores_of(linear, features), problem) /
+                  squared_error(scores_of(exact, features), problem),
+              1, 0.01);
+}
+
+TEST(IterativeRidge, DoesNotPairRowsThatAFewFarSeriesSqueezeTogether) {
+  const RunOptions run{.threads = 1};
+  Matrix features = test::feature_table(4000, 60, 2);
+  for (const std::size_t i : {10, 11}) mapped(features).row(static_cast<Index>(i)) *= 3000;
+  const RidgeProblem problem = classification_problem(test::labels_in_turn(4000, 2), {});
+  const auto error_with = [&](Packing packing) {
+    CountedFeatures source(run, features, {.packing = packing});
+    const RidgeFit fit =
+        fit_iterative_ridge({run, "ridge"}, source, problem, ample_sizes(features, problem));
+    return squared_error(scores_of(fit.linear, features), problem);
+  };
+  EXPECT_LT(error_with(Packing::paired), 1.02 * error_with(Packing::plain));
+}
+
 TEST(IterativeRidge, GivesTheSameBitsFromAScratchFileAndAtAnyThreadCount) {
   const test::TemporaryDirectory scratch;
   const Matrix features = test::feature_table(9000, 40, 3);
@@ -145,9 +175,17 @@ TEST(IterativeRidge, GivesTheSameBitsFromAScratchFileAndAtAnyThreadCount) {
     log.expect_one_run_to_the_end("ridge");
     return linear;
   };
-  const LinearModel expected = fit(1, {});
-  EXPECT_TRUE(fit(3, {.resident_blocks = 2, .lanes = 3, .spare_memory = UINT64_MAX}) == expected);
-  EXPECT_TRUE(fit(2, {.resident_blocks = 0, .lanes = 1, .spare_memory = UINT64_MAX}) == expected);
+  for (const Packing packing : {Packing::plain, Packing::paired}) {
+    const LinearModel expected = fit(1, {.packing = packing});
+    EXPECT_TRUE(
+        fit(3,
+            {.resident_blocks = 2, .lanes = 3, .spare_memory = UINT64_MAX, .packing = packing}) ==
+        expected);
+    EXPECT_TRUE(
+        fit(2,
+            {.resident_blocks = 0, .lanes = 1, .spare_memory = UINT64_MAX, .packing = packing}) ==
+        expected);
+  }
 }
 
 TEST(ScratchFile, LeavesNothingWhenTheProcessIsKilled) {

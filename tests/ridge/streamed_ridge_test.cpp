@@ -32,14 +32,6 @@ struct StreamedFit {
   RidgeFit fit;
 };
 
-double squared_error(const Matrix& scores, const RidgeProblem& problem) {
-  double sum = 0;
-  for (std::size_t i = 0; i < scores.values().size(); ++i)
-    sum += problem.row_weights[i / scores.columns()] *
-           std::pow(scores.values()[i] - problem.targets.values()[i], 2);
-  return sum;
-}
-
 TEST(StreamedRidge, ReachesTheFitToAllSeriesInAFewPasses) {
   const Matrix features = test::feature_table(4000, 100, 4);
   for (const std::vector<double>& weights : {std::vector<double>{}, {1, 5, 0.2, 0}}) {
@@ -59,6 +51,22 @@ TEST(StreamedRidge, ReachesTheFitToAllSeriesInAFewPasses) {
     EXPECT_GT(squared_error(plain.scores(problem, streamed.fit.linear.alpha / 8, others), problem),
               1.05 * least);
   }
+}
+
+TEST(StreamedRidge, NeedsTwoPassesOverManySeriesThatAreSortedByClass) {
+  const Matrix in_turn = test::feature_table(12'000, 100, 2);
+  Matrix features = in_turn;
+  Labels labels = test::labels_in_turn(12'000, 2);
+  for (std::size_t i = 0; i < 12'000; ++i) {
+    labels.classes[i] = i / 6000;
+    std::ranges::copy(in_turn.row(i % 6000 * 2 + i / 6000), features.row(i).begin());
+  }
+  const RidgeProblem problem = classification_problem(labels, {});
+  const StreamedFit streamed(features, problem);
+  const PlainRidge plain(features, streamed.sampled.sample.rows);
+  const double least = squared_error(plain.scores(problem, streamed.fit.linear.alpha), problem);
+  EXPECT_NEAR(squared_error(scores_of(streamed.fit.linear, features), problem), least, least / 200);
+  EXPECT_EQ(streamed.produced, sample_size + 2 * features.rows());
 }
 
 TEST(StreamedRidge, HoldsOutWholeGroupsOfTheSample) {
@@ -90,14 +98,14 @@ TEST(StreamedRidge, FitsAConstantTargetBesideOneBeyondTheRangeOfFloat32) {
   const StreamedFit streamed(features, problem);
   const Matrix scores = scores_of(streamed.fit.linear, features);
   EXPECT_NEAR(scores(0, 0), 7, 1e-9);
-  const PlainRidge plain(features, streamed.sampled.sample.rows);
+  const PlainRidge plain(features, streamed.sampled.sample.rows, problem.bound);
   const double least = squared_error(plain.scores(problem, streamed.fit.linear.alpha), problem);
   EXPECT_NEAR(squared_error(scores, problem), least, least / 50);
 }
 
 TEST(StreamedRidge, GivesUpAfterTheMostPasses) {
-  const Matrix features = test::feature_table(2000, 50, 2);
-  RidgeProblem problem = classification_problem(test::labels_in_turn(2000, 2), {});
+  const Matrix features = test::feature_table(1500, 50, 2);
+  RidgeProblem problem = classification_problem(test::labels_in_turn(1500, 2), {});
   const SampledProblem sampled(problem, sample_size);
   problem.most_passes = 1;
   const RunOptions run{.threads = 1};

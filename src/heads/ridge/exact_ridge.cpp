@@ -46,8 +46,7 @@ SHAPEJIT_VECTORIZED void rescale_rows(Out<double> features, const double* __rest
 }
 
 SHAPEJIT_VECTORIZED void bound_columns(Out<double> features, const double* __restrict means,
-                                       const double* __restrict factors) {
-  const Bound<double> bound(feature_bound);
+                                       const double* __restrict factors, Bound<double> bound) {
   for (Index i = 0; i < features.rows(); ++i) {
     double* row = &features(i, 0);
     for (Index j = 0; j < features.cols(); ++j) row[j] = bound((row[j] - means[j]) * factors[j]);
@@ -135,6 +134,7 @@ class ExactRidge {
   void standardize(const Stage& stage) {
     std::vector<double>& centers = standardization_.centers;
     std::vector<double>& factors = standardization_.factors;
+    standardization_.bound = problem_.bound;
     for (auto* values : {&scaling_.means, &scaling_.scales, &centers, &factors})
       values->resize(x_.cols());
     // A strip stays in the cache between its passes.
@@ -147,7 +147,7 @@ class ExactRidge {
         factors[j] =
             settle_scale(scaling_.means[j], scaling_.scales[j], x_.rows(), problem_.noise_level(j));
       }
-      bound_columns(part, &scaling_.means[first], &factors[first]);
+      bound_columns(part, &scaling_.means[first], &factors[first], Bound<double>(problem_.bound));
       measure_columns<double>(part, &centers[first], &factors[first]);
       for (double& factor : strips.part_of(std::span(factors), strip))
         factor = bounded_factor(factor);

@@ -56,14 +56,44 @@ SHAPEJIT_VECTORIZED void divide_by_positive(float* __restrict values, const floa
 }
 
 /// A bounded value is at most two thirds of the bound.
-constexpr float bounded_step = 2.0F / 3 * feature_bound / (greatest_large_level - 8);
+double bounded_step(double bound) {
+  return 2.0 / 3 * bound / greatest_paired_level;
+}
+
+/// Takes standardized features in levels, which saves a multiplication for each.
+Bound<float> bound_in_levels(double bound) {
+  return Bound<float>(bound / bounded_step(bound));
+}
+
+template <class Feature>
+[[gnu::always_inline]] inline void bound_row_of(const Feature* row, const Feature* origins,
+                                                const Feature* factors, const float* shifts,
+                                                Bound<float> bound, Index count,
+                                                Level* __restrict levels) {
+  for (Index j = 0; j < count; ++j) {
+    levels[j] = nearest_short_level(
+        bound(static_cast<float>((row[j] - origins[j]) * factors[j]) + shifts[j]));
+  }
+}
+
+SHAPEJIT_VECTORIZED void bound_row(const float* row, const float* origins, const float* factors,
+                                   const float* shifts, Bound<float> bound, Index count,
+                                   Level* levels) {
+  bound_row_of(row, origins, factors, shifts, bound, count, levels);
+}
+
+SHAPEJIT_VECTORIZED void bound_row(const double* row, const double* origins, const double* factors,
+                                   const float* shifts, Bound<float> bound, Index count,
+                                   Level* levels) {
+  bound_row_of(row, origins, factors, shifts, bound, count, levels);
+}
 
 /// The sums are of the distances from the first row, which keeps the deviation of a constant column
 /// at 0.
 SHAPEJIT_VECTORIZED void bound_rows(Out<Level> levels, const float* __restrict slopes,
                                     const float* __restrict shifts, const float* __restrict origins,
-                                    float* __restrict sums, float* __restrict squares) {
-  const Bound<float> bound(feature_bound);
+                                    Bound<float> bound, float* __restrict sums,
+                                    float* __restrict squares) {
   for (Index i = 0; i < levels.rows(); ++i) {
     Level* __restrict row = &levels(i, 0);
     if (i + 1 < levels.rows()) fetch_row(&levels(i + 1, 0), levels.cols());
@@ -72,7 +102,7 @@ SHAPEJIT_VECTORIZED void bound_rows(Out<Level> levels, const float* __restrict s
       const float distance = value - origins[j];
       sums[j] += distance;
       squares[j] += distance * distance;
-      row[j] = nearest_short_level(value * (1 / bounded_step));
+      row[j] = nearest_short_level(value);
     }
   }
 }
@@ -172,6 +202,33 @@ void pack_features(const Stage& stage, const In<Feature>& features, std::span<Le
   clear_padding(block, columns);
 }
 
+template <class Feature>
+void bound_features(const Stage& stage, const In<Feature>& features,
+                    const Standardization& standardization, Out<Level> levels) {
+  const double step = bounded_step(standardization.bound);
+  const Bound<float> bound = bound_in_levels(standardization.bound);
+  const Pieces strips(features.cols(), 2048);
+  const ParallelTask task = [&](Index strip, unsigned) {
+    const Index first = strips.first(strip);
+    const Index width = strips.size(strip);
+    const double* centers = &standardization.centers[first];
+    const std::vector<Feature> origins(centers, centers + width);
+    std::vector<Feature> factors(width);
+    std::vector<float> shifts(width);
+    for (Index j = 0; j < width; ++j) {
+      factors[j] = static_cast<Feature>(std::min<double>(standardization.factors[first + j] / step,
+                                                         std::numeric_limits<Feature>::max()));
+      shifts[j] = static_cast<float>((origins[j] - centers[j]) * factors[j]);
+    }
+    for (Index i = 0; i < features.rows(); ++i) {
+      if (i + 1 < features.rows()) fetch_row(features.row(i + 1).data() + first, width);
+      bound_row(features.row(i).data() + first, origins.data(), factors.data(), shifts.data(),
+                bound, width, &levels(i, first));
+    }
+  };
+  stage.sized_for(10 * static_cast<double>(levels.size())).for_each(strips.count(), task);
+}
+
 }  // namespace
 
 std::size_t rows_per_feature_block(std::size_t columns) {
@@ -182,30 +239,50 @@ std::size_t feature_block_size(std::size_t rows, std::size_t columns) {
   return (header_rows + rows) * stride_of(static_cast<Index>(columns));
 }
 
+StridedRows<Level> levels_of(std::span<Level> block, std::size_t columns) {
+  return rows_in(block, static_cast<Index>(columns));
+}
+
 std::vector<std::size_t> rows_from(std::size_t first, std::size_t count) {
   std::vector<std::size_t> rows(count);
   std::iota(rows.begin(), rows.end(), first);
   return rows;
 }
 
-void BlockPacker::pack(const Stage& stage, std::size_t first, std::size_t count,
-                       std::span<Level> block, ColumnMoments* all) {
-  const auto pack_with = [&]<class Feature>(const Producer::Writer<Feature>& write,
-                                            PaddedRows<Feature>& buffer) {
+void BlockPacker::produce(const Stage& stage, std::span<const std::size_t> rows, const auto& use) {
+  const auto with = [&]<class Feature>(const Producer::Writer<Feature>& write,
+                                       PaddedRows<Feature>& buffer) {
     if (buffer.memory().empty()) {
       buffer = PaddedRows<Feature>(1, most_rows_ * columns_);
       share_page_faults(stage.part(0, 0), buffer.memory());
     }
     Feature* const features = buffer.memory().data();
-    write(stage.part(0, 0.9), rows_from(first, count), features);
-    pack_features<Feature>(stage.part(0.9, 1), mapped(features, count, columns_), block, all);
+    write(stage.part(0, 0.9), rows, features);
+    use(stage.part(0.9, 1), In<Feature>(mapped(features, rows.size(), columns_)));
   };
-  produce_.narrow ? pack_with(produce_.narrow, narrow_) : pack_with(produce_.wide, wide_);
+  produce_.narrow ? with(produce_.narrow, narrow_) : with(produce_.wide, wide_);
+}
+
+void BlockPacker::pack(const Stage& stage, std::span<const std::size_t> rows,
+                       std::span<Level> block, ColumnMoments* all) {
+  produce(stage, rows, [&](const Stage& rest, const auto& features) {
+    pack_features<typename std::decay_t<decltype(features)>::Scalar>(rest, features, block, all);
+  });
+}
+
+void BlockPacker::pack_bounded(const Stage& stage, std::span<const std::size_t> rows,
+                               const Standardization& standardization, Out<Level> levels) {
+  produce(stage, rows, [&](const Stage& rest, const auto& features) {
+    bound_features<typename std::decay_t<decltype(features)>::Scalar>(rest, features,
+                                                                      standardization, levels);
+  });
 }
 
 void bound_feature_block(const Stage& stage, const Standardization& standardization,
                          std::span<Level> block, ColumnMoments* all) {
   const Index columns = std::ssize(standardization.centers);
+  const double step = bounded_step(standardization.bound);
+  const Bound<float> bound = bound_in_levels(standardization.bound);
   auto levels = rows_in(block, columns);
   const auto rows = static_cast<double>(levels.rows());
   const double share = all != nullptr ? add_rows(*all, levels.rows(), columns) : 0;
@@ -219,22 +296,21 @@ void bound_feature_block(const Stage& stage, const Standardization& standardizat
     std::vector<float> shifts(width);
     std::vector<float> origins(width);
     for (Index j = 0; j < width; ++j) {
-      const double factor = standardization.factors[first + j];
+      const double factor = standardization.factors[first + j] / step;
       slopes[j] = static_cast<float>(steps[j] * factor);
       shifts[j] = static_cast<float>((centers[j] - standardization.centers[first + j]) * factor);
-      origins[j] = Bound<float>(feature_bound)(
-          static_cast<float>(levels(0, first + j)) * slopes[j] + shifts[j]);
+      origins[j] = bound(static_cast<float>(levels(0, first + j)) * slopes[j] + shifts[j]);
     }
     std::vector<float> sums(width);
     std::vector<float> squares(width);
     bound_rows(strips.columns_of(levels, strip), slopes.data(), shifts.data(), origins.data(),
-               sums.data(), squares.data());
+               bound, sums.data(), squares.data());
     std::vector<double> means(width);
     std::vector<double> deviations(width);
     for (Index j = 0; j < width; ++j) {
       const double shift = sums[j] / rows;
-      means[j] = origins[j] + shift;
-      deviations[j] = std::sqrt(std::max(squares[j] / rows - shift * shift, 0.0));
+      means[j] = step * (origins[j] + shift);
+      deviations[j] = step * std::sqrt(std::max(squares[j] / rows - shift * shift, 0.0));
     }
     store_field(block, columns, mean_field, first, means);
     store_field(block, columns, deviation_field, first, deviations);
@@ -250,7 +326,7 @@ void ColumnMoments::merge(const ColumnMoments& other) {
 
 Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem,
                               LinearModel& linear) {
-  Standardization standardization{moments.means, moments.means};
+  Standardization standardization{moments.means, moments.means, problem.bound};
   for (std::size_t j = 0; j < moments.means.size(); ++j) {
     standardization.factors[j] =
         settle_scale(moments.means[j], moments.deviations[j], moments.rows, problem.noise_level(j));
@@ -260,13 +336,27 @@ Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem
   return standardization;
 }
 
-Standardization standardize_bounded(ColumnMoments moments) {
+Standardization standardize_bounded(ColumnMoments moments, double bound) {
   std::ranges::transform(moments.deviations, moments.deviations.begin(), bounded_factor);
-  return {std::move(moments.means), std::move(moments.deviations)};
+  return {std::move(moments.means), std::move(moments.deviations), bound};
+}
+
+// One series far from all others leaves the rest of them within a step or two.
+bool bears_pairing(const ColumnMoments& bounded, double bound) {
+  const double noise = std::pow(bounded_step(bound) * paired_step, 2) / 12;
+  double shares = 0;
+  for (const double deviation : bounded.deviations)
+    shares += noise * std::pow(bounded_factor(deviation), 2);
+  return shares <= 2e-4 * static_cast<double>(bounded.deviations.size());
 }
 
 FeatureBlock::FeatureBlock(std::span<const Level> block, std::size_t columns)
     : block_(block), levels_(rows_in(block, static_cast<Index>(columns))) {}
+
+FeatureBlock::FeatureBlock(std::span<const Level> block, std::size_t columns, std::size_t rows,
+                           Packing packing)
+    : block_(block),
+      levels_(rows_in(block, static_cast<Index>(columns)), static_cast<Index>(rows), packing) {}
 
 ColumnMoments FeatureBlock::moments() const {
   const auto whole = [&](Index field) {
@@ -279,7 +369,7 @@ void FeatureBlock::gather(std::span<const std::size_t> indices, std::size_t firs
                           Out<Level> result) const {
   for (auto at = std::ranges::lower_bound(indices, first);
        at != indices.end() && *at < first + rows(); ++at)
-    result.row(at - indices.begin()) = levels_.row(*at - first);
+    levels_.copy_row(static_cast<Index>(*at - first), 0, result.row(at - indices.begin()));
 }
 
 void FeatureBlock::normal_product(const PassRows& series, const PassDirections& directions,
@@ -291,7 +381,7 @@ void FeatureBlock::normal_product(const PassRows& series, const PassDirections& 
   // reading the result.
   const Index height = round_up(16 * count, 64);
   for (Index first = 0; first < levels_.rows(); first += height) {
-    const In<Level> levels = levels_.middleRows(first, std::min(height, levels_.rows() - first));
+    const Levels levels = levels_.band(first, std::min(height, levels_.rows() - first));
     const PassRows own = series.part(first, levels.rows());
     Mat<float> scores = directions.offsets.replicate(1, levels.rows());
     directions.rounded.add_projections(levels, scores);
@@ -310,7 +400,7 @@ void FeatureBlock::normal_product(const PassRows& series, const PassDirections& 
 LevelScale::LevelScale(const Standardization& standardization) {
   const Index columns = std::ssize(standardization.factors);
   const auto factors = mapped(standardization.factors.data(), 1, columns);
-  slopes = (factors * double{bounded_step}).cast<float>();
+  slopes = (factors * bounded_step(standardization.bound)).cast<float>();
   shifts = -mapped(standardization.centers.data(), 1, columns).cwiseProduct(factors).cast<float>();
 }
 
@@ -331,14 +421,17 @@ void LevelScale::add_standardized(std::span<const float> sums, float total, Inde
 
 void StandardizedBlock::add_row(Index row, Index first, const float* signs,
                                 std::span<float> values) const {
-  add_signed(levels_.row(row).data() + first, &scale_.slopes[first], &scale_.shifts[first], signs,
-             std::ssize(values), values.data());
+  Mat<Level> room;
+  add_signed(levels_.plain(row, first, 1, std::ssize(values), room).data(), &scale_.slopes[first],
+             &scale_.shifts[first], signs, std::ssize(values), values.data());
 }
 
 void StandardizedBlock::add_combinations(const In<float>& coefficients, Index first,
                                          Out<float> result) const {
   Mat<float> sums = Mat<float>::Zero(result.rows(), result.cols());
-  linalg::add_combinations(coefficients, levels_.middleCols(first, result.cols()), sums);
+  Mat<Level> room;
+  linalg::add_combinations(coefficients, levels_.plain(0, first, rows(), result.cols(), room),
+                           sums);
   for (Index k = 0; k < result.rows(); ++k) {
     scale_.add_standardized({&sums(k, 0), &sums(k, 0) + result.cols()},
                             static_cast<float>(coefficients.row(k).cast<double>().sum()), first,
@@ -353,7 +446,8 @@ void StandardizedBlock::add_projections(const In<float>& directions, Index first
   multiply(directions, mapped(&scale_.shifts[first], 1, width).transpose(), offsets);
   result.colwise() += offsets.col(0);
   const Mat<float> scaled = directions * scale_.slopes.segment(first, width).asDiagonal();
-  linalg::add_projections(scaled, levels_.middleCols(first, width), result);
+  Mat<Level> room;
+  linalg::add_projections(scaled, levels_.plain(0, first, rows(), width, room), result);
 }
 
 void StandardizedBlock::combine(const In<float>& coefficients, Out<float> result) const {

@@ -18,7 +18,8 @@
 // It holds the mean, the deviation, an origin and a step of each column within the block, as
 // doubles, and then each value's distance from the origin in steps. So nothing is lost to a
 // feature's unit or offset, and rounding moves a value by about 0.00005 deviations. Once they are
-// bounded, all blocks have the origin 0 and one step. Long rows are padded.
+// bounded, all blocks have the origin 0 and one step. Long rows are padded. StoredFeatures may
+// also pair the rows of a bounded block.
 namespace shapejit::ridge {
 
 using Level = std::int16_t;
@@ -28,6 +29,8 @@ std::size_t rows_per_feature_block(std::size_t columns);
 
 /// In levels.
 std::size_t feature_block_size(std::size_t rows, std::size_t columns);
+/// Throws InputError if the size is not that of a block with these columns.
+StridedRows<Level> levels_of(std::span<Level> block, std::size_t columns);
 
 /// first, first + 1, …
 std::vector<std::size_t> rows_from(std::size_t first, std::size_t count);
@@ -50,10 +53,16 @@ class BlockPacker {
 
   /// Writes feature_block_size() levels. There must be at least one series. `all` takes in their
   /// moments.
-  void pack(const Stage& stage, std::size_t first, std::size_t count, std::span<Level> block,
+  void pack(const Stage& stage, std::span<const std::size_t> rows, std::span<Level> block,
             ColumnMoments* all = nullptr);
+  /// Writes the levels that the series would have in a bounded block.
+  void pack_bounded(const Stage& stage, std::span<const std::size_t> rows,
+                    const Standardization& standardization, Out<Level> levels);
 
  private:
+  /// Calls use(stage, features).
+  void produce(const Stage& stage, std::span<const std::size_t> rows, const auto& use);
+
   const Producer& produce_;
   std::size_t most_rows_;
   std::size_t columns_;
@@ -71,7 +80,10 @@ Standardization settle_scales(ColumnMoments moments, const RidgeProblem& problem
                               LinearModel& linear);
 
 /// From the moments of the bounded features.
-Standardization standardize_bounded(ColumnMoments moments);
+Standardization standardize_bounded(ColumnMoments moments, double bound);
+
+/// Whether pairing would move bounded features by little beside their deviations.
+bool bears_pairing(const ColumnMoments& bounded, double bound);
 
 /// What a pass knows of the series. It serves up to eight fits, each with a bit.
 struct PassRows {
@@ -114,6 +126,9 @@ class FeatureBlock {
  public:
   /// Throws InputError if the size is not that of a block with these columns.
   FeatureBlock(std::span<const Level> block, std::size_t columns);
+  /// A bounded one, whose rows may have been paired. Its moments are then not theirs.
+  FeatureBlock(std::span<const Level> block, std::size_t columns, std::size_t rows,
+               Packing packing);
 
   std::size_t rows() const { return levels_.rows(); }
   ColumnMoments moments() const;
@@ -132,14 +147,14 @@ class FeatureBlock {
   friend class StandardizedBlock;
 
   std::span<const Level> block_;
-  In<Level> levels_;
+  Levels levels_;
 };
 
 /// A bounded block as Z, with a row for each series. The scale must outlive it.
 class StandardizedBlock {
  public:
   StandardizedBlock(const FeatureBlock& block, const LevelScale& scale)
-      : StandardizedBlock(block.levels_, scale) {}
+      : levels_(block.levels_), scale_(scale) {}
   StandardizedBlock(const In<Level>& levels, const LevelScale& scale)
       : levels_(levels), scale_(scale) {}
 
@@ -162,7 +177,7 @@ class StandardizedBlock {
   void project(const In<float>& directions, Out<float> result) const;
 
  private:
-  In<Level> levels_;
+  Levels levels_;
   const LevelScale& scale_;
 };
 

@@ -19,12 +19,20 @@ struct RidgeShape {
       : rows(problem.targets.rows()),
         columns(width),
         targets(problem.targets.columns()),
-        trials(trial_count(problem)) {}
+        trials(trial_count(problem)),
+        has_classes(problem.bound == bound_for_classes) {}
 
   std::size_t rows;
   std::size_t columns;
   std::size_t targets;
   std::size_t trials;
+  bool has_classes;
+
+  /// Bytes are too coarse for a number, which can be nearly free of noise, and for so few features
+  /// that their errors do not average out. Half of the series must do for the moments.
+  Packing packing() const {
+    return has_classes && columns >= 4096 && rows >= 4096 ? Packing::paired : Packing::plain;
+  }
 
   SolverSizes sizes_within(std::uint64_t bytes) const {
     return SolverSizes::within(bytes, rows, columns, targets, trials);
@@ -34,7 +42,7 @@ struct RidgeShape {
 /// The memory of an iterative fit beside its resident blocks.
 std::uint64_t iterative_bytes(const RidgeShape& shape, const SolverSizes& sizes,
                               std::size_t lanes) {
-  const auto [rows, columns, targets, trials] = shape;
+  const auto [rows, columns, targets, trials, has_classes] = shape;
   return std::max(StoredFeatures::producing_bytes(rows, columns),
                   sizes.bytes(rows, columns, targets) +
                       StoredFeatures::pass_bytes(rows, columns, sizes.product_width(), lanes));
@@ -52,11 +60,11 @@ std::size_t streamed_sample_size(std::size_t columns) {
 /// Returns solve(features, sizes).
 RidgeFit with_stored_features(const RunOptions& run, const MemoryBudget& budget,
                               const RidgeShape& shape, const Producer& produce, const auto& solve) {
-  const auto [rows, columns, targets, trials] = shape;
+  const auto [rows, columns, targets, trials, has_classes] = shape;
   const std::uint64_t one_lane =
       StoredFeatures::pass_bytes(rows, columns, shape.sizes_within(UINT64_MAX).product_width(), 1);
   const SolverSizes sizes = shape.sizes_within(budget.bytes() - std::min(budget.bytes(), one_lane));
-  StoragePlan plan{.lanes = run.threads};
+  StoragePlan plan{.lanes = run.threads, .packing = shape.packing()};
   while (plan.lanes > 1 && iterative_bytes(shape, sizes, plan.lanes) > budget.bytes()) --plan.lanes;
   plan.resident_blocks =
       (budget.bytes() - std::min(budget.bytes(), iterative_bytes(shape, sizes, plan.lanes))) /
@@ -90,7 +98,7 @@ struct Choice {
 /// The algorithms that may be used, the best first. The costs are a fixed formula, so the choice is
 /// the same on every CPU.
 std::vector<Choice> choices_for(const RidgeShape& shape, const RidgeProblem& problem) {
-  const auto [rows, columns, targets, trials] = shape;
+  const auto [rows, columns, targets, trials, has_classes] = shape;
   const auto n = static_cast<double>(rows);
   const auto p = static_cast<double>(columns);
   const auto k = static_cast<double>(targets);

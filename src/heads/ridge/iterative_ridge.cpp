@@ -128,7 +128,7 @@ class IterativeRidge final : public IterativeSolver {
     if (moments.rows != rows) reject("there are {} targets for {} series", rows, moments.rows);
     before_bound = settle_scales(std::move(moments), problem_, scaling_);
     source_.bound(stage.part(0, 0.6), before_bound);
-    standardization = standardize_bounded(source_.moments());
+    standardization = standardize_bounded(source_.moments(), problem_.bound);
 
     Mat<float> shares(rows, fits_.size());
     totals_.resize(fits_.size());

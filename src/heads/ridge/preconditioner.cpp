@@ -57,7 +57,8 @@ void Preconditioner::apply(const Stage& whole, double alpha, Out<float> vectors)
   Mat<float> along = directions.offsets.replicate(1, levels.rows());
   const Pieces bands(levels.rows(), 64);
   stage.part(0, 0.5).for_each(bands.count(), [&](Index band, unsigned) {
-    directions.rounded.add_projections(bands.rows_of(levels, band), bands.columns_of(along, band));
+    directions.rounded.add_projections(Levels(bands.rows_of(levels, band)),
+                                       bands.columns_of(along, band));
   });
 
   Mat<double> solved(rows_.size(), vectors.rows());
@@ -73,7 +74,7 @@ void Preconditioner::apply(const Stage& whole, double alpha, Out<float> vectors)
   const Pieces strips(levels.cols(), StandardizedBlock::strip_columns);
   stage.part(0.5, 1).for_each(strips.count(), [&](Index strip, unsigned) {
     Mat<float> sums = Mat<float>::Zero(vectors.rows(), strips.size(strip));
-    coefficients.add_combinations(strips.columns_of(levels, strip), sums);
+    coefficients.add_combinations(Levels(strips.columns_of(levels, strip)), sums);
     const Index first = strips.first(strip);
     for (Index k = 0; k < vectors.rows(); ++k)
       sample_.scale.add_standardized({&sums(k, 0), strips.size(strip)}, totals[k], first,

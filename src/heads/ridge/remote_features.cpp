@@ -37,7 +37,7 @@ struct SharedMessage {
   explicit SharedMessage(ChunkReader in)
       : pass(static_cast<Pass>(in.choice(5, "pass"))),
         columns(static_cast<Index>(in.integer())),
-        standardization{in.counted_numbers(), in.counted_numbers()},
+        standardization{in.counted_numbers(), in.counted_numbers(), in.number()},
         directions(in.text()) {}
 
   Pass pass;
@@ -124,6 +124,7 @@ class RemoteFeatures : public FeatureSource {
       out.integer(columns_);
       out.counted_numbers(standardization.centers);
       out.counted_numbers(standardization.factors);
+      out.number(standardization.bound);
       out.text(directions);
     });
   }
@@ -158,7 +159,7 @@ void pack_blocks(const Stage& stage, std::size_t rows, std::size_t columns, cons
   BlockPacker packer(produce, blocks.largest(), columns);
   for (std::size_t i = 0; i < blocks.count(); ++i) {
     const std::size_t size = feature_block_size(blocks.size(i), columns);
-    packer.pack(stage.step(i, blocks.count()), blocks.first(i), blocks.size(i),
+    packer.pack(stage.step(i, blocks.count()), rows_from(blocks.first(i), blocks.size(i)),
                 {allocate(size), size});
   }
 }

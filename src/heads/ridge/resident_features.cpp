@@ -32,13 +32,13 @@ ResidentFeatures::ResidentFeatures(const Stage& stage, std::size_t columns,
   ColumnMoments moments;
   for (std::size_t i = 0; i < pieces_.count(); ++i) {
     blocks.emplace_back(&storage_.all()(i, 0), feature_block_size(pieces_.size(i), columns));
-    packer.pack(stage.step(i, pieces_.count()), pieces_.first(i), pieces_.size(i), blocks[i],
-                &moments);
+    packer.pack(stage.step(i, pieces_.count()), rows_from(pieces_.first(i), pieces_.size(i)),
+                blocks[i], &moments);
   }
   const Standardization first = settle_scales(std::exchange(moments, {}), problem, linear);
   for (const std::span<Level> block : blocks)
     bound_feature_block(stage.part(1, 1), first, block, &moments);
-  standardization_ = standardize_bounded(std::move(moments));
+  standardization_ = standardize_bounded(std::move(moments), problem.bound);
   scale_.emplace(standardization_);
   blocks_.reserve(blocks.size());
   for (const auto block : blocks) blocks_.emplace_back(FeatureBlock(block, columns), *scale_);

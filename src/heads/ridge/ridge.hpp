@@ -16,8 +16,10 @@
 // Ridge regression on any features.
 namespace shapejit::ridge {
 
-/// The bound of every fitted LinearModel, in deviations.
-inline constexpr double feature_bound = 3;
+/// The bound of a fitted LinearModel, in deviations. A class gains nothing from a feature that is
+/// far out, but a number may well lie beyond those of the training series.
+inline constexpr double bound_for_classes = 3;
+inline constexpr double bound_for_numbers = 12;
 
 /// Minimize Σ_i row_weights[i] · |targets_i − scores_i|² + α·|weights|², on features that are
 /// standardized, bounded and standardized again. Alpha has the least error on held-out series.
@@ -30,6 +32,7 @@ struct RidgeProblem {
   HoldOuts hold_outs;
   /// The targets are measurements, some of which may be wild: see wild_targets.hpp.
   bool doubts_targets = false;
+  double bound = bound_for_classes;
   /// After so many, the iterative solver gives up.
   std::size_t most_passes = 200;
 

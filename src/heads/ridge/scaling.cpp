@@ -86,17 +86,18 @@ double settle_scale(double mean, double& deviation, Index rows, double noise_lev
 }
 
 void unstandardize(RidgeFit& fit, const Standardization& standardization) {
-  for (const double factor : standardization.factors)
-    fit.deviations.push_back(factor == 0 ? 0 : 1 / factor);
+  const Index columns = std::ssize(standardization.factors);
+  const double* factors = standardization.factors.data();
+  fit.deviations.resize(columns);
+  for (Index j = 0; j < columns; ++j) fit.deviations[j] = factors[j] == 0 ? 0 : 1 / factors[j];
   LinearModel& linear = fit.linear;
-  linear.bound = feature_bound;
+  linear.bound = standardization.bound;
   for (std::size_t k = 0; k < linear.intercepts.size(); ++k) {
-    double shift = 0;
-    for (std::size_t j = 0; double& weight : linear.weights.row(k)) {
-      weight = standardization.factors[j] == 0 ? 0 : weight * standardization.factors[j];
-      shift += weight * standardization.centers[j++];
-    }
-    linear.intercepts[k] -= shift;
+    double* weights = linear.weights.row(k).data();
+    for (Index j = 0; j < columns; ++j) weights[j] = factors[j] == 0 ? 0 : weights[j] * factors[j];
+    linear.intercepts[k] -= mapped(weights, 1, columns)
+                                .cwiseProduct(mapped(standardization.centers.data(), 1, columns))
+                                .sum();
   }
 }
 

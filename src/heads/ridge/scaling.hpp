@@ -11,6 +11,7 @@ namespace shapejit::ridge {
 struct Standardization {
   std::vector<double> centers;
   std::vector<double> factors;  ///< 1 / scale, or 0 for a constant feature.
+  double bound = 0;             ///< Of the features: it comes after a first z, and before a second.
 };
 
 /// Writes the mean and the population deviation of each column. Returns for each a bound on how far

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/random.hpp"
 #include "base/round_up.hpp"
 
 namespace shapejit::ridge {
@@ -29,29 +30,101 @@ std::uint64_t StoredFeatures::pass_bytes(std::size_t rows, std::size_t columns, 
 
 StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t columns,
                                const StoragePlan& plan, const Producer& produce)
-    : columns_(columns),
+    : transform_(stage),
+      plan_(plan),
+      columns_(columns),
       blocks_(blocks_for(rows, columns)),
       lanes_(std::min(plan.lanes, blocks_.count())),
-      resident_count_(std::min(plan.resident_blocks, blocks_.count())),
-      resident_(resident_count_, feature_block_size(blocks_.largest(), columns)) {
-  if (resident_count_ < blocks_.count()) {
-    file_.emplace(stage.options(), file_offset(blocks_.count()), plan.spare_memory);
-    staging_ = PaddedRows<Level>(lanes_, resident_.all().cols());
-  }
-  BlockPacker packer(produce, blocks_.largest(), columns);
+      packer_(std::in_place, produce, stored_rows(blocks_.largest()), columns) {
+  allocate();
+  const Stage own = is_paired() ? stage.part(0, 0.5) : stage;
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
     const std::span<Level> block = place_of(index, 0);
-    packer.pack(stage.step(index, blocks_.count()), blocks_.first(index), blocks_.size(index),
-                block, &moments_);
+    packer_->pack(own.step(index, blocks_.count()),
+                  is_paired() ? one_of_each_pair(index, true)
+                              : rows_from(blocks_.first(index), blocks_.size(index)),
+                  block, &moments_);
     keep(index, block);
   }
+  moments_.rows = rows;
+  if (!is_paired()) packer_.reset();
 }
 
-void StoredFeatures::bound(const Stage& stage, const Standardization& standardization) {
+void StoredFeatures::allocate() {
+  const std::size_t size = feature_block_size(stored_rows(blocks_.largest()), columns_);
+  resident_count_ = std::min(std::min(plan_.resident_blocks, blocks_.count()) *
+                                 feature_block_size(blocks_.largest(), columns_) / size,
+                             blocks_.count());
+  file_.reset();
+  resident_ = {};
+  staging_ = {};
+  resident_ = PaddedRows<Level>(resident_count_, size);
+  if (resident_count_ == blocks_.count()) return;
+  file_.emplace(transform_.options(), file_offset(blocks_.count()), plan_.spare_memory);
+  staging_ = PaddedRows<Level>(lanes_, size);
+}
+
+// At random, since the series may take turns in their classes.
+std::vector<std::size_t> StoredFeatures::one_of_each_pair(std::size_t index, bool is_first) const {
+  Random random(0, {index});
+  std::vector<std::size_t> rows;
+  const std::size_t end = blocks_.first(index + 1);
+  for (std::size_t row = blocks_.first(index); row + 1 < end; row += 2)
+    rows.push_back(row + ((random.bits() % 2 == 0) == is_first ? 0 : 1));
+  if (is_first && blocks_.size(index) % 2 == 1) rows.push_back(end - 1);
+  return rows;
+}
+
+void StoredFeatures::bound(const Stage& whole, const Standardization& standardization) {
+  const Stage stage = is_paired() ? transform_.part(0.5, 0.5) : whole;
   moments_ = {};
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
     const std::span<Level> block = fetch(index, 0);
     bound_feature_block(stage.step(index, blocks_.count()), standardization, block, &moments_);
+    keep(index, block);
+  }
+  if (!is_paired()) return;
+  if (bears_pairing(moments_, standardization.bound)) {
+    add_partners(transform_.part(0.5, 1), standardization);
+  } else {
+    unpair(transform_.part(0.5, 1), standardization);
+  }
+  packer_.reset();
+}
+
+void StoredFeatures::add_partners(const Stage& stage, const Standardization& standardization) {
+  const PaddedRows<Level> room(stored_rows(blocks_.largest()), columns_);
+  for (std::size_t index = 0; index < blocks_.count(); ++index) {
+    const Stage step = stage.step(index, blocks_.count());
+    const std::vector<std::size_t> rows = one_of_each_pair(index, false);
+    Out<Level> partners = room.all().topRows(rows.size());
+    packer_->pack_bounded(step, rows, standardization, partners);
+    const std::span<Level> block = fetch(index, 0);
+    auto levels = levels_of(block, columns_);
+    step.part(1, 1).for_each(levels.rows(), [&](std::size_t i, unsigned) {
+      const Level* even = &levels(i, 0);
+      const Level* odd = i < rows.size() ? &partners(i, 0) : even;
+      if (i < rows.size() && (rows[i] - blocks_.first(index)) % 2 == 0) std::swap(even, odd);
+      pair_rows(even, odd, levels.cols(), &levels(i, 0));
+    });
+    keep(index, block);
+  }
+}
+
+void StoredFeatures::unpair(const Stage& stage, const Standardization& standardization) {
+  const std::size_t most_at_once = stored_rows(blocks_.largest());
+  plan_.packing = Packing::plain;
+  allocate();
+  for (std::size_t index = 0; index < blocks_.count(); ++index) {
+    const std::span<Level> block = place_of(index, 0);
+    std::ranges::fill(block, 0);
+    const Pieces halves(blocks_.size(index), most_at_once);
+    for (std::size_t i = 0; i < halves.count(); ++i) {
+      packer_->pack_bounded(stage.step(index, blocks_.count()).step(i, halves.count()),
+                            rows_from(blocks_.first(index) + halves.first(i), halves.size(i)),
+                            standardization,
+                            levels_of(block, columns_).middleRows(halves.first(i), halves.size(i)));
+    }
     keep(index, block);
   }
 }
@@ -68,7 +141,7 @@ void StoredFeatures::keep(std::size_t index, std::span<const Level> block) {
 
 std::span<Level> StoredFeatures::place_of(std::size_t index, std::size_t lane) {
   return {index < resident_count_ ? &resident_.all()(index, 0) : &staging_.all()(lane, 0),
-          feature_block_size(blocks_.size(index), columns_)};
+          feature_block_size(stored_rows(blocks_.size(index)), columns_)};
 }
 
 std::uint64_t StoredFeatures::file_offset(std::size_t index) const {
@@ -79,7 +152,8 @@ std::size_t StoredFeatures::run_wave(const Stage& stage, std::size_t first, cons
   const std::size_t count = std::min(lanes_, blocks_.count() - first);
   stage.step(first / lanes_, divide_up(blocks_.count(), lanes_))
       .for_each(count, [&](std::size_t lane, unsigned) {
-        task(first + lane, lane, FeatureBlock(fetch(first + lane, lane), columns_));
+        const std::size_t index = first + lane;
+        task(index, lane, {fetch(index, lane), columns_, blocks_.size(index), plan_.packing});
       });
   return count;
 }

@@ -11,14 +11,19 @@
 
 namespace shapejit::ridge {
 
-/// How much of the features is in memory. Neither number changes a result.
+/// How much of the features is in memory. Only the packing changes a result.
 struct StoragePlan {
   std::size_t resident_blocks = SIZE_MAX;  ///< The others are in a scratch file.
   std::size_t lanes = 1;                   ///< Blocks that are worked on at once.
   std::uint64_t spare_memory = 0;          ///< See ScratchFile.
+  Packing packing = Packing::plain;  ///< Paired blocks need about half the room of those counted.
 };
 
 /// Features that this process holds, in memory or in a scratch file.
+///
+/// Bytes have too few levels for a feature that is not bounded yet, and the bound needs the
+/// moments. So with paired rows, it first holds one series of each pair, whose moments stand for
+/// all. Its partner is computed in bound(), until which the stage and the producer must live.
 class StoredFeatures : public FeatureSource {
  public:
   StoredFeatures(const Stage& stage, std::size_t rows, std::size_t columns, const StoragePlan& plan,
@@ -46,6 +51,17 @@ class StoredFeatures : public FeatureSource {
   using BlockTask = std::function<void(std::size_t index, std::size_t lane, const FeatureBlock&)>;
   using BlockProduct = std::function<void(std::size_t index, const FeatureBlock&, Out<float>)>;
 
+  bool is_paired() const { return plan_.packing == Packing::paired; }
+  std::size_t stored_rows(std::size_t rows) const {
+    return is_paired() ? divide_up(rows, 2) : rows;
+  }
+  void allocate();
+  /// Of a block. A series without a partner is among the first.
+  std::vector<std::size_t> one_of_each_pair(std::size_t index, bool is_first) const;
+  void add_partners(const Stage& stage, const Standardization& standardization);
+  /// Starts over with plain rows.
+  void unpair(const Stage& stage, const Standardization& standardization);
+
   std::span<Level> place_of(std::size_t index, std::size_t lane);
   /// Reads it from the file if it is not resident.
   std::span<Level> fetch(std::size_t index, std::size_t lane);
@@ -56,10 +72,13 @@ class StoredFeatures : public FeatureSource {
   std::size_t run_wave(const Stage& stage, std::size_t first, const BlockTask& task);
   void sum_products(const Stage& stage, const BlockProduct& product, Out<float> result);
 
+  Stage transform_;
+  StoragePlan plan_;
   std::size_t columns_;
   Pieces blocks_;
   std::size_t lanes_;
-  std::size_t resident_count_;
+  std::optional<BlockPacker> packer_;
+  std::size_t resident_count_ = 0;
   PaddedRows<Level> resident_;  ///< A block in each row.
   PaddedRows<Level> staging_;   ///< A block from the file for each lane.
   PaddedRows<float> products_;  ///< Of the block in each lane.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/random.hpp"
 #include "ridge/davidson.hpp"
 #include "ridge/row_steps.hpp"
 
@@ -14,6 +15,11 @@ namespace {
 constexpr std::size_t streamed_block_rows = 128;
 /// Passes end when the next one promises less than this share of the squared error.
 constexpr double streaming_tolerance = 2e-3;
+/// With fewer batches, a pass of steps gains no more than one of conjugate gradients.
+constexpr std::size_t least_batches = 4;
+constexpr std::size_t most_batches = 16;
+
+using Preconditioning = std::function<Mat<double>(const Stage&, const Mat<double>&)>;
 
 class StreamedRidge {
  public:
@@ -43,14 +49,16 @@ class StreamedRidge {
     const double growth = rows_.total_weight / sample_rows_.total_weight;
     const double sample_alpha = linear.alpha;
     linear.alpha *= std::sqrt(growth);
-    descend(stage.part(0.1, 1), linear.alpha, weights,
-            [&](const Stage& part, const Mat<double>& r) {
-              return Mat<double>(solver_
-                                     ->solve_roughly(part, r.cast<float>(),
-                                                     sample_alpha / std::sqrt(std::sqrt(growth)))
-                                     .cast<double>() /
-                                 growth);
-            });
+    const Preconditioning precondition = [&](const Stage& part,
+                                             const Mat<double>& r) -> Mat<double> {
+      const double alpha = sample_alpha / std::sqrt(std::sqrt(growth));
+      return solver_->solve_roughly(part, r.cast<float>(), alpha).cast<double>() / growth;
+    };
+    const std::size_t batches = std::min(targets.rows() / sample_.rows.size(), most_batches);
+    const double middle = batches >= least_batches ? 0.5 : 0.1;
+    if (batches >= least_batches)
+      approach(stage.part(0.1, middle), linear.alpha, batches, weights, precondition);
+    descend(stage.part(middle, 1), linear.alpha, weights, precondition);
 
     if (problem_.doubts_targets) {
       result.scores = targets;
@@ -59,7 +67,6 @@ class StreamedRidge {
     mapped(linear.weights) = unit * weights;
     for (Index k = 0; k < weights.rows(); ++k)
       linear.intercepts[k] -= unit * weights.row(k).dot(mean_);
-    result.fit.deviations.clear();
     unstandardize(result.fit, solver_->standardization);
     return result;
   }
@@ -76,9 +83,51 @@ class StreamedRidge {
     return {std::move(fit)};
   }
 
+  /// One pass with a step after each random batch of series, whose length the next batch measures.
+  /// Each step is noisy, but the mean of the weights is close to the solution, and the mean of the
+  /// batches' gradients is about the gradient there.
+  void approach(const Stage& stage, double alpha, std::size_t count, Mat<double>& weights,
+                const Preconditioning& precondition) {
+    std::vector<std::size_t> order = rows_from(0, residuals_.rows());
+    std::erase_if(order, [&](std::size_t row) { return rows_.weights[row] == 0; });
+    Random(0).sample_to_front(std::span(order), order.size());
+    const Pieces batches(order.size(), divide_up(order.size(), count));
+    const Index targets = weights.rows();
+    Mat<double> both = Mat<double>::Zero(2 * targets, columns_);
+    auto current = both.topRows(targets);
+    auto directions = both.bottomRows(targets);
+    current = weights;
+    weights.setZero();
+    Mat<double> mean_descent = weights;
+    Eigen::VectorXd promises = Eigen::VectorXd::Zero(targets);
+    Eigen::VectorXd steps;
+    for (std::size_t b = 0; b < batches.count(); ++b) {
+      const Stage step = stage.step(b, batches.count());
+      const std::span rows = batches.part_of(std::span(order), b);
+      std::ranges::sort(rows);
+      double share = 0;
+      for (const std::size_t row : rows) share += rows_.weights[row] / rows_.total_weight;
+      Mat<double> products =
+          sweep(step.part(0, 0.9), rows, both, 2 * targets,
+                [&](std::size_t row, auto own) { own.head(targets) -= residuals_.row(row); });
+      products = products / share + alpha * both;
+      const Mat<double> images = products.bottomRows(targets);
+      steps = ratios(promises, dots(directions, images));
+      current += steps.asDiagonal() * directions;
+      const Mat<double> descent = -products.topRows(targets) - steps.asDiagonal() * images;
+      weights += share * current;
+      mean_descent += share * descent;
+      directions =
+          precondition(step.part(0.9, 1), b + 1 < batches.count() ? descent : mean_descent);
+      promises = dots(directions, descent);
+    }
+    weights += steps.asDiagonal() * directions;
+  }
+
   /// Conjugate gradients for each target. Each direction is made conjugate to the one before
   /// explicitly, since the preconditioner is solved only roughly.
-  void descend(Stage stage, double alpha, Mat<double>& weights, const auto& precondition) {
+  void descend(Stage stage, double alpha, Mat<double>& weights,
+               const Preconditioning& precondition) {
     const double least_error = 1e-6 * squared_error();
     Mat<float> scores(residuals_.rows(), residuals_.cols());
     Mat<double> descent = -pass(stage.part(0, 0.3), weights, true, scores) - alpha * weights;
@@ -113,38 +162,11 @@ class StreamedRidge {
   Mat<double> pass(const Stage& stage, const Mat<double>& directions, bool is_first,
                    Mat<float>& scores) {
     const Index count = directions.rows();
-    const Index width = count + (is_first ? 1 : 0);
-    const Mat<float> narrow = directions.cast<float>();
-    const Pieces blocks(scores.rows(), streamed_block_rows);
-    const Pieces waves(blocks.count(), stage.threads());
-    const LevelScale scale(solver_->standardization);
-    const PaddedRows<Level> levels(waves.largest(), feature_block_size(blocks.largest(), columns_));
-    Mat<float> products(waves.largest() * width, columns_);
-    Mat<double> sum = Mat<double>::Zero(width, columns_);
-    for (std::size_t wave = 0; wave < waves.count(); ++wave) {
-      const Stage step = stage.step(wave, waves.count());
-      const auto block_in = [&](std::size_t lane) {
-        return std::span(&levels.all()(lane, 0),
-                         feature_block_size(blocks.size(waves.first(wave) + lane), columns_));
-      };
-      for (std::size_t lane = 0, b = waves.first(wave); lane < waves.size(wave); ++lane, ++b)
-        packer_.pack(step.part(0, 0), blocks.first(b), blocks.size(b), block_in(lane));
-      step.for_each(waves.size(wave), [&](std::size_t lane, unsigned) {
-        const RunOptions alone{.threads = 1};
-        bound_feature_block({alone, ""}, solver_->before_bound, block_in(lane));
-        const StandardizedBlock block(FeatureBlock(block_in(lane), columns_), scale);
-        const std::size_t b = waves.first(wave) + lane;
-        block.project(narrow, blocks.rows_of(scores, b));
-        Mat<float> coefficients = Mat<float>::Ones(block.rows(), width);
-        coefficients.leftCols(count) = blocks.rows_of(scores, b);
-        if (is_first) coefficients.leftCols(count) -= blocks.rows_of(residuals_, b);
-        for (Index i = 0; i < block.rows(); ++i)
-          coefficients.row(i) *= static_cast<float>(rows_.weights[blocks.first(b) + i]);
-        block.combine(coefficients, products.middleRows(lane * width, width));
-      });
-      for (std::size_t lane = 0; lane < waves.size(wave); ++lane)
-        sum += products.middleRows(lane * width, width).cast<double>();
-    }
+    Mat<double> sum = sweep(stage, rows_from(0, scores.rows()), directions,
+                            count + (is_first ? 1 : 0), [&](std::size_t row, auto own) {
+                              scores.row(row) = own.head(count);
+                              if (is_first) own.head(count) -= residuals_.row(row);
+                            });
     if (is_first) mean_ = sum.row(count) / rows_.total_weight;
     for (Index k = 0; k < count; ++k) {
       const double along = directions.row(k).dot(mean_);
@@ -152,6 +174,45 @@ class StreamedRidge {
       scores.col(k).array() -= static_cast<float>(along);
     }
     return sum.topRows(count);
+  }
+
+  /// Returns Cᵀ·W·Z for some series. A row of C has the scores along the directions, and ones up to
+  /// `width`, as change(series, row) leaves them.
+  Mat<double> sweep(const Stage& stage, std::span<const std::size_t> rows,
+                    const Mat<double>& directions, Index width, const auto& change) {
+    const Mat<float> narrow = directions.cast<float>();
+    const Pieces blocks(rows.size(), streamed_block_rows);
+    const Pieces waves(blocks.count(), stage.threads());
+    const LevelScale scale(solver_->standardization);
+    const PaddedRows<Level> levels(static_cast<Index>(waves.largest() * blocks.largest()),
+                                   columns_);
+    Mat<float> products(waves.largest() * width, columns_);
+    Mat<double> sum = Mat<double>::Zero(width, columns_);
+    for (std::size_t wave = 0; wave < waves.count(); ++wave) {
+      const Stage step = stage.step(wave, waves.count());
+      const auto rows_in = [&](std::size_t lane) {
+        return blocks.part_of(rows, waves.first(wave) + lane);
+      };
+      const auto levels_in = [&](std::size_t lane) -> Out<Level> {
+        return levels.all().middleRows(lane * blocks.largest(), rows_in(lane).size());
+      };
+      for (std::size_t lane = 0; lane < waves.size(wave); ++lane)
+        packer_.pack_bounded(step.part(0, 0), rows_in(lane), solver_->before_bound,
+                             levels_in(lane));
+      step.for_each(waves.size(wave), [&](std::size_t lane, unsigned) {
+        const StandardizedBlock block(levels_in(lane), scale);
+        Mat<float> coefficients = Mat<float>::Ones(block.rows(), width);
+        block.project(narrow, coefficients.leftCols(narrow.rows()));
+        for (Index i = 0; const std::size_t row : rows_in(lane)) {
+          change(row, coefficients.row(i));
+          coefficients.row(i++) *= static_cast<float>(rows_.weights[row]);
+        }
+        block.combine(coefficients, products.middleRows(lane * width, width));
+      });
+      for (std::size_t lane = 0; lane < waves.size(wave); ++lane)
+        sum += products.middleRows(lane * width, width).cast<double>();
+    }
+    return sum;
   }
 
   const RidgeProblem& problem_;
@@ -171,6 +232,7 @@ SampledProblem::SampledProblem(const RidgeProblem& whole, std::size_t size)
     : sample(draw_rows(whole.targets, TrainingRows(whole).weights, size)),
       problem{.targets = Matrix(sample.rows.size(), whole.targets.columns()),
               .noise_levels = whole.noise_levels,
+              .bound = whole.bound,
               .most_passes = whole.most_passes} {
   mapped(problem.targets) = mapped(whole.targets)(sample.rows, Eigen::indexing::all);
   for (std::size_t at = 0; const std::size_t row : sample.rows)
@@ -201,8 +263,8 @@ SampledProblem::SampledProblem(const RidgeProblem& whole, std::size_t size)
 std::uint64_t streaming_bytes(std::size_t rows, std::size_t columns, std::size_t targets,
                               std::size_t lanes) {
   const std::uint64_t block = feature_block_size(streamed_block_rows, columns) * sizeof(Level);
-  return (lanes + 4) * block + columns * (targets + 1) * (4 * lanes + 80) +
-         rows * (24 * targets + 48);
+  return (lanes + 4) * block + columns * (targets + 1) * (8 * lanes + 112) +
+         rows * (24 * targets + 56);
 }
 
 RidgeFit fit_streamed_ridge(const Stage& stage, const RidgeProblem& problem,

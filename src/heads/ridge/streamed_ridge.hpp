@@ -4,8 +4,8 @@
 #include "ridge/trials.hpp"
 
 // Ridge on more series than there is room for. Only a sample's features are kept. The fit to that
-// sample chooses alpha and gives the held-out scores. It is also so good a preconditioner that
-// conjugate gradients reach the fit to all series in a few passes, which compute the features anew.
+// sample chooses alpha and gives the held-out scores. It is also so good a preconditioner that a
+// few passes, which compute the features anew, reach the fit to all series.
 namespace shapejit::ridge {
 
 /// A sample of a problem's series, weighted to stand for all.

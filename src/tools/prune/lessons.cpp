@@ -157,6 +157,7 @@ model::Member Lessons::teach(std::span<const std::size_t> kept,
   const std::size_t columns = set.columns();
   ridge::RidgeProblem problem{targets_, std::vector<double>(targets_.rows(), 1)};
   problem.doubts_targets = full_.class_names.empty();
+  if (full_.class_names.empty()) problem.bound = ridge::bound_for_numbers;
   std::vector<std::vector<double>> values;
   problem.noise_levels = set.noise_levels(run, series_of(0, given_.size(), values));
   Matrix features(targets_.rows(), columns);
