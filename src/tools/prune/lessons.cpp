@@ -17,6 +17,10 @@ constexpr std::size_t rows_at_once = 32;
 constexpr std::size_t most_given = 1500;
 constexpr std::size_t most_variations = 1200;
 
+bool is_bold(std::size_t row) {
+  return row % 4 != 0;
+}
+
 /// The scores of a model with several members, as a ridge has them: one column for two classes.
 /// Those of a classifier are the logarithms of its probabilities, less their mean.
 Matrix joint_scores(const model::Parts& full, const Engine& engine, SeriesBatch series,
@@ -141,9 +145,11 @@ std::vector<std::size_t> Lessons::rank(std::size_t count, const std::vector<bool
                                        linalg::mapped(means.data(), 1, std::ssize(means)).row(0);
   // It is as if each feature had noise of its own, as it has on series from elsewhere. So a
   // shapelet that backs up the others counts for more than one that cancels their errors on these
-  // very series. The more classes there are, the fewer shapelets can be spared for that.
+  // very series. The more classes there are, and the fewer shapelets, the fewer can be spared for
+  // that.
+  const float plenty = std::min(static_cast<float>(count) / 100, 1.0F);
   const auto classes = static_cast<float>(full_.class_names.size());
-  const float penalty = classes > 0 ? 0.6F * std::min(7 / classes, 1.0F) : 0.02F;
+  const float penalty = classes > 0 ? 0.6F * std::min(7 / classes, 1.0F) * plenty * plenty : 0.02F;
   return select_groups({engine_.run_options(), "pruning"}, features_, barred,
                        (centered.transpose() / ridge::target_unit(targets_, means)).cast<float>(),
                        count, penalty);
@@ -191,14 +197,14 @@ std::vector<SeriesView> Lessons::series_of(std::size_t first, std::size_t count,
   values.resize(count);
   std::vector<SeriesView> views;
   for (std::size_t row = first; row < first + count; ++row)
-    views.push_back(row < given_.size()
-                        ? series_[given_[row]]
-                        : variations_.draw(Random(seed_, {row}), values[views.size()]));
+    views.push_back(row < given_.size() ? series_[given_[row]]
+                                        : variations_.draw(Random(seed_, {row}), is_bold(row),
+                                                           values[views.size()]));
   return views;
 }
 
 /// The full model knows the training series by heart, and has passed that on. So the small one is
-/// calibrated on the variations, whose classes are drawn as the full one believes them to be.
+/// calibrated on the mild variations, whose classes are drawn as the full one believes them to be.
 model::Head Lessons::calibrated(const ridge::RidgeFit& fit,
                                 std::span<const std::uint32_t> classes) const {
   const Matrix scores = model::class_scores(fit.held_out_scores);
@@ -218,7 +224,7 @@ model::Head Lessons::calibrated(const ridge::RidgeFit& fit,
       right += predicted[truth.size()] == classes[row] ? 1 : 0;
     }
     truth.push_back(k);
-    weights.push_back(row < given_.size() ? 0 : 1);
+    weights.push_back(row < given_.size() || is_bold(row) ? 0 : 1);
   }
   const model::Head& full = *full_.members[candidates_.sources[0].member].head;
   return {.temperature = model::fit_temperature(scores, truth, weights, 1),

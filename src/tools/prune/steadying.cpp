@@ -13,8 +13,12 @@
 namespace shapejit::prune {
 namespace {
 
-/// Alpha for each row, descending.
-constexpr std::array strong_penalties{0.6, 0.2, 0.07};
+struct Penalty {
+  double for_each_row;
+  std::size_t least_columns;  ///< Fewer have no others to share their weight with.
+};
+/// Descending.
+constexpr std::array<Penalty, 3> strong_penalties{{{0.6, 200}, {0.2, 66}, {0.07, 24}}};
 /// With more, the weights are small anyway.
 constexpr std::size_t most_steadied_columns = 1000;
 
@@ -110,9 +114,10 @@ void steady(const Stage& stage, const Matrix& features, const Matrix& targets,
   // So few are lost or won by chance.
   const double enough =
       usual ? count_right(*usual) - 0.005 * static_cast<double>(classes.size()) : 0;
-  for (const double penalty : strong_penalties) {
+  for (const auto [penalty, least_columns] : strong_penalties) {
     const double alpha = penalty * static_cast<double>(features.rows());
     if (alpha <= fit.linear.alpha) return;
+    if (features.columns() < least_columns) continue;
     if (auto solution = small.solve(stage, alpha); solution && count_right(*solution) >= enough) {
       fit.linear.alpha = alpha;
       return small.write(std::move(*solution), fit);

@@ -49,7 +49,7 @@ Variations::Variations(SeriesBatch series) : series_(series) {
   }
 }
 
-SeriesView Variations::draw(Random random, std::vector<double>& values) const {
+SeriesView Variations::draw(Random random, bool is_bold, std::vector<double>& values) const {
   const SeriesView& main = series_[random.below(series_.size())];
   const SeriesView& other = series_[random.below(series_.size())];
   const bool is_spliced = random.uniform() < 0.5;
@@ -58,7 +58,6 @@ SeriesView Variations::draw(Random random, std::vector<double>& values) const {
   std::array<double, 5> shifts{};
   const double common = 0.02 * (2 * random.uniform() - 1);
   for (double& one : shifts) one = common + 0.01 * (2 * random.uniform() - 1);
-  const bool is_bold = random.uniform() < 0.75;
   const double speed = is_bold ? 0.2 * (2 * random.uniform() - 1) : 0;
   const std::size_t length = main.length();
   values.resize(main.channels() * length);

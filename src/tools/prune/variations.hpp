@@ -14,10 +14,10 @@ class Variations {
   explicit Variations(SeriesBatch series);
 
   /// One of the series with up to half of another, mixed in or spliced in, and played a little
-  /// early or late at a speed that drifts. Most are also as from another person or sensor: they are
-  /// faster or slower, and each channel has another gain and level, as far as those differ between
-  /// the series. The view is of `values`.
-  SeriesView draw(Random random, std::vector<double>& values) const;
+  /// early or late at a speed that drifts. A bold one is also as from another person or sensor: it
+  /// is faster or slower, and each channel has another gain and level, as far as those differ
+  /// between the series. The view is of `values`.
+  SeriesView draw(Random random, bool is_bold, std::vector<double>& values) const;
 
  private:
   struct Diversity {
