@@ -23,6 +23,7 @@ dependencies:
   - eigen
   - nlohmann_json
   - xxhash
+  - libutf8proc
   # For the tests and the Python package.
   - gtest
   - python >=3.11,<3.14

@@ -28,6 +28,12 @@ find_path(SHAPEJIT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(shapejit_xxhash INTERFACE)
 target_include_directories(shapejit_xxhash SYSTEM INTERFACE ${SHAPEJIT_XXHASH_INCLUDE_DIR})
 
+find_path(SHAPEJIT_UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(SHAPEJIT_UTF8PROC_LIBRARY utf8proc REQUIRED)
+add_library(shapejit_utf8proc INTERFACE)
+target_include_directories(shapejit_utf8proc SYSTEM INTERFACE ${SHAPEJIT_UTF8PROC_INCLUDE_DIR})
+target_link_libraries(shapejit_utf8proc INTERFACE ${SHAPEJIT_UTF8PROC_LIBRARY})
+
 # What the readers need. iconv is part of the C library, unless an environment brings its own.
 find_package(Iconv REQUIRED)
 add_library(shapejit_formats INTERFACE)

@@ -14,6 +14,7 @@ struct Labels {
   std::vector<std::uint32_t> classes;
 
   /// Labels that are the same number ("1", "1.0") form one class, spelled as its first member.
+  /// So do the forms of one text in Unicode.
   /// Fractions that end in other numbers of zeros ("1.1", "1.10") are two.
   /// Classes are sorted: numbers by value, then the others by their bytes.
   static Labels from_text(std::span<const std::string> labels);

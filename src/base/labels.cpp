@@ -12,14 +12,14 @@ namespace shapejit {
 namespace {
 
 /// Equal for the labels of one class, and ordered as classes are.
-using LabelKey = std::tuple<bool, double, std::string_view>;
+using LabelKey = std::tuple<bool, double, std::string>;
 
 LabelKey key_of(std::string_view label) {
   const auto number = parse_finite(label);
-  if (!number) return {true, 0, label};
+  if (!number) return {true, 0, composed(label)};
   // Long identifiers made of digits would merge once a double no longer tells them apart.
   const bool exact = std::abs(*number) < 0x1p53;
-  return {false, *number, exact ? std::string_view() : label};
+  return {false, *number, std::string(exact ? "" : label)};
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ Labels Labels::from_text(std::span<const std::string> labels) {
 }
 
 bool same_label(std::string_view a, std::string_view b) {
-  return key_of(a) == key_of(b);
+  return a == b || key_of(a) == key_of(b);
 }
 
 std::vector<std::uint32_t> class_order(std::span<const std::string> names) {

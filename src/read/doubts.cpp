@@ -177,12 +177,12 @@ void doubt_classes(const Dataset& data, bool is_guessed, const std::string& colu
   std::map<std::string, std::string_view> by_letters;
   for (const auto& [label, size] : sizes) {
     const auto number = parse_finite(label);
-    std::string letters = number ? fmt::format("{}", *number) : lowered(label);
+    std::string letters = number ? fmt::format("{}", *number) : folded(label);
     letters.erase(letters.find_last_not_of(".,;:!") + 1);
     const auto [known, is_new] = by_letters.try_emplace(letters, label);
     const std::array<std::string, 2> pair{std::string(known->second), std::string(label)};
     if (is_new || letters.size() < 2 || data.size() < 6 ||
-        (number ? Labels::from_text(pair).names.size() == 1 : (size == 1) == is_alone(pair[0])))
+        Labels::from_text(pair).names.size() == 1 || (!number && (size == 1) == is_alone(pair[0])))
       continue;
     const std::string& odd = pair[is_alone(pair[0]) ? 0 : 1];
     reject(

@@ -31,5 +31,12 @@ TEST(Labels, NumbersCompareAsNumbersAndTextKeepsItsCase) {
   EXPECT_FALSE(same_label("90071992547409931", "90071992547409932"));
 }
 
+TEST(Labels, AreOneClassInEachUnicodeFormButNotInEachLook) {
+  const std::vector<std::string> text{"caf\u00e9", "cafe\u0301", "cafe", "x\u00b2", "x2", "\xff"};
+  EXPECT_THAT(Labels::from_text(text).classes, testing::ElementsAre(1, 1, 0, 3, 2, 4));
+  EXPECT_THAT(classes_among(std::span(text).first(1), std::span(text).subspan(1, 2)),
+              testing::ElementsAre(0, 1));
+}
+
 }  // namespace
 }  // namespace shapejit

@@ -121,6 +121,16 @@ TEST(Doubts, LabelsThatAreNearlyAlikeAreAskedAbout) {
   EXPECT_INPUT_ERROR(read_text(text), "'1.1' and '1.10'");
   EXPECT_EQ(Labels::from_text(read_text(text, {.label_column = "1"}).labels).names,
             (Texts{"1.1", "1.10"}));
+
+  const auto once_among = [](const std::string& odd, const std::string& usual) {
+    const std::string rows = table_of("", usual + ",{0}");
+    return rows + odd + repeated(",0.5", 20) + "\n" + rows;
+  };
+  EXPECT_INPUT_ERROR(read_text(once_among("\uff55\uff50", "up")), "would be two classes");
+  EXPECT_INPUT_ERROR(read_text(once_among("\u00c9t\u00e9", "\u00e9t\u00e9")),
+                     "would be two classes");
+  EXPECT_EQ(Labels::from_text(read_text(once_among("te\u0301", "t\u00e9")).labels).names,
+            (Texts{"t\u00e9"}));
 }
 
 TEST(Doubts, NumberedColumnsAreReadInTheOrderOfTheirNumbers) {
