@@ -160,6 +160,19 @@ TEST(IterativeRidge, DoesNotPairRowsThatAFewFarSeriesSqueezeTogether) {
   EXPECT_LT(error_with(Packing::paired), 1.02 * error_with(Packing::plain));
 }
 
+TEST(IterativeRidge, SeesALoneSeriesInFeaturesThatAreOtherwiseConstant) {
+  const RunOptions run{.threads = 1};
+  for (const Index lone : {100, 101}) {
+    Matrix features(600, 6);
+    mapped(features).row(lone).setOnes();
+    const RidgeProblem problem = classification_problem(test::labels_in_turn(600, 2), {});
+    CountedFeatures source(run, features, {.packing = Packing::paired});
+    const RidgeFit fit =
+        fit_iterative_ridge({run, "ridge"}, source, problem, ample_sizes(features, problem));
+    EXPECT_NE(fit.linear.weights(0, 0), 0);
+  }
+}
+
 TEST(IterativeRidge, GivesTheSameBitsFromAScratchFileAndAtAnyThreadCount) {
   const test::TemporaryDirectory scratch;
   const Matrix features = test::feature_table(9000, 40, 3);

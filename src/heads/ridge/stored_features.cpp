@@ -34,20 +34,30 @@ StoredFeatures::StoredFeatures(const Stage& stage, std::size_t rows, std::size_t
       plan_(plan),
       columns_(columns),
       blocks_(blocks_for(rows, columns)),
-      lanes_(std::min(plan.lanes, blocks_.count())),
-      packer_(std::in_place, produce, stored_rows(blocks_.largest()), columns) {
+      lanes_(std::min(plan.lanes, blocks_.count())) {
+  pack(is_paired() ? stage.part(0, 0.5) : stage, produce);
+  // A channel that is idle in one half may have its rare events in the other.
+  if (is_paired() &&
+      20 * std::ranges::count(moments_.deviations, 0) > std::ssize(moments_.deviations)) {
+    plan_.packing = Packing::plain;
+    pack(stage.part(0.5, 1), produce);
+  }
+  moments_.rows = rows;
+  if (!is_paired()) packer_.reset();
+}
+
+void StoredFeatures::pack(const Stage& stage, const Producer& produce) {
+  packer_.emplace(produce, stored_rows(blocks_.largest()), columns_);
   allocate();
-  const Stage own = is_paired() ? stage.part(0, 0.5) : stage;
+  moments_ = {};
   for (std::size_t index = 0; index < blocks_.count(); ++index) {
     const std::span<Level> block = place_of(index, 0);
-    packer_->pack(own.step(index, blocks_.count()),
+    packer_->pack(stage.step(index, blocks_.count()),
                   is_paired() ? one_of_each_pair(index, true)
                               : rows_from(blocks_.first(index), blocks_.size(index)),
                   block, &moments_);
     keep(index, block);
   }
-  moments_.rows = rows;
-  if (!is_paired()) packer_.reset();
 }
 
 void StoredFeatures::allocate() {

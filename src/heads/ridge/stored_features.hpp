@@ -56,6 +56,7 @@ class StoredFeatures : public FeatureSource {
     return is_paired() ? divide_up(rows, 2) : rows;
   }
   void allocate();
+  void pack(const Stage& stage, const Producer& produce);
   /// Of a block. A series without a partner is among the first.
   std::vector<std::size_t> one_of_each_pair(std::size_t index, bool is_first) const;
   void add_partners(const Stage& stage, const Standardization& standardization);
