@@ -1,10 +1,12 @@
 #include "rdst/matcher.hpp"
 
 #include <bit>
+#include <cmath>
 #include <cstring>
-#include <limits>
 #include <numeric>
 #include <utility>
+
+#include "base/vectorized.hpp"
 
 namespace shapejit::detail {
 
@@ -24,6 +26,14 @@ constexpr auto places_of_set_bits = [] {
   return places;
 }();
 
+SHAPEJIT_VECTORIZED void fill_with_infinity(double* values, std::size_t count) {
+  std::fill_n(values, count, INFINITY);
+}
+
+SHAPEJIT_VECTORIZED void fill_with_infinity(float* values, std::size_t count) {
+  std::fill_n(values, count, INFINITY);
+}
+
 template <class Real>
 struct Found {
   const Real* least;
@@ -31,31 +41,38 @@ struct Found {
   const std::uint32_t* count;
 };
 
-/// Two slots at a time, which halves the conversions. The arrays have spare elements.
+/// Four slots at a time, which share the conversions. The arrays have spare elements.
 template <bool divides, class Real, class Feature>
 void write_features(Found<Real> found, std::span<const std::uint32_t> order, double windows,
                     Feature* row) {
   using Integers [[gnu::vector_size(16)]] = std::int32_t;
   using Doubles [[gnu::vector_size(32)]] = double;
   using Features [[gnu::vector_size(4 * sizeof(Feature))]] = Feature;
-  for (std::size_t i = 0; i < order.size(); i += 2) {
+  const auto write = [&](std::size_t i, std::size_t count) __attribute__((always_inline)) {
     // Signed numbers convert in one step, and no series has too many points for them.
     Integers positions;
     Integers counts;
     std::memcpy(&positions, found.position + i, sizeof positions);
     std::memcpy(&counts, found.count + i, sizeof counts);
-    Doubles wide =
-        __builtin_convertvector(__builtin_shufflevector(positions, counts, 0, 4, 1, 5), Doubles);
-    if constexpr (divides) wide /= windows;
-    const Features numbers = __builtin_convertvector(wide, Features);
-    const auto write = [&](std::size_t slot, auto pair) {
-      Feature* const features = row + features_per_shapelet * order[slot];
-      features[0] = static_cast<Feature>(found.least[slot]);
-      std::memcpy(features + 1, &pair, sizeof pair);
-    };
-    write(i, __builtin_shufflevector(numbers, numbers, 0, 1));
-    if (i + 1 < order.size()) write(i + 1, __builtin_shufflevector(numbers, numbers, 2, 3));
-  }
+    const Integers halves[] = {__builtin_shufflevector(positions, counts, 0, 4, 1, 5),
+                               __builtin_shufflevector(positions, counts, 2, 6, 3, 7)};
+#pragma GCC unroll 2
+    for (std::size_t k = 0; k < 4; k += 2) {
+      Doubles wide = __builtin_convertvector(halves[k / 2], Doubles);
+      if constexpr (divides) wide /= windows;
+      const Features numbers = __builtin_convertvector(wide, Features);
+      const auto put = [&](std::size_t slot, auto pair) __attribute__((always_inline)) {
+        Feature* const features = row + features_per_shapelet * order[slot];
+        features[0] = static_cast<Feature>(found.least[slot]);
+        std::memcpy(features + 1, &pair, sizeof pair);
+      };
+      if (k < count) put(i + k, __builtin_shufflevector(numbers, numbers, 0, 1));
+      if (k + 1 < count) put(i + k + 1, __builtin_shufflevector(numbers, numbers, 2, 3));
+    }
+  };
+  std::size_t i = 0;
+  for (; i + 4 <= order.size(); i += 4) write(i, 4);
+  write(i, order.size() - i);
 }
 
 }  // namespace
@@ -81,9 +98,14 @@ void Matcher<Real>::match(std::span<const Panel> panels, Feature* row) {
 
     first_slot_ = of_group.front().first_slot;
     const std::size_t size = slots_in(of_group);
-    least_.assign(size + kernels::panel_width, std::numeric_limits<Real>::infinity());
-    position_.resize(size + kernels::panel_width);
-    count_.assign(size + kernels::panel_width, 0);
+    const std::size_t room = size + kernels::panel_width;
+    if (least_.size() < room) {
+      least_.resize(room);
+      position_.resize(room);
+      count_.resize(room);
+    }
+    fill_with_infinity(least_.data(), room);
+    std::memset(count_.data(), 0, room * sizeof(std::uint32_t));
     constexpr std::size_t each = features_per_shapelet;
     unfetched_ = std::as_bytes(std::span(row + each * first_slot_, each * size));
     kernels_.available() ? match_group(of_group) : match_by_reference(of_group);
@@ -122,13 +144,23 @@ template <class Real>
   const std::size_t first = run_->first_slot - first_slot_;
   results_ = {&least_[first], &position_[first], &count_[first], results_.first_position};
   estimate_few(panels);
+  // Most panels are full, and on a short series planning each would take a twentieth of its time.
+  constexpr std::size_t full = kernels::panel_width;
+  const bool takes_full_panels =
+      exact && panels.size() > 1 && costs().template width<std::int16_t>(Layout::wide) == full;
+  const std::size_t full_cost = takes_full_panels ? cost_without_coarse_screen(full) : 0;
   for (const Panel& panel : panels) {
     // The features are written in another order than the slots', which no prefetcher foresees.
     const std::size_t bytes = std::min(unfetched_.size(), 3 * sizeof(double) * panel.size);
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < bytes; i += 64) __builtin_prefetch(&unfetched_[i], 1, 2);
     unfetched_ = unfetched_.subspan(bytes);
+    if (takes_full_panels && panel.size == full) {
+      settle({panel, 0, full}, full_cost);
+      continue;
+    }
     for_each_piece<std::int16_t>({panel, 0, panel.size}, [&](const Lanes& lanes) {
-      exact ? settle(lanes) : approximate(lanes);
+      exact ? settle(lanes, cost_without_coarse_screen(lanes.count)) : approximate(lanes);
     });
   }
 }
@@ -159,18 +191,26 @@ void Matcher<Real>::approximate(const Lanes& lanes) {
 }
 
 template <class Real>
-void Matcher<Real>::settle(const Lanes& lanes) {
+std::size_t Matcher<Real>::cost_without_coarse_screen(std::size_t shapelets) const {
+  return std::is_same_v<Real, double> ? costs().template screen<std::int32_t>(shapelets)
+                                      : costs().template direct<Real>(shapelets);
+}
+
+template <class Real>
+void Matcher<Real>::settle(const Lanes& lanes, std::size_t fallback_cost) {
   // A narrow panel has no other layout, and this one cannot leave windows out.
   if (lanes.layout == Layout::narrow && costs().has_merged_windows()) return scan(lanes);
-  constexpr bool has_fine_screen = std::is_same_v<Real, double>;
   if (coarse_pause_ > 0) {
     coarse_pause_ -= std::min(coarse_pause_, lanes.count);
-  } else if (screen<std::int16_t>(lanes, has_fine_screen
-                                             ? costs().template screen<std::int32_t>(lanes.count)
-                                             : costs().template direct<Real>(lanes.count))) {
+  } else if (screen<std::int16_t>(lanes, fallback_cost)) {
     return;
   }
-  if constexpr (!has_fine_screen) return scan(lanes);
+  settle_finely(lanes);
+}
+
+template <class Real>
+[[gnu::noinline]] void Matcher<Real>::settle_finely(const Lanes& lanes) {
+  if constexpr (!std::is_same_v<Real, double>) return scan(lanes);
   for_each_piece<std::int32_t>(lanes, [&](const Lanes& piece) {
     if (!screen<std::int32_t>(piece, costs().template direct<Real>(piece.count))) scan(piece);
   });

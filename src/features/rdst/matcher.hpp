@@ -62,7 +62,10 @@ class alignas(64) Matcher {
   template <class Level>
   void point_at(const Lanes& lanes);
   void approximate(const Lanes& lanes);
-  void settle(const Lanes& lanes);
+  std::size_t cost_without_coarse_screen(std::size_t shapelets) const;
+  void settle(const Lanes& lanes, std::size_t fallback_cost);
+  /// Without the 16-bit screen.
+  void settle_finely(const Lanes& lanes);
   /// False, with nothing updated, where the screen does not apply or does not pay.
   template <class Level>
   bool screen(const Lanes& lanes, std::size_t fallback_cost);
