@@ -33,7 +33,7 @@ def main() -> None:
         gain = float(np.mean(accuracy[name] - accuracy["Published: RDST"]))
         ax.axhline(gain, color="#8c959f", linestyle="--", linewidth=0.8)
         ax.text(2.4, gain, f"{name}, published", ha="right", va=side, color="#59636e")
-    ax.set(xscale="log", xlim=(0.2, 2.5), ylabel="gain in accuracy over RDST")
+    ax.set(xscale="log", xlim=(0.18, 2.5), ylabel="gain in accuracy over RDST")
     ax.set_xlabel("time to fit and predict, as a multiple of MiniRocket's")
     ax.set_xticks([0.25, 0.5, 1, 2], ["0.25", "0.5", "1", "2"])
     ax.xaxis.set_minor_formatter(NullFormatter())
