@@ -162,15 +162,18 @@ TEST_F(Experiment, OpensTheResultsOfEarlierReleasesButAddsNoneToThem) {
   for (const auto& [release, method] : {std::pair{"version1", "rdst"},
                                         {"version1", "ensemble"},
                                         {"d31be37", "rdst"},
-                                        {"d31be37", "pooled"}}) {
+                                        {"d31be37", "pooled"},
+                                        {"0.3.0", "pooled"},
+                                        {"0.3.0", "stacked"}}) {
+    const std::string maker = std::string("shapejit ") + (release[1] == '.' ? release : "0.1.0");
     output_of(fmt::format("rm -rf out && cp -r '" SAVED_RESULTS "/{}' out", release));
     const std::string command = fmt::format("{} --method {} --datasets ", experiment, method);
     const Outcome finished = run(command + "A --resamples 2");
     EXPECT_THAT(finished.err, HasSubstr("2 jobs: 0 run, 2 finished before, 0 failed"));
-    EXPECT_THAT(finished.out, ContainsRegex("Made by +shapejit 0.1.0\nResults +2 finished"));
+    EXPECT_THAT(finished.out, ContainsRegex("Made by +" + maker + "\nResults +2 finished"));
     for (const char* more : {"A", "B"})
       EXPECT_THAT(run(command + more).err,
-                  ContainsRegex("made by shapejit 0.1.0, and this is .* 0 run"));
+                  ContainsRegex("made by " + maker + ", and this is .* 0 run"));
     EXPECT_THAT(run(command + "A --overwrite").err, HasSubstr("3 jobs: 3 run"));
     EXPECT_THAT(output_of(command + "A --summary"),
                 HasSubstr(fmt::format("shapejit {}\n", version())));
