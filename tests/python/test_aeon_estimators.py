@@ -20,7 +20,7 @@ def test_estimator_checks(check):
     # aeon stores results by class name, and those of its RDST come from its own random numbers.
     # What an adapter has to reproduce is its namesake.
     given = check.keywords
-    if "results_dict" not in given:
+    if not {"results_dict", "X_train"} <= given.keys():
         pytest.skip("this aeon compares with nothing but its own results")
     adapter = given["estimator_class"]
     namesake = getattr(shapejit, adapter.__name__)(**adapter._get_test_params())
